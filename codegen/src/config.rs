@@ -1,0 +1,184 @@
+//! The TOML tables under `schema/`. Each file explains its own entries.
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::errata::Erratum;
+use crate::error::Place;
+use crate::table::{List, Table};
+use crate::{Error, Files};
+
+const REVISIONS: &str = "revisions.toml";
+pub const ERRATA: &str = "errata.toml";
+pub const NAMING: &str = "naming.toml";
+pub const READING: &str = "reading.toml";
+const HELPERS: &str = "helpers.toml";
+
+pub struct Config {
+    pub revisions: Vec<RevisionEntry>,
+    pub errata: Vec<Erratum>,
+    pub naming: Naming,
+    pub reading: Reading,
+    pub helpers: Table<Helper>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Revisions {
+    revision: Vec<RevisionEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RevisionEntry {
+    pub name: String,
+    pub schema: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Errata {
+    erratum: Vec<Erratum>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Naming {
+    pub topics: Vec<Topic>,
+    pub types: Table<String>,
+    pub inline: Table<String>,
+    pub variants: Table<String>,
+    pub aliases: Table<String>,
+    pub orders: Table<Vec<String>>,
+    pub shared: Table<Shared>,
+    pub results: Table<String>,
+    pub further_results: Table<String>,
+    pub families: Table<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Topic {
+    pub name: String,
+    pub words: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Shared {
+    #[serde(rename = "type")]
+    pub rust_type: String,
+    pub outline: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Reading {
+    pub versions: List,
+    pub at_least_zero: List,
+    pub kept: List,
+    pub lenient: List,
+    pub closed: List,
+    pub constants: Table<String>,
+    pub implied: Table<String>,
+    pub presets: Table<Value>,
+    pub defaults: Table<Value>,
+    pub tells: Table<Vec<String>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Helper {
+    pub needs: Vec<String>,
+    pub each: Option<String>,
+}
+
+/// The text of an input, less the byte order mark that some editors add.
+pub fn text<'a>(inputs: &'a Files, file: &str) -> Result<&'a str, Error> {
+    match inputs.get(file) {
+        Some(text) => Ok(text.trim_start_matches('\u{feff}')),
+        None => Place::root(file).fail("the file is missing"),
+    }
+}
+
+fn table<T: DeserializeOwned>(inputs: &Files, file: &str) -> Result<T, Error> {
+    // A multi-line string would keep its CRLF.
+    let text = text(inputs, file)?.replace("\r\n", "\n");
+    toml::from_str(&text).map_err(|cause| Place::root(file).error(cause.to_string()))
+}
+
+impl Config {
+    pub fn parse(inputs: &Files) -> Result<Self, Error> {
+        let config = Self {
+            revisions: table::<Revisions>(inputs, REVISIONS)?.revision,
+            errata: table::<Errata>(inputs, ERRATA)?.erratum,
+            naming: table(inputs, NAMING)?,
+            reading: table(inputs, READING)?,
+            helpers: table(inputs, HELPERS)?,
+        };
+        config.check_revision_names()?;
+        Ok(config)
+    }
+
+    fn check_revision_names(&self) -> Result<(), Error> {
+        let names: Vec<&String> = self.revisions.iter().map(|entry| &entry.name).collect();
+        for (index, name) in names.iter().enumerate() {
+            let plain = name
+                .bytes()
+                .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'z' | b'-'));
+            if !plain || name.is_empty() || names[..index].contains(name) {
+                let place = Place::root(REVISIONS).join("revision").join(index);
+                return place.fail("a name is digits, small letters and `-`, and is listed once");
+            }
+        }
+        for (index, erratum) in self.errata.iter().enumerate() {
+            if let Some(name) = erratum.revisions.iter().find(|name| !names.contains(name)) {
+                let place = Place::root(ERRATA).join("erratum").join(index);
+                return place.fail(format!("stale erratum: there is no revision {name}"));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn check_all_used(&self) -> Result<(), Error> {
+        let (naming, reading) = (&self.naming, &self.reading);
+        let tables = [
+            (NAMING, "/types", naming.types.first_unused()),
+            (NAMING, "/inline", naming.inline.first_unused()),
+            (NAMING, "/variants", naming.variants.first_unused()),
+            (NAMING, "/aliases", naming.aliases.first_unused()),
+            (NAMING, "/orders", naming.orders.first_unused()),
+            (NAMING, "/shared", naming.shared.first_unused()),
+            (NAMING, "/results", naming.results.first_unused()),
+            (
+                NAMING,
+                "/further_results",
+                naming.further_results.first_unused(),
+            ),
+            (NAMING, "/families", naming.families.first_unused()),
+            (READING, "/versions", reading.versions.0.first_unused()),
+            (
+                READING,
+                "/at_least_zero",
+                reading.at_least_zero.0.first_unused(),
+            ),
+            (READING, "/kept", reading.kept.0.first_unused()),
+            (READING, "/lenient", reading.lenient.0.first_unused()),
+            (READING, "/closed", reading.closed.0.first_unused()),
+            (READING, "/constants", reading.constants.first_unused()),
+            (READING, "/implied", reading.implied.first_unused()),
+            (READING, "/presets", reading.presets.first_unused()),
+            (READING, "/defaults", reading.defaults.first_unused()),
+            (READING, "/tells", reading.tells.first_unused()),
+            (HELPERS, "", self.helpers.first_unused()),
+        ];
+        for (file, table, unused) in tables {
+            if let Some(key) = unused {
+                let place = Place::root(file).below(table).join(key);
+                return place.fail("stale entry: it applies to nothing in any revision");
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! `From` into each union, and `TryFrom` out of those that hold payloads.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::tokens::{from_impl, ident, rust_type};
+use crate::model::{GENERIC_RESULT, Kind, Literal, Revision, Role, Struct, Type, Union};
+
+pub fn emit(revision: &Revision) -> TokenStream {
+    let impls = revision.generated().map(|definition| {
+        let name = ident(&definition.rust_name);
+        match &definition.kind {
+            Kind::Union(union) if union.role == Role::Plain => into_union(revision, &name, union),
+            Kind::Union(union) => [
+                into_union(revision, &name, union),
+                out_of_union(revision, &name, union),
+            ]
+            .into_iter()
+            .collect(),
+            Kind::Struct(body) => into_rpc_error(&name, body).unwrap_or_default(),
+            _ => quote!(),
+        }
+    });
+    quote! {
+        //! `From` into each union, and `TryFrom` out of those that hold payloads.
+        use super::*;
+        #(#impls)*
+    }
+}
+
+fn into_union(revision: &Revision, name: &Ident, union: &Union) -> TokenStream {
+    let mut impls = TokenStream::new();
+    for variant in &union.variants {
+        let (variant_name, ty) = (ident(&variant.name), rust_type(revision, &variant.ty));
+        impls.extend(from_impl(&ty, name, &quote!(Self::#variant_name(value))));
+        let literal = match revision.resolve(&variant.ty) {
+            Type::String(_) => quote!(&str),
+            Type::Integer(_) => quote!(i32),
+            _ => continue,
+        };
+        impls.extend(from_impl(
+            &literal,
+            name,
+            &quote!(Self::#variant_name(value.into())),
+        ));
+    }
+    impls.extend(
+        union
+            .custom()
+            .map(ident)
+            .map(|custom| from_impl(&custom, name, &quote!(Self::#custom(value)))),
+    );
+    impls
+}
+
+fn out_of_union(revision: &Revision, name: &Ident, union: &Union) -> TokenStream {
+    let generic = union
+        .variants
+        .iter()
+        .find(|variant| variant.ty == Type::Named(GENERIC_RESULT.to_owned()));
+    let generic = generic.map(|variant| ident(&variant.name));
+    let variants = union.variants.iter().enumerate().map(|(at, variant)| {
+        (
+            &*variant.name,
+            rust_type(revision, &variant.ty),
+            union.can_tell(at),
+        )
+    });
+    let custom = union.custom().map(|custom| {
+        (
+            custom,
+            quote::ToTokens::into_token_stream(ident(custom)),
+            true,
+        )
+    });
+    let variants: Vec<_> = variants.chain(custom).collect();
+    if variants.len() == 1 {
+        return quote!();
+    }
+    let impls = variants.iter().map(|(text, ty, can_tell)| {
+        let variant = ident(text);
+        let retype = generic
+            .as_ref()
+            .filter(|_| !can_tell)
+            .map(|generic| quote!(#name::#generic(value) => crate::message::retype(&value),));
+        quote! {
+            impl TryFrom<#name> for #ty {
+                type Error = RpcError;
+                #[inline]
+                fn try_from(value: #name) -> Result<Self, RpcError> {
+                    match value {
+                        #name::#variant(value) => Ok(value),
+                        #retype
+                        other => Err(RpcError::wrong_variant(#text, other.variant_name())),
+                    }
+                }
+            }
+        }
+    });
+    let texts = variants.iter().map(|(text, ..)| text);
+    let names = texts.clone().map(|text| ident(text));
+    quote! {
+        impl #name {
+            fn variant_name(&self) -> &'static str {
+                match self { #(Self::#names(_) => #texts,)* }
+            }
+        }
+        #(#impls)*
+    }
+}
+
+/// For an error whose code is fixed and whose data is free-form.
+fn into_rpc_error(name: &Ident, body: &Struct) -> Option<TokenStream> {
+    let Literal::Code(code) = body.constant("code")?.value else {
+        return None;
+    };
+    let (data, message) = (body.field("data")?, body.field("message")?);
+    let fits = data.ty == Type::Json
+        && data.is_option()
+        && matches!(message.ty, Type::String(_))
+        && message.is_argument();
+    let code = proc_macro2::Literal::i64_unsuffixed(code);
+    let error =
+        quote!(Self { code: #code, data: value.data, message: value.message, extra: value.extra });
+    (fits && body.fields.len() == 2).then(|| from_impl(name, &quote!(RpcError), &error))
+}

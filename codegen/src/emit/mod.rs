@@ -1,0 +1,101 @@
+//! One emitter for each output. They see only the model.
+
+mod conversions;
+mod messages;
+mod module;
+mod output;
+mod payloads;
+mod read;
+mod revisions;
+mod shapes;
+mod tokens;
+mod types;
+mod write;
+
+use std::collections::BTreeMap;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::model::{Definition, Revision};
+use crate::{Error, Files};
+use output::Output;
+use tokens::ident;
+
+pub fn all(revisions: &[Revision]) -> Result<Files, Error> {
+    let mut output = Output::default();
+    for revision in revisions {
+        revision_files(&mut output, revision, revisions)?;
+    }
+    output.rust("revisions.rs", revisions::tables(revisions))?;
+    output.rust("revision_modules.rs", revisions::modules(revisions))?;
+    output.markdown("revisions.md", &revisions::page(revisions));
+    Ok(output.into_files())
+}
+
+fn revision_files(output: &mut Output, revision: &Revision, all: &[Revision]) -> Result<(), Error> {
+    let folder = format!("v{}", revision.feature());
+    let path = |file: &str| format!("{folder}/{file}");
+    let mut topics: BTreeMap<&str, Vec<&Definition>> = BTreeMap::new();
+    for definition in revision.definitions.values() {
+        topics
+            .entry(&definition.topic)
+            .or_default()
+            .push(definition);
+    }
+    type Emitter = fn(&Revision, &Definition) -> Result<TokenStream, Error>;
+    let by_topic: [(&str, &str, Emitter, TokenStream); 3] = [
+        (
+            "types",
+            "The types and their constructors.",
+            types::emit,
+            quote!(),
+        ),
+        (
+            "read",
+            "How each type is read.",
+            read::emit,
+            quote!(
+                use crate::read;
+            ),
+        ),
+        (
+            "write",
+            "How each type is written.",
+            write::emit,
+            quote!(
+                use crate::write;
+            ),
+        ),
+    ];
+    for (part, summary, emit, imports) in by_topic {
+        let mut modules = Vec::new();
+        for (topic, definitions) in &topics {
+            let items = definitions
+                .iter()
+                .map(|definition| emit(revision, definition));
+            let items: TokenStream = items.collect::<Result<_, _>>()?;
+            if !items.is_empty() {
+                output.rust(
+                    &path(&format!("{part}/{topic}.rs")),
+                    quote!(use super::super::*; #imports #items),
+                )?;
+                modules.push(ident(topic));
+            }
+        }
+        let summary = format!(" {summary}");
+        let exports = (part == "types").then(|| quote!(#(pub use #modules::*;)*));
+        output.rust(
+            &path(&format!("{part}/mod.rs")),
+            quote!(#![doc = #summary] #(mod #modules;)* #exports),
+        )?;
+    }
+    output.rust(&path("conversions.rs"), conversions::emit(revision))?;
+    output.rust(&path("shapes.rs"), shapes::emit(revision))?;
+    output.rust(&path("families.rs"), module::families(revision))?;
+    if !revision.sides.is_empty() {
+        output.rust(&path("payloads.rs"), payloads::emit(revision))?;
+        output.rust(&path("messages.rs"), messages::emit(revision))?;
+    }
+    output.rust(&path("mod.rs"), module::emit(revision, all))
+}

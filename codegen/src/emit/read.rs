@@ -1,0 +1,259 @@
+//! `Read` and `Deserialize`.
+
+use proc_macro2::{Ident, Literal as Token, TokenStream};
+use quote::quote;
+
+use super::tokens::{clues, deserialize_impl, ident, index, struct_literal};
+use crate::Error;
+use crate::model::{
+    Clue, Constant, ConstantPresence, Definition, Field, Group, Kind, Literal, Presence, Revision,
+    Scalar, Struct, Type, Union,
+};
+
+pub fn emit(revision: &Revision, definition: &Definition) -> Result<TokenStream, Error> {
+    let name = ident(&definition.rust_name);
+    let (layout, blank, read) = match &definition.kind {
+        _ if definition.shared.is_some() => return Ok(quote!()),
+        Kind::Alias(_) | Kind::Kept(_) => return Ok(quote!()),
+        Kind::Struct(body) => {
+            let blank = struct_literal(revision, definition, body, true, |_| None)?;
+            (layout(&name, body), blank, structure(revision, body))
+        }
+        Kind::Enum(_) => {
+            let read = quote! {
+                *self = Self::from(&*reader.string()?);
+                Ok(())
+            };
+            (quote!(), quote!(Self::Unknown(String::new())), read)
+        }
+        Kind::Union(body) => (quote!(), blank_union(body), union(body)),
+    };
+    let deserialize = deserialize_impl(&name);
+    Ok(quote! {
+        #layout
+        impl read::Read for #name {
+            #[inline]
+            fn blank() -> Self {
+                #blank
+            }
+            fn read(&mut self, reader: &mut read::Reader<'_>) -> read::Step {
+                #read
+            }
+        }
+        #deserialize
+    })
+}
+
+fn layout(name: &Ident, body: &Struct) -> TokenStream {
+    let constants = body.constants.iter().map(|constant| {
+        (
+            &constant.key,
+            constant.presence == ConstantPresence::Required,
+        )
+    });
+    let fields = body
+        .wire_fields()
+        .into_iter()
+        .map(|field| (&field.key, field.presence == Presence::Required));
+    let (keys, required): (Vec<&String>, Vec<bool>) = constants.chain(fields).unzip();
+    let mask = required
+        .iter()
+        .rev()
+        .fold(0u64, |mask, &bit| (mask << 1) | u64::from(bit));
+    let mask = syn::LitInt::new(&format!("{mask:#b}"), name.span());
+    quote! {
+        impl #name {
+            pub(crate) const LAYOUT: read::Layout = read::Layout { keys: &[#(#keys),*], required: #mask };
+        }
+    }
+}
+
+fn structure(revision: &Revision, body: &Struct) -> TokenStream {
+    let constants = body
+        .constants
+        .iter()
+        .enumerate()
+        .map(|(at, constant)| constant_arm(&index(at), constant));
+    let fields = (body.constants.len()..).zip(body.wire_fields());
+    let fields = fields.map(|(at, field)| field_arm(revision, body, &index(at), field));
+    let unknown = match body.keeps_unknown {
+        true => quote!(object.unknown(&mut self.extra)),
+        false => quote!(object.discard()),
+    };
+    quote! {
+        let mut object = reader.object(&Self::LAYOUT)?;
+        while let Some(key) = object.next_key()? {
+            match key {
+                #(#constants,)*
+                #(#fields,)*
+                _ => #unknown,
+            }?;
+        }
+        object.finish()
+    }
+}
+
+fn constant_arm(at: &Token, constant: &Constant) -> TokenStream {
+    let (key, flag) = (&constant.key, ident(&constant.omit_flag));
+    let read = match (&constant.value, constant.presence) {
+        (Literal::Text(text), ConstantPresence::Required) => quote!(object.constant(#at, #text)),
+        (Literal::Text(text), ConstantPresence::Implied) => {
+            quote!(object.optional_constant(#at, #text).map(drop))
+        }
+        (Literal::Text(text), ConstantPresence::Optional) => {
+            quote!(object.optional_constant(#at, #text).map(|came| self.#flag = !came))
+        }
+        (Literal::Code(code), presence) => {
+            let code = Token::i64_unsuffixed(*code);
+            let note = (presence == ConstantPresence::Optional)
+                .then(|| quote!(.map(|()| self.#flag = false)));
+            quote!(object.integer_constant(#at, #code) #note)
+        }
+    };
+    quote!(#key => #read)
+}
+
+fn field_arm(revision: &Revision, body: &Struct, at: &Token, field: &Field) -> TokenStream {
+    let (key, name) = (&field.key, ident(&field.name));
+    if body.lenient {
+        return quote!(#key => object.lenient(#at, &mut self.#name, &mut self.extra));
+    }
+    let method = match field.presence {
+        Presence::Optional if revision.accepts_null(&field.ty) => quote!(nullable),
+        Presence::Preset(_) if matches!(field.ty, Type::Count(_)) => quote!(at_least_zero),
+        Presence::Defaulted(_) | Presence::Preset(_) => quote!(defaulted),
+        _ => quote!(member),
+    };
+    quote!(#key => object.#method(#at, &mut self.#name))
+}
+
+/// The cheapest variant to make.
+fn blank_union(body: &Union) -> TokenStream {
+    let scalar = body.rule.scalars.first().map(|(_, variant)| *variant);
+    let variant = &body.variants[scalar.unwrap_or(body.variants.len() - 1)];
+    let name = ident(body.custom().unwrap_or(if body.has_unknown() {
+        "Unknown"
+    } else {
+        &variant.name
+    }));
+    quote!(Self::#name(read::Read::blank()))
+}
+
+fn variant(body: &Union, variant: usize) -> TokenStream {
+    let name = ident(&body.variants[variant].name);
+    quote!(reader.variant(self, Self::#name))
+}
+
+fn union(body: &Union) -> TokenStream {
+    let rule = &body.rule;
+    let objects = objects(body);
+    if rule.scalars.is_empty() && rule.arrays.is_none() {
+        return objects;
+    }
+    let has_number = rule
+        .scalars
+        .iter()
+        .any(|(scalar, _)| *scalar == Scalar::Number);
+    let (mut arms, mut kinds) = (Vec::new(), Vec::new());
+    for &(scalar, at) in &rule.scalars {
+        let (pattern, kind) = match scalar {
+            Scalar::Boolean => (quote!(b't' | b'f'), "a boolean"),
+            Scalar::Integer if has_number => (
+                quote!(b'-' | b'0'..=b'9' if reader.at_integer()),
+                "an integer",
+            ),
+            Scalar::Integer => (quote!(b'-' | b'0'..=b'9'), "an integer"),
+            Scalar::Number => (quote!(b'-' | b'0'..=b'9'), "a number"),
+            Scalar::String => (quote!(b'"'), "a string"),
+        };
+        let read = variant(body, at);
+        arms.push(quote!(#pattern => #read));
+        kinds.push(kind);
+    }
+    if let Some(arrays) = &rule.arrays {
+        let read = group(body, arrays);
+        arms.push(quote!(b'[' => #read));
+        kinds.push("an array");
+    }
+    if !rule.objects.is_empty() {
+        arms.push(quote!(b'{' => #objects));
+        kinds.push("an object");
+    }
+    let expected = kinds.join(" or ");
+    quote! {
+        match reader.peek() {
+            #(#arms,)*
+            _ => reader.expected(#expected),
+        }
+    }
+}
+
+fn objects(body: &Union) -> TokenStream {
+    let Some(tag) = &body.rule.tag else {
+        return body
+            .rule
+            .objects
+            .iter()
+            .map(|only| group(body, only))
+            .collect();
+    };
+    let key = &tag.key;
+    let absent = tag
+        .absent
+        .as_ref()
+        .map_or(quote!(None), |text| quote!(Some(#text)));
+    let arms = body.rule.objects.iter().map(|tagged| {
+        let (tags, read) = (&tagged.tags, group(body, tagged));
+        quote!(#(#tags)|* => #read)
+    });
+    let unknown = match body.custom().map(ident) {
+        Some(custom) => quote!(reader.variant(self, Self::#custom)),
+        None => quote!(reader.unknown_variant(#key).map(|object| *self = Self::Unknown(object))),
+    };
+    quote! {
+        match &*reader.tag(#key, #absent)? {
+            #(#arms,)*
+            _ => #unknown,
+        }
+    }
+}
+
+fn group(body: &Union, group: &Group) -> TokenStream {
+    if let [only] = group.arms.as_slice() {
+        return variant(body, only.variant);
+    }
+    let arms = group.arms.iter().map(|arm| clues(&arm.clues));
+    let otherwise = group
+        .arms
+        .iter()
+        .position(|arm| Some(arm.variant) == group.otherwise)
+        .map(index);
+    let otherwise = otherwise.map_or(quote!(None), |at| quote!(Some(#at)));
+    let signs = group
+        .arms
+        .iter()
+        .flat_map(|arm| &arm.clues)
+        .map(|clue| match clue {
+            Clue::Has(key) | Clue::Is(key, _) => format!("`{key}`"),
+            Clue::Within(key, inner) => format!("`{key}.{inner}`"),
+        });
+    let expected = format!(
+        "an object with one of {}",
+        signs.collect::<Vec<_>>().join(", ")
+    );
+    let reads = group.arms.iter().enumerate().map(|(at, arm)| {
+        let read = variant(body, arm.variant);
+        let at = if at + 1 == group.arms.len() {
+            quote!(_)
+        } else {
+            quote::ToTokens::into_token_stream(index(at))
+        };
+        quote!(#at => #read)
+    });
+    quote! {
+        reader.choose(
+            &read::Choice { arms: &[#(#arms),*], otherwise: #otherwise, expected: #expected },
+            &mut |reader, arm| match arm { #(#reads,)* },
+        )
+    }
+}

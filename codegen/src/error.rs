@@ -1,0 +1,61 @@
+use std::fmt;
+
+/// Something in an input file that the generator cannot honour.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    place: Place,
+    reason: String,
+}
+
+/// A file under `schema/` and a JSON Pointer into it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    file: String,
+    pointer: String,
+}
+
+impl Place {
+    pub fn root(file: &str) -> Self {
+        Self {
+            file: file.to_owned(),
+            pointer: String::new(),
+        }
+    }
+
+    pub fn join(&self, key: impl fmt::Display) -> Self {
+        let key = key.to_string().replace('~', "~0").replace('/', "~1");
+        self.below(&format!("/{key}"))
+    }
+
+    pub fn below(&self, pointer: &str) -> Self {
+        Self {
+            file: self.file.clone(),
+            pointer: self.pointer.clone() + pointer,
+        }
+    }
+
+    pub fn error(&self, reason: impl Into<String>) -> Error {
+        Error {
+            place: self.clone(),
+            reason: reason.into(),
+        }
+    }
+
+    pub fn fail<T>(&self, reason: impl Into<String>) -> Result<T, Error> {
+        Err(self.error(reason))
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "schema/{}#{}", self.file, self.pointer)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}: {}", self.place, self.reason)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,216 @@
+//! What MCP's schemas say only by convention: who sends what, and what answers each request.
+
+use serde_json::{Value, json};
+
+use super::Flat;
+use crate::Error;
+use crate::config::{NAMING, Naming};
+use crate::document::{entries, list, reference_to, referent, take};
+use crate::model::{GENERIC_RESULT, Sender, Side};
+
+fn method(schema: &Value) -> Option<&str> {
+    schema["properties"]["method"]["const"].as_str()
+}
+
+/// Leaves each request and notification a method and `params`, with the `_meta` of its base.
+pub fn strip_envelopes(flat: &mut Flat) -> Result<(), Error> {
+    let meta_of = |base| {
+        flat.schema(base)
+            .pointer("/properties/params/properties/_meta")
+            .cloned()
+    };
+    let bases = ["Request", "Notification"].map(|base| (base, meta_of(base)));
+    for (name, definition) in &mut flat.definitions {
+        let schema = &mut definition.schema;
+        // The older files lost the `_meta` that schema.ts gives all params by inheritance.
+        let inherited = bases
+            .iter()
+            .find_map(|(base, meta)| meta.as_ref().filter(|_| name.ends_with(base)));
+        if let (Some(meta), Some(Value::Object(params))) = (
+            inherited,
+            schema.pointer_mut("/properties/params/properties"),
+        ) {
+            params.entry("_meta").or_insert_with(|| meta.clone());
+        }
+        if method(schema).is_none() {
+            continue;
+        }
+        let members = &mut schema["properties"];
+        take(members, "id");
+        take(members, "jsonrpc");
+        if members.get("params").is_none() {
+            members["params"] = json!({ "type": "object", "additionalProperties": {} });
+        }
+        if let Some((key, _)) = entries(members)
+            .into_iter()
+            .find(|(key, _)| !["method", "params"].contains(&key.as_str()))
+        {
+            let place = definition.place.join("properties").join(key);
+            return place.fail("cannot honour a member beside JSON-RPC's own: put it in `params`");
+        }
+    }
+    Ok(())
+}
+
+/// Adds each sender's payload unions. The schema's own unions become aliases of them.
+pub fn add_sides(flat: &mut Flat, naming: &Naming) -> Result<(), Error> {
+    if !flat.definitions.contains_key("ClientRequest") {
+        return Ok(());
+    }
+    let sides = [Side::of(Sender::Client), Side::of(Sender::Server)];
+    for side in &sides {
+        let sender = side.sender;
+        let mut requests = format!("{sender}Request");
+        // From 2026-07-28 a server's requests travel inside a result.
+        if !flat.definitions.contains_key(&requests)
+            && flat.definitions.contains_key("InputRequest")
+        {
+            let mut alias = reference_to("InputRequest");
+            alias["description"] = "A server's request, which in this revision is an {@link InputRequest}: it travels inside an {@link InputRequiredResult}, not as a message of its own.".into();
+            flat.add(&requests, alias, flat.place_of("InputRequest"));
+            requests = "InputRequest".to_owned();
+        }
+        add_payload(flat, &requests, &side.requests, &[], "request")?;
+        add_payload(
+            flat,
+            &format!("{sender}Notification"),
+            &side.notifications,
+            &[],
+            "notification",
+        )?;
+    }
+    for (side, peer) in sides.iter().zip(sides.iter().rev()) {
+        let mut answers = Vec::new();
+        for request in variants(flat, &peer.requests) {
+            let result = result_of(flat, naming, &request)?;
+            answers.extend(variants(flat, &result));
+            flat.results.insert(request, result);
+        }
+        answers.push(GENERIC_RESULT.to_owned());
+        add_payload(
+            flat,
+            &format!("{}Result", side.sender),
+            &side.results,
+            &answers,
+            "result",
+        )?;
+    }
+    flat.sides = sides.into();
+    Ok(())
+}
+
+/// The definitions that `name` is a choice of.
+fn variants(flat: &Flat, name: &str) -> Vec<String> {
+    let name = flat.resolve(name);
+    match list(&flat.schema(name)["oneOf"]) {
+        [] => vec![name.to_owned()],
+        arms => arms
+            .iter()
+            .filter_map(referent)
+            .map(|arm| flat.resolve(arm).to_owned())
+            .collect(),
+    }
+}
+
+fn add_payload(
+    flat: &mut Flat,
+    union: &str,
+    payload: &str,
+    more: &[String],
+    noun: &str,
+) -> Result<(), Error> {
+    let place = flat.place_of(union);
+    if let Some(taken) = flat.definitions.get(payload) {
+        return taken.place.fail(format!(
+            "name clash: `{payload}` is the union of one sender's {noun}s"
+        ));
+    }
+    let mut names = variants(flat, union);
+    // A union of one is written out as a copy of its only variant.
+    if let Some(only) = method(flat.schema(union)) {
+        let mut others = flat.definitions.keys().filter(|name| *name != union);
+        names = others
+            .find(|name| method(flat.schema(name)) == Some(only))
+            .cloned()
+            .into_iter()
+            .collect();
+    }
+    for name in more {
+        if !names.contains(name) {
+            names.push(name.clone());
+        }
+    }
+    names.sort_by_key(|name| name == GENERIC_RESULT);
+    let fits = |name: &String| {
+        let schema = flat.schema(name);
+        schema.get("properties").is_some() && method(schema).is_some() == (noun != "result")
+    };
+    if names.is_empty() || !names.iter().all(fits) {
+        return place.fail(format!("expected a union of {noun}s"));
+    }
+    let arms: Vec<Value> = names.iter().map(|name| reference_to(name)).collect();
+    let sender = payload
+        .rsplit("From")
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
+    let description = format!("Any {noun} that a {sender} sends, without its envelope.");
+    flat.add(
+        payload,
+        json!({ "description": description, "oneOf": arms }),
+        place,
+    );
+    if let Some(definition) = flat.definitions.get_mut(union) {
+        let description = take(&mut definition.schema, "description");
+        definition.schema = reference_to(payload);
+        if let Some(description) = description {
+            definition.schema["description"] = description;
+        }
+    }
+    Ok(())
+}
+
+fn result_of(flat: &mut Flat, naming: &Naming, request: &str) -> Result<String, Error> {
+    let stem = request.strip_suffix("Request").unwrap_or(request);
+    let in_response =
+        referent(&flat.schema(&format!("{stem}ResultResponse"))["properties"]["result"]);
+    let result = naming
+        .results
+        .name(request)
+        .or(in_response.map(str::to_owned));
+    let result = result.unwrap_or_else(|| format!("{stem}Result"));
+    let place = flat.place_of(request);
+    if !flat.definitions.contains_key(&result) {
+        return place.fail(format!("there is no `{result}` to answer this request. Name its result under `results` in schema/{NAMING}"));
+    }
+    let params = referent(&flat.schema(request)["properties"]["params"]);
+    let params = params
+        .map(|params| variants(flat, params))
+        .unwrap_or_default();
+    let keys = params
+        .iter()
+        .flat_map(|params| entries(&flat.schema(params)["properties"]));
+    let further = keys.filter(|(key, _)| {
+        naming
+            .further_results
+            .peek(key)
+            .is_some_and(|name| flat.definitions.contains_key(name))
+    });
+    let Some(further) = further
+        .filter_map(|(key, _)| naming.further_results.get(key))
+        .next()
+    else {
+        return Ok(result);
+    };
+    let outcome = format!("{stem}Outcome");
+    let schema = json!({ "oneOf": [reference_to(&result), reference_to(further)] });
+    match flat.definitions.get(&outcome) {
+        Some(taken) if taken.schema != schema => {
+            return taken.place.fail(format!(
+                "name clash: `{outcome}` is what answers `{request}`"
+            ));
+        }
+        _ => flat.add(&outcome, schema, place),
+    }
+    Ok(outcome)
+}

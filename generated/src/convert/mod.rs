@@ -1,0 +1,93 @@
+//! Conversions between revisions: one walk over the two revisions' tables serves every pair.
+
+mod handshake;
+mod rewrite;
+#[cfg(feature = "2026_07_28")]
+mod session;
+
+/// What the crate's root exports once two revisions are on.
+pub mod public {
+    #[cfg(feature = "2026_07_28")]
+    pub use super::session::LegacySession;
+}
+
+use std::collections::HashSet;
+
+use crate::decode_error::located;
+use crate::json::Node;
+use crate::read::Read;
+use crate::shape::{Finding, Shape, Shaped, findings};
+use crate::{ConvertError, ConvertTo, Converted, Decoder, ProtocolVersion, write};
+use rewrite::Rewrite;
+
+/// A type that converts to the types of its `Family` in any revision.
+pub trait Convertible: Shaped + Read {
+    type Family;
+    const VERSION: ProtocolVersion;
+}
+
+impl<A: Convertible, B: Convertible<Family = A::Family>> ConvertTo<B> for A {
+    fn convert(self) -> Result<Converted<B>, ConvertError> {
+        convert(&self, None)
+    }
+}
+
+/// `request_meta` is the JSON that fills the gaps in a request's `_meta`.
+fn convert<A: Convertible, B: Convertible>(
+    source: &A,
+    request_meta: Option<&str>,
+) -> Result<Converted<B>, ConvertError> {
+    let json = to_json(source)?;
+    let target = to_json(&B::VERSION)?;
+    let rewrite = Rewrite::new(
+        &target,
+        B::VERSION < A::VERSION,
+        request_meta.map(Node::new),
+    );
+    let Converted { value, dropped } = rewritten(&json, rewrite, A::shape(), B::shape())?;
+    let value = from_json(&value)?;
+    Ok(Converted { value, dropped })
+}
+
+fn error(path: String, reason: &str) -> ConvertError {
+    let message = located(&path, reason);
+    ConvertError { path, message }
+}
+
+fn to_json(value: &impl Shaped) -> Result<String, ConvertError> {
+    write::to_json(value).map_err(|fault| error(fault.path, &fault.cause.to_string()))
+}
+
+fn from_json<T: Read>(json: &str) -> Result<T, ConvertError> {
+    Decoder::UNLIMITED
+        .decode(json)
+        .map_err(|refusal| ConvertError {
+            path: refusal.path().to_owned(),
+            message: refusal.to_string(),
+        })
+}
+
+fn rewritten<'a>(
+    json: &'a str,
+    mut rewrite: Rewrite<'a>,
+    from: &'static Shape,
+    to: &'static Shape,
+) -> Result<Converted<String>, ConvertError> {
+    let output = rewrite.value(Node::new(json), from, to)?;
+    let mut faults = findings(&output, to);
+    if !faults.is_empty() {
+        // What the source's own schema rejects was read tolerantly, and stays as it came.
+        let known = findings(&Node::new(json), from);
+        let known: HashSet<&str> = known.iter().map(|found| found.violation.path()).collect();
+        faults.retain(|found| !known.contains(found.violation.path()));
+    }
+    match faults.into_iter().next() {
+        Some(Finding { violation, .. }) => {
+            Err(rewrite.cannot_say_at(violation.path, &violation.reason))
+        }
+        None => Ok(Converted {
+            value: output.to_string(),
+            dropped: rewrite.dropped,
+        }),
+    }
+}

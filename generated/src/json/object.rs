@@ -1,0 +1,262 @@
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+use std::str::FromStr;
+use std::sync::OnceLock;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::{Map, Value};
+
+use super::{JsonMap, JsonValue, serialize, split};
+use crate::read::{self, Read, Reader, Step};
+use crate::{DecodeError, Decoder};
+
+/// A JSON object with free-form members. It keeps key order and every digit.
+///
+/// It stays text until a map method is called (they come from [`JsonMap`]), and allocates nothing
+/// when empty. Equality is by value.
+///
+/// ```
+/// use mcp_wire::JsonObject;
+///
+/// let mut arguments = JsonObject::new().with("city", "Oslo");
+/// arguments.insert("days", 3);
+/// assert_eq!(arguments.get("days").and_then(|days| days.as_i64()), Some(3));
+/// assert_eq!(arguments.to_string(), r#"{"city":"Oslo","days":3}"#);
+/// ```
+#[derive(Clone, Default)]
+pub struct JsonObject(Option<Box<Content>>);
+
+#[derive(Clone, Default)]
+struct Content {
+    /// The text as it was read, until the first edit.
+    text: Option<Box<str>>,
+    members: OnceLock<JsonMap<JsonValue>>,
+}
+
+static EMPTY: JsonMap<JsonValue> = JsonMap::new();
+
+fn index(text: Option<&str>) -> JsonMap<JsonValue> {
+    let members = split::members(text.unwrap_or_default());
+    let values = members.map(|(key, json)| (key, JsonValue::from_compact(json)));
+    values.collect()
+}
+
+impl JsonObject {
+    /// An empty object.
+    pub const fn new() -> Self {
+        Self(None)
+    }
+
+    pub(crate) fn from_compact(compact: Cow<'_, str>) -> Self {
+        Self((compact != "{}").then(|| {
+            Box::new(Content {
+                text: Some(compact.into()),
+                members: OnceLock::new(),
+            })
+        }))
+    }
+
+    /// The JSON form of `value`.
+    ///
+    /// # Errors
+    ///
+    /// If that is not an object, or as for [`JsonValue::from_serialize`].
+    pub fn from_serialize<T: Serialize + ?Sized>(value: &T) -> serde_json::Result<Self> {
+        let object = JsonValue::from_serialize(value)?.try_into();
+        object.map_err(serde::ser::Error::custom)
+    }
+
+    /// Parses the object into a type of your own.
+    ///
+    /// # Errors
+    ///
+    /// If it does not fit. The error's path starts at this object.
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
+        super::parse(&self.to_json(), "")
+    }
+
+    /// The object with this member set.
+    #[must_use]
+    pub fn with(mut self, key: impl Into<String>, value: impl Into<JsonValue>) -> Self {
+        self.insert(key, value);
+        self
+    }
+
+    /// Whether there are no members.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none() || (self.text().is_none() && self.deref().is_empty())
+    }
+
+    fn text(&self) -> Option<&str> {
+        self.0.as_ref()?.text.as_deref()
+    }
+
+    pub(crate) fn to_json(&self) -> Cow<'_, str> {
+        if let Some(text) = self.text() {
+            return Cow::Borrowed(text);
+        }
+        let member = |(key, value)| format!("{}:{value}", JsonValue::from(key));
+        let members: Vec<String> = self.iter().map(member).collect();
+        Cow::Owned(format!("{{{}}}", members.join(",")))
+    }
+}
+
+impl Deref for JsonObject {
+    type Target = JsonMap<JsonValue>;
+
+    fn deref(&self) -> &Self::Target {
+        match &self.0 {
+            Some(content) => content.members.get_or_init(|| index(self.text())),
+            None => &EMPTY,
+        }
+    }
+}
+
+impl DerefMut for JsonObject {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        let content = self.0.get_or_insert_default();
+        let text = content.text.take();
+        content.members.get_or_init(|| index(text.as_deref()));
+        match content.members.get_mut() {
+            Some(members) => members,
+            None => unreachable!("the members were set just above"),
+        }
+    }
+}
+
+impl fmt::Display for JsonObject {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.to_json())
+    }
+}
+
+impl fmt::Debug for JsonObject {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl PartialEq for JsonObject {
+    fn eq(&self, other: &Self) -> bool {
+        (self.text().is_some() && self.text() == other.text()) || **self == **other
+    }
+}
+
+impl Eq for JsonObject {}
+
+impl FromStr for JsonObject {
+    type Err = DecodeError;
+
+    fn from_str(text: &str) -> Result<Self, DecodeError> {
+        Decoder::new().decode(text)
+    }
+}
+
+impl Read for JsonObject {
+    #[inline]
+    fn blank() -> Self {
+        Self::new()
+    }
+
+    fn read(&mut self, reader: &mut Reader<'_>) -> Step {
+        if reader.peek() != b'{' {
+            return reader.expected("an object");
+        }
+        *self = Self::from_compact(reader.raw()?);
+        Ok(())
+    }
+}
+
+impl<'de> Deserialize<'de> for JsonObject {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        read::deserialize(deserializer)
+    }
+}
+
+impl Serialize for JsonObject {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.text() {
+            Some(text) if serialize::takes_text::<S>() => serialize::text(text, serializer),
+            _ => self.deref().serialize(serializer),
+        }
+    }
+}
+
+impl From<JsonMap<JsonValue>> for JsonObject {
+    fn from(members: JsonMap<JsonValue>) -> Self {
+        Self((!members.is_empty()).then(|| {
+            Box::new(Content {
+                text: None,
+                members: members.into(),
+            })
+        }))
+    }
+}
+
+impl From<Map<String, Value>> for JsonObject {
+    fn from(members: Map<String, Value>) -> Self {
+        members.into_iter().collect()
+    }
+}
+
+impl From<JsonObject> for Map<String, Value> {
+    fn from(object: JsonObject) -> Self {
+        let members = object.into_iter();
+        members.map(|(key, value)| (key, value.into())).collect()
+    }
+}
+
+impl From<JsonObject> for Value {
+    fn from(object: JsonObject) -> Self {
+        Self::Object(object.into())
+    }
+}
+
+impl TryFrom<JsonValue> for JsonObject {
+    type Error = DecodeError;
+
+    fn try_from(value: JsonValue) -> Result<Self, DecodeError> {
+        Decoder::UNLIMITED.decode(value.as_json())
+    }
+}
+
+impl TryFrom<Value> for JsonObject {
+    type Error = DecodeError;
+
+    fn try_from(value: Value) -> Result<Self, DecodeError> {
+        JsonValue::from(value).try_into()
+    }
+}
+
+impl<K: Into<String>, V: Into<JsonValue>> FromIterator<(K, V)> for JsonObject {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(members: I) -> Self {
+        JsonMap::from_iter(members).into()
+    }
+}
+
+impl<K: Into<String>, V: Into<JsonValue>, const N: usize> From<[(K, V); N]> for JsonObject {
+    fn from(members: [(K, V); N]) -> Self {
+        members.into_iter().collect()
+    }
+}
+
+impl IntoIterator for JsonObject {
+    type Item = (String, JsonValue);
+    type IntoIter = std::vec::IntoIter<Self::Item>;
+
+    fn into_iter(mut self) -> Self::IntoIter {
+        std::mem::take(&mut *self).into_iter()
+    }
+}
+
+impl<'a> IntoIterator for &'a JsonObject {
+    type Item = (&'a str, &'a JsonValue);
+    type IntoIter = <&'a JsonMap<JsonValue> as IntoIterator>::IntoIter;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.deref().into_iter()
+    }
+}

@@ -1,0 +1,61 @@
+//! Parses free-form JSON into a user's type, with an error that names the member.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::read::{excerpt, mend_surrogates, pointer_at, push_segment};
+use crate::{DecodeError, JsonObject, RpcError, write};
+
+/// `json` is compact, and `root` is its own place in the message.
+pub fn parse<T: DeserializeOwned>(json: &str, root: &str) -> Result<T, DecodeError> {
+    serde_json::from_str(json).or_else(|cause| match mend_surrogates(json) {
+        Some(mended) => parse(&mended, root),
+        None => Err(locate(json, root, &cause)),
+    })
+}
+
+fn locate(json: &str, root: &str, cause: &serde_json::Error) -> DecodeError {
+    // Compact JSON is one line, so the column is the offset.
+    let mut path = root.to_owned() + &pointer_at(json, cause.column());
+    let full = cause.to_string();
+    let position = format!(" at line {} column {}", cause.line(), cause.column());
+    let reason = full.strip_suffix(&position).unwrap_or(&full);
+    let missing = reason.strip_prefix("missing field `");
+    if let Some(key) = missing.and_then(|rest| rest.strip_suffix('`')) {
+        push_segment(&mut path, key);
+    }
+    // serde quotes the whole of a wrong string, ahead of what it expected.
+    let reason = match reason.rsplit_once(", expected ") {
+        Some((found, wanted)) => {
+            format!("{}, expected {}", excerpt(found, 64), excerpt(wanted, 160))
+        }
+        None => excerpt(reason, 160),
+    };
+    DecodeError::new(RpcError::INVALID_PARAMS, path, &reason)
+}
+
+/// An absent object counts as an empty one.
+pub fn parse_object<T: DeserializeOwned>(
+    object: Option<&JsonObject>,
+    root: &str,
+) -> Result<T, DecodeError> {
+    parse(&object.unwrap_or(&JsonObject::new()).to_json(), root)
+}
+
+/// Parses one of our own typed values into a user's type.
+pub fn parse_typed<T: DeserializeOwned>(
+    value: &impl Serialize,
+    root: &str,
+) -> Result<T, DecodeError> {
+    match write::to_json(value) {
+        Ok(json) => parse(&json, root),
+        Err(fault) => {
+            let path = root.to_owned() + &fault.path;
+            Err(DecodeError::new(
+                RpcError::INVALID_PARAMS,
+                path,
+                &fault.cause.to_string(),
+            ))
+        }
+    }
+}

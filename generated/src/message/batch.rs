@@ -1,0 +1,119 @@
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
+
+use crate::read::{self, Fault, Problem, Read, Reader, Step};
+use crate::{Decode, DecodeError, Decoder};
+
+/// One message or a JSON-RPC batch, which only 2025-03-26 allows.
+///
+/// ```
+/// use mcp_wire::v2025_03_26::*;
+///
+/// let text = r#"[{"jsonrpc":"2.0","id":1,"method":"ping"},{"id":2}]"#;
+/// let messages = text.parse::<ClientMessages>()?.into_vec();
+/// assert!(messages[0].is_ok());
+/// assert_eq!(messages[1].as_ref().unwrap_err().request_id(), Some(&2.into()));
+/// # Ok::<(), DecodeError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub enum Messages<M> {
+    /// A message on its own.
+    Single(M),
+    /// A batch, in which a bad element does not lose the others. An error's path starts at its
+    /// element. A batch that is empty or holds an error cannot be written.
+    Batch(Vec<Result<M, DecodeError>>),
+}
+
+impl<M> Messages<M> {
+    /// The messages, whether one or many.
+    pub fn into_vec(self) -> Vec<Result<M, DecodeError>> {
+        match self {
+            Self::Single(message) => vec![Ok(message)],
+            Self::Batch(messages) => messages,
+        }
+    }
+}
+
+impl<M: Decode> Messages<M> {
+    /// Reads UTF-8 bytes.
+    ///
+    /// # Errors
+    ///
+    /// If they are not JSON, are an empty batch, or are a single bad message.
+    pub fn from_slice(bytes: &[u8]) -> Result<Self, DecodeError> {
+        Decoder::new().decode_slice(bytes)
+    }
+}
+
+/// Collects into a batch.
+impl<M> FromIterator<M> for Messages<M> {
+    fn from_iter<I: IntoIterator<Item = M>>(messages: I) -> Self {
+        Self::Batch(messages.into_iter().map(Ok).collect())
+    }
+}
+
+impl<M: Read> Read for Messages<M> {
+    fn blank() -> Self {
+        Self::Batch(Vec::new())
+    }
+
+    fn read(&mut self, reader: &mut Reader<'_>) -> Step {
+        if reader.peek() != b'[' {
+            *self = Self::Single(reader.value()?);
+            return Ok(());
+        }
+        let (start, mut messages) = (reader.offset(), Vec::new());
+        reader.enter(b'[')?;
+        while reader.has_item(b']', messages.is_empty())? {
+            let span = reader.skip()?;
+            messages.push(Decoder::UNLIMITED.decode(reader.since(span.start)));
+        }
+        if messages.is_empty() {
+            return reader.fail_at(start, Problem::EmptyBatch);
+        }
+        *self = Self::Batch(messages);
+        Ok(())
+    }
+
+    fn explain(text: &str, fault: Fault) -> DecodeError {
+        match fault.problem {
+            Problem::EmptyBatch => DecodeError::in_value(text, fault),
+            _ => super::explain(text, fault),
+        }
+    }
+}
+
+impl<M: Decode> FromStr for Messages<M> {
+    type Err = DecodeError;
+
+    fn from_str(text: &str) -> Result<Self, DecodeError> {
+        Self::from_json(text)
+    }
+}
+
+impl<'de, M: Decode> Deserialize<'de> for Messages<M> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        read::deserialize(deserializer)
+    }
+}
+
+impl<M: Serialize> Serialize for Messages<M> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Single(message) => message.serialize(serializer),
+            Self::Batch(batch) if batch.is_empty() => Err(ser::Error::custom("the batch is empty")),
+            Self::Batch(batch) => {
+                let messages: Result<Vec<&M>, _> = batch.iter().map(Result::as_ref).collect();
+                messages.map_err(ser::Error::custom)?.serialize(serializer)
+            }
+        }
+    }
+}
+
+impl<M: Serialize> fmt::Display for Messages<M> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        super::display(self, None, formatter)
+    }
+}

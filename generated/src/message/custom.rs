@@ -1,0 +1,103 @@
+//! Requests and notifications whose method the revision does not define.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::read::{self, Layout, Read, Reader, Step};
+use crate::{DecodeError, JsonObject, json, write};
+
+const LAYOUT: Layout = Layout {
+    keys: &["method", "params"],
+    required: 1,
+};
+
+macro_rules! custom {
+    ($(#[$docs:meta])* $name:ident) => {
+        $(#[$docs])*
+        #[derive(Clone, Debug, PartialEq, Eq)]
+        pub struct $name {
+            /// The method.
+            pub method: String,
+            /// Its params.
+            pub params: Option<JsonObject>,
+            pub(crate) extra: JsonObject,
+        }
+
+        impl $name {
+            /// A call of `method` without params.
+            pub fn new(method: impl Into<String>) -> Self {
+                Self {
+                    method: method.into(),
+                    params: None,
+                    extra: JsonObject::new(),
+                }
+            }
+
+            /// Sets [`Self::params`].
+            #[must_use]
+            pub fn with_params(mut self, params: impl Into<JsonObject>) -> Self {
+                self.params = Some(params.into());
+                self
+            }
+
+            /// The method.
+            pub fn method(&self) -> &String {
+                &self.method
+            }
+
+            /// Parses the params into a type of your own. No params count as `{}`.
+            ///
+            /// # Errors
+            ///
+            /// -32602 with the member's path, if they do not fit.
+            pub fn parse_params<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
+                json::parse_object(self.params.as_ref(), "/params")
+            }
+        }
+
+        impl Read for $name {
+            fn blank() -> Self {
+                Self::new(String::new())
+            }
+
+            fn read(&mut self, reader: &mut Reader<'_>) -> Step {
+                let mut object = reader.object(&LAYOUT)?;
+                while let Some(key) = object.next_key()? {
+                    match key {
+                        "method" => object.member(0, &mut self.method),
+                        "params" => object.member(1, &mut self.params),
+                        _ => object.unknown(&mut self.extra),
+                    }?;
+                }
+                object.finish()
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                read::deserialize(deserializer)
+            }
+        }
+
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                let mut object = write::object(serializer)?;
+                object.member("method", &self.method)?;
+                object.optional("params", self.params.as_ref())?;
+                object.finish(&LAYOUT, &self.extra)
+            }
+        }
+    };
+}
+
+custom! {
+    /// A request whose method the revision does not define for its sender.
+    ///
+    /// To type its response, implement [`McpRequest`](crate::McpRequest).
+    CustomRequest
+}
+
+custom! {
+    /// A notification whose method the revision does not define for its sender.
+    CustomNotification
+}

@@ -1,0 +1,123 @@
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::frame::{self, Head, Payload};
+use super::{JsonrpcErrorResponse, ResultMessage};
+use crate::read::{self, Fault, Problem, Read, Reader, Step};
+use crate::{Decode, DecodeError, RequestId, RpcError};
+
+/// The whole response to a request whose result is a `T`. `Display` gives its one line of JSON.
+///
+/// A client gets one from [`McpRequest::parse_response`](crate::McpRequest::parse_response). A
+/// server makes one from what its handler returned:
+///
+/// ```
+/// use mcp_wire::{JsonObject, McpResponse, RpcError};
+///
+/// let response = McpResponse::<JsonObject>::new(7, Err(RpcError::method_not_found()));
+/// assert_eq!(
+///     response.to_string(),
+///     r#"{"jsonrpc":"2.0","id":7,"error":{"code":-32601,"message":"Method not found"}}"#
+/// );
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub enum McpResponse<T> {
+    /// The request succeeded.
+    Result(ResultMessage<T>),
+    /// The request failed.
+    Error(JsonrpcErrorResponse),
+}
+
+impl<T> McpResponse<T> {
+    /// The response to request `id`.
+    pub fn new(id: impl Into<RequestId>, outcome: Result<T, RpcError>) -> Self {
+        match outcome {
+            Ok(result) => Self::Result(ResultMessage::new(id, result)),
+            Err(error) => Self::Error(JsonrpcErrorResponse::new(error).with_id(id)),
+        }
+    }
+
+    /// The id of the request. Only an error can lack it.
+    pub fn request_id(&self) -> Option<&RequestId> {
+        match self {
+            Self::Result(message) => Some(&message.id),
+            Self::Error(message) => message.id.as_ref(),
+        }
+    }
+
+    /// The result.
+    ///
+    /// # Errors
+    ///
+    /// The peer's error, if it sent one.
+    pub fn into_result(self) -> Result<T, RpcError> {
+        match self {
+            Self::Result(message) => Ok(message.result),
+            Self::Error(message) => Err(message.error),
+        }
+    }
+}
+
+struct Answer<T>(T);
+
+impl<T: Read> Payload<'_> for Answer<T> {
+    fn params(&mut self, _: &str, reader: &mut Reader<'_>) -> Step {
+        reader.skip().map(drop)
+    }
+
+    fn result(&mut self, reader: &mut Reader<'_>) -> Step {
+        self.0.read(reader)
+    }
+}
+
+impl<T: Read> Read for McpResponse<T> {
+    fn blank() -> Self {
+        Self::Error(Read::blank())
+    }
+
+    fn read(&mut self, reader: &mut Reader<'_>) -> Step {
+        let start = reader.mark().at;
+        let mut answer = Answer(T::blank());
+        let frame::Frame { head, extra, .. } = frame::read(reader, &mut answer)?;
+        *self = match head {
+            Head::Result(id) => Self::Result(ResultMessage {
+                id,
+                result: answer.0,
+                extra,
+            }),
+            Head::Error(id, error) => Self::Error(JsonrpcErrorResponse {
+                error: *error,
+                id,
+                extra,
+            }),
+            _ => return reader.fail_at(start, Problem::NotAResponse),
+        };
+        Ok(())
+    }
+
+    fn explain(text: &str, fault: Fault) -> DecodeError {
+        super::explain(text, fault)
+    }
+}
+
+impl<'de, T: Decode> Deserialize<'de> for McpResponse<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        read::deserialize(deserializer)
+    }
+}
+
+impl<T: Serialize> Serialize for McpResponse<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Result(message) => message.serialize(serializer),
+            Self::Error(message) => message.serialize(serializer),
+        }
+    }
+}
+
+impl<T: Serialize> fmt::Display for McpResponse<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        super::display(self, self.request_id(), formatter)
+    }
+}

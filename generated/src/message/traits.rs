@@ -1,0 +1,137 @@
+//! The traits that tie payloads to messages.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde::ser::SerializeMap;
+
+use super::{McpResponse, ResultMessage};
+use crate::read::Read;
+use crate::{DecodeError, Decoder, JsonObject, JsonValue, RequestId, RpcError, json, write};
+
+/// Ties a request to its method and to the type of its result.
+///
+/// Implement it for an extension's method:
+///
+/// ```
+/// use mcp_wire::McpRequest;
+/// use std::collections::HashMap;
+///
+/// struct CountRequest;
+///
+/// impl McpRequest for CountRequest {
+///     const METHOD: &'static str = "com.example/count";
+///     type Result = HashMap<String, u32>;
+/// }
+///
+/// let response = CountRequest::parse_response(r#"{"jsonrpc":"2.0","id":1,"result":{"rows":3}}"#)?;
+/// assert_eq!(response.into_result()?["rows"], 3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub trait McpRequest {
+    /// The method on the wire.
+    const METHOD: &'static str;
+
+    /// Every kind of result that the method allows.
+    type Result: Serialize + DeserializeOwned;
+
+    /// Reads the whole response to this request.
+    ///
+    /// # Errors
+    ///
+    /// If `text` is no response, or its result is not one that this method allows. An error that
+    /// the peer sent is not one of these: it is [`McpResponse::Error`].
+    fn parse_response(text: &str) -> Result<McpResponse<Self::Result>, DecodeError> {
+        Self::parse_response_with(&Decoder::new(), text)
+    }
+
+    /// [`Self::parse_response`] with a size limit of your choice.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::parse_response`].
+    fn parse_response_with(
+        decoder: &Decoder,
+        text: &str,
+    ) -> Result<McpResponse<Self::Result>, DecodeError> {
+        let ResultMessage { id, result, extra } = match decoder.decode(text)? {
+            McpResponse::<JsonValue>::Result(message) => message,
+            McpResponse::Error(message) => return Ok(McpResponse::Error(message)),
+        };
+        match json::parse(result.as_json(), "/result") {
+            Ok(result) => Ok(McpResponse::Result(ResultMessage { id, result, extra })),
+            Err(error) => Err(error
+                .with_code(RpcError::INTERNAL_ERROR)
+                .in_message(Some(id), false)),
+        }
+    }
+
+    /// Types a response that was read before its id told which request it answers.
+    ///
+    /// This reads the result a second time. To read it once, get the id from an
+    /// [`Envelope`](crate::Envelope) and then call [`Self::parse_response`].
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::parse_response`].
+    fn parse_result(response: &ResultMessage<impl Serialize>) -> Result<Self::Result, RpcError> {
+        let text = serde_json::to_string(response)?;
+        Self::parse_response_with(&Decoder::UNLIMITED, &text)?.into_result()
+    }
+}
+
+/// Makes a whole message from a payload `T`.
+pub trait FromMessage<T>: Sized {
+    /// Puts `message` in an envelope with `request_id`.
+    ///
+    /// # Errors
+    ///
+    /// If a request or a result has no id, or a notification has one.
+    fn from_message(message: T, request_id: Option<RequestId>) -> Result<Self, RpcError>;
+}
+
+/// Makes a payload into a whole message `T`.
+pub trait ToMessage<T> {
+    /// Puts the payload in an envelope with `request_id`.
+    ///
+    /// # Errors
+    ///
+    /// If a request or a result has no id, or a notification has one.
+    fn to_message(self, request_id: Option<RequestId>) -> Result<T, RpcError>;
+}
+
+pub fn require_id(id: Option<RequestId>, payload: &str) -> Result<RequestId, RpcError> {
+    id.ok_or_else(|| {
+        RpcError::internal_error().with_message(format!("{payload} needs a request id"))
+    })
+}
+
+pub fn forbid_id(id: Option<&RequestId>) -> Result<(), RpcError> {
+    match id {
+        None => Ok(()),
+        Some(_) => {
+            Err(RpcError::internal_error().with_message("a notification takes no request id"))
+        }
+    }
+}
+
+/// Reads a generic result as a type that no member tells apart from others.
+pub fn retype<T: Read>(result: &impl Serialize) -> Result<T, RpcError> {
+    let typed = Decoder::UNLIMITED.decode(&serde_json::to_string(result)?);
+    typed.map_err(|error| error.with_code(RpcError::INTERNAL_ERROR).into())
+}
+
+/// One sender's requests, or its notifications.
+pub trait Call: Sized {
+    /// The blank variant for `method`, if the revision defines it.
+    fn known(method: &str) -> Option<Self>;
+
+    fn custom(method: String, params: Option<JsonObject>) -> Self;
+
+    fn params_mut(&mut self) -> &mut dyn Read;
+
+    /// Writes `method` and `params`, and gives the members that are left.
+    fn write<M: SerializeMap>(
+        &self,
+        object: &mut write::Object<M>,
+    ) -> Result<&JsonObject, M::Error>;
+}

@@ -1,0 +1,70 @@
+//! Writes a struct's members, then those unknown ones whose keys are still free.
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use crate::JsonObject;
+use crate::read::Layout;
+
+/// Members are offered in the order of the struct's [`Layout`].
+pub struct Object<M> {
+    map: M,
+    index: u32,
+    written: u64,
+}
+
+#[inline]
+pub fn object<S: Serializer>(serializer: S) -> Result<Object<S::SerializeMap>, S::Error> {
+    Ok(Object {
+        map: serializer.serialize_map(None)?,
+        index: 0,
+        written: 0,
+    })
+}
+
+impl<M: SerializeMap> Object<M> {
+    pub fn member<T: Serialize + ?Sized>(&mut self, key: &str, value: &T) -> Result<(), M::Error> {
+        self.written |= 1 << self.index;
+        self.index += 1;
+        self.map.serialize_entry(key, value)
+    }
+
+    #[inline]
+    pub fn optional<T: Serialize + ?Sized>(
+        &mut self,
+        key: &str,
+        value: Option<&T>,
+    ) -> Result<(), M::Error> {
+        match value {
+            Some(value) => self.member(key, value),
+            None => {
+                self.index += 1;
+                Ok(())
+            }
+        }
+    }
+
+    /// Writes each member of `extra` that is not `taken`.
+    pub fn unknown(
+        &mut self,
+        extra: &JsonObject,
+        taken: &dyn Fn(&str) -> bool,
+    ) -> Result<(), M::Error> {
+        let mut free = extra.iter().filter(|(key, _)| !taken(key));
+        free.try_for_each(|(key, value)| self.map.serialize_entry(key, value))
+    }
+
+    pub fn finish(mut self, layout: &Layout, extra: &JsonObject) -> Result<M::Ok, M::Error> {
+        if !extra.is_empty() {
+            let written = self.written;
+            self.unknown(extra, &|key| {
+                let index = layout.keys.iter().position(|declared| *declared == key);
+                index.is_some_and(|index| written & (1 << index) != 0)
+            })?;
+        }
+        self.end()
+    }
+
+    pub fn end(self) -> Result<M::Ok, M::Error> {
+        self.map.end()
+    }
+}

@@ -1,0 +1,3 @@
+pub fn run(_: &std::path::Path, _: &[&str]) -> anyhow::Result<()> {
+    Ok(())
+}
