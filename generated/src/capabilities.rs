@@ -1,5 +1,7 @@
 //! Which capability each request needs. The specification says this in prose only.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 
 use crate::json::Node;
@@ -59,27 +61,36 @@ impl Declared<'_> {
         self.lacks(path).then_some(path)
     }
 
-    fn lacks_for_params(&self, method: &str, params: &Node<'_>) -> Option<Path> {
-        let path = match method {
-            "sampling/createMessage"
-                if params.get("tools").or(params.get("toolChoice")).is_some() =>
-            {
+    fn lacks_for_params(&self, request: &Node<'_>, beside_url: bool) -> Option<Path> {
+        let has_param = |key| {
+            request
+                .get("params")
+                .is_some_and(|all| all.get(key).is_some())
+        };
+        let path = match &*method_of(request) {
+            "sampling/createMessage" if has_param("tools") || has_param("toolChoice") => {
                 SAMPLING_TOOLS
             }
-            "elicitation/create"
-                if params
-                    .get("mode")
-                    .and_then(Node::as_str)
-                    .is_some_and(|mode| mode == "url") =>
-            {
-                URL
-            }
-            // An `elicitation` that names no mode means forms.
-            "elicitation/create" if self.has(URL) => FORM,
+            _ if is_url_elicitation(request) => URL,
+            // An `elicitation` that names no mode means forms, but only as long as it names none.
+            "elicitation/create" if beside_url || self.has(URL) => FORM,
             _ => return None,
         };
         self.lacks(path).then_some(path)
     }
+}
+
+fn method_of<'a>(request: &Node<'a>) -> Cow<'a, str> {
+    let method = request.get("method").and_then(Node::as_str);
+    method.unwrap_or_default()
+}
+
+fn is_url_elicitation(request: &Node<'_>) -> bool {
+    let mode = request.get("params").and_then(|params| params.get("mode"));
+    method_of(request) == "elicitation/create"
+        && mode
+            .and_then(Node::as_str)
+            .is_some_and(|mode| mode == "url")
 }
 
 fn undeclared(error: RpcError, path: Path) -> RpcError {
@@ -95,7 +106,7 @@ pub fn check_server<C: Shaped>(capabilities: &C, method: &str) -> Result<(), Rpc
     let json = serde_json::to_string(capabilities)?;
     let declared = Declared {
         capabilities: Node::new(&json),
-        shape: C::shape(),
+        shape: C::SHAPE,
     };
     match declared.lacks_for_method(method) {
         Some(path) => Err(undeclared(RpcError::method_not_found(), path)),
@@ -111,19 +122,18 @@ pub fn check_client<C: Shaped>(
     let json = serde_json::to_string(capabilities)?;
     let declared = Declared {
         capabilities: Node::new(&json),
-        shape: C::shape(),
+        shape: C::SHAPE,
     };
+    let texts = requests
+        .into_iter()
+        .map(|request| serde_json::to_string(&request));
+    let texts = texts.collect::<Result<Vec<_>, _>>()?;
+    let requests: Vec<_> = texts.iter().map(|json| Node::new(json)).collect();
+    let has_url = requests.iter().any(is_url_elicitation);
     let mut missing = JsonObject::new();
-    for request in requests {
-        let json = serde_json::to_string(&request)?;
-        let request = Node::new(&json);
-        let method = request
-            .get("method")
-            .and_then(Node::as_str)
-            .unwrap_or_default();
-        let for_method = declared.lacks_for_method(&method);
-        let for_params =
-            declared.lacks_for_params(&method, request.get("params").unwrap_or(&Node::Null));
+    for request in &requests {
+        let for_method = declared.lacks_for_method(&method_of(request));
+        let for_params = declared.lacks_for_params(request, has_url);
         match (version.era(), for_method, for_params) {
             (Some(Era::Legacy), Some(path), _) => {
                 return Err(undeclared(RpcError::method_not_found(), path));

@@ -40,11 +40,30 @@ pub struct Converted<T> {
 /// Something that cannot be said in the target's revision.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ConvertError {
-    pub(crate) path: String,
-    pub(crate) message: String,
+    path: String,
+    message: String,
+    code: i64,
 }
 
 impl ConvertError {
+    pub(crate) fn new(path: String, message: String) -> Self {
+        let code = RpcError::INTERNAL_ERROR;
+        Self {
+            path,
+            message,
+            code,
+        }
+    }
+
+    /// What a client's request cannot say is for the client to mend.
+    pub(crate) fn in_request(self) -> Self {
+        let code = match self.path.as_str() {
+            "/method" => RpcError::METHOD_NOT_FOUND,
+            _ => RpcError::INVALID_PARAMS,
+        };
+        Self { code, ..self }
+    }
+
     /// A JSON Pointer to the member, from the value that was converted.
     pub fn path(&self) -> &str {
         &self.path
@@ -59,9 +78,10 @@ impl fmt::Display for ConvertError {
 
 impl std::error::Error for ConvertError {}
 
-/// An internal error, so that a handler can use `?`.
+/// So that a handler can use `?`. It is an internal error, except that a `LegacySession` gives
+/// -32601 for a method that the target lacks and -32602 for params.
 impl From<ConvertError> for RpcError {
     fn from(error: ConvertError) -> Self {
-        Self::internal_error().with_message(error.message)
+        Self::new(error.code, error.message)
     }
 }

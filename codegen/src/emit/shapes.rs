@@ -40,10 +40,7 @@ pub fn emit(revision: &Revision) -> TokenStream {
         #(#messages)*
         #(
             impl shape::Shaped for #types {
-                #[inline]
-                fn shape() -> &'static shape::Shape {
-                    &#statics
-                }
+                const SHAPE: &'static shape::Shape = &#statics;
             }
         )*
         #[cfg(feature = "schemars")]
@@ -214,20 +211,15 @@ fn message(revision: &Revision, side: &Side) -> TokenStream {
     let calls = union(revision, &calls.collect::<Vec<_>>(), true);
     let (table, results) = (
         table(&format!("{}Message", side.sender)),
-        table(&side.results),
+        ident(&side.results),
     );
     quote! {
         static #table: shape::Shape = shape::Shape::Union(shape::Union {
             tag: None,
             arms: &[
                 shape::arm(&[], &[read::Clue::Has("method")], &#calls),
-                shape::arm(&[], &[read::Clue::Has("error")], &shape::ERROR_RESPONSE),
-                shape::arm(&[], &[read::Clue::Has("result")], &shape::Shape::Object(shape::Object {
-                    name: "ResultMessage",
-                    family: "ResultMessage",
-                    members: &[shape::required("result", &#results)],
-                    keeps_unknown: true,
-                })),
+                shape::arm(&[], &[read::Clue::Has("error")], <JsonrpcErrorResponse as shape::Shaped>::SHAPE),
+                shape::arm(&[], &[read::Clue::Has("result")], <ResultMessage<#results> as shape::Shaped>::SHAPE),
             ],
             otherwise: None,
             open: false,

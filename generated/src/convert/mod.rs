@@ -44,14 +44,14 @@ fn convert<A: Convertible, B: Convertible>(
         B::VERSION < A::VERSION,
         request_meta.map(Node::new),
     );
-    let Converted { value, dropped } = rewritten(&json, rewrite, A::shape(), B::shape())?;
+    let Converted { value, dropped } = rewritten(&json, rewrite, A::SHAPE, B::SHAPE)?;
     let value = from_json(&value)?;
     Ok(Converted { value, dropped })
 }
 
 fn error(path: String, reason: &str) -> ConvertError {
     let message = located(&path, reason);
-    ConvertError { path, message }
+    ConvertError::new(path, message)
 }
 
 fn to_json(value: &impl Shaped) -> Result<String, ConvertError> {
@@ -61,10 +61,7 @@ fn to_json(value: &impl Shaped) -> Result<String, ConvertError> {
 fn from_json<T: Read>(json: &str) -> Result<T, ConvertError> {
     Decoder::UNLIMITED
         .decode(json)
-        .map_err(|refusal| ConvertError {
-            path: refusal.path().to_owned(),
-            message: refusal.to_string(),
-        })
+        .map_err(|refusal| ConvertError::new(refusal.path().to_owned(), refusal.to_string()))
 }
 
 fn rewritten<'a>(

@@ -65,7 +65,7 @@ impl LegacySession {
         A: Convertible,
         B: Convertible<Family = A::Family>,
     {
-        convert(&request, Some(&to_json(&self.meta)?))
+        convert(&request, Some(&to_json(&self.meta)?)).map_err(ConvertError::in_request)
     }
 }
 
@@ -75,14 +75,15 @@ fn part<P: Shaped, T: Shaped + Read>(
     key: &str,
     dropped: &mut Vec<String>,
 ) -> Result<T, ConvertError> {
-    let from = match P::shape() {
+    let from = match P::SHAPE {
         Shape::Object(object) => object.member(key).map(|member| member.shape),
         _ => None,
     };
     let member = Node::new(json).get(key).unwrap_or(&Node::Null).to_string();
     let target = to_json(&PROTOCOL_VERSION)?;
     let rewrite = Rewrite::new(&target, false, None);
-    let converted = rewritten(&member, rewrite, from.unwrap_or(&Shape::Any), T::shape())?;
+    let converted = rewritten(&member, rewrite, from.unwrap_or(&Shape::Any), T::SHAPE)
+        .map_err(ConvertError::in_request)?;
     dropped.extend(converted.dropped.iter().map(|path| format!("/{key}{path}")));
     from_json(&converted.value)
 }

@@ -17,7 +17,7 @@ macro_rules! implement {
             }
 
             fn json_schema(_: &mut ::schemars::SchemaGenerator) -> ::schemars::Schema {
-                $crate::shape::json_schema::of(<Self as $crate::shape::Shaped>::shape())
+                $crate::shape::json_schema::of(<Self as $crate::shape::Shaped>::SHAPE)
             }
         }
     )*};

@@ -7,7 +7,6 @@ mod resolve;
 mod shared;
 mod validate;
 
-pub(crate) use shared::ERROR_RESPONSE;
 pub(crate) use validate::{Finding, findings};
 pub use validate::{Validate, Violation};
 
@@ -15,7 +14,7 @@ use crate::read::Clue;
 
 /// A type that has a table.
 pub trait Shaped: serde::Serialize {
-    fn shape() -> &'static Shape;
+    const SHAPE: &'static Shape;
 }
 
 pub enum Shape {

@@ -1,9 +1,12 @@
 //! The tables of the types that every revision shares.
 
-use super::{FREE_OBJECT, INTEGER, Object, STRING, Shape, Shaped, Union, arm, optional, required};
+use super::{
+    FREE_OBJECT, INTEGER, Object, STRING, Shape, Shaped, UNBOUNDED, Union, arm, optional, required,
+};
+use crate::read::Clue;
 use crate::{
-    JsonObject, JsonValue, JsonrpcErrorResponse, ProgressToken, ProtocolVersion, RequestId,
-    RpcError,
+    JsonMap, JsonObject, JsonValue, JsonrpcErrorResponse, McpResponse, ProgressToken,
+    ProtocolVersion, RequestId, ResultMessage, RpcError,
 };
 
 static IDENTIFIER: Shape = Shape::Union(Union {
@@ -24,7 +27,7 @@ static RPC_ERROR: Shape = Shape::Object(Object {
     keeps_unknown: true,
 });
 
-pub static ERROR_RESPONSE: Shape = Shape::Object(Object {
+static ERROR_RESPONSE: Shape = Shape::Object(Object {
     name: "JsonrpcErrorResponse",
     family: "JsonrpcErrorResponse",
     members: &[
@@ -38,9 +41,7 @@ pub static ERROR_RESPONSE: Shape = Shape::Object(Object {
 macro_rules! shaped {
     ($($name:ident => $shape:expr),*) => {
         $(impl Shaped for $name {
-            fn shape() -> &'static Shape {
-                &$shape
-            }
+            const SHAPE: &'static Shape = &$shape;
         })*
 
         #[cfg(feature = "schemars")]
@@ -57,3 +58,36 @@ shaped!(
     RequestId => IDENTIFIER,
     RpcError => RPC_ERROR
 );
+
+impl<T: Shaped> Shaped for Vec<T> {
+    const SHAPE: &'static Shape = &Shape::Array(T::SHAPE, UNBOUNDED);
+}
+
+impl<T: Shaped> Shaped for JsonMap<T> {
+    const SHAPE: &'static Shape = &Shape::Map(T::SHAPE);
+}
+
+impl<T: Shaped> Shaped for ResultMessage<T> {
+    const SHAPE: &'static Shape = &Shape::Object(Object {
+        name: "ResultMessage",
+        family: "ResultMessage",
+        members: &[
+            required("jsonrpc", &Shape::Text("2.0")),
+            required("id", &IDENTIFIER),
+            required("result", T::SHAPE),
+        ],
+        keeps_unknown: true,
+    });
+}
+
+impl<T: Shaped> Shaped for McpResponse<T> {
+    const SHAPE: &'static Shape = &Shape::Union(Union {
+        tag: None,
+        arms: &[
+            arm(&[], &[Clue::Has("error")], &ERROR_RESPONSE),
+            arm(&[], &[Clue::Has("result")], ResultMessage::<T>::SHAPE),
+        ],
+        otherwise: None,
+        open: false,
+    });
+}

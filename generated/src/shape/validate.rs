@@ -27,7 +27,7 @@ pub trait Validate: Shaped {
     fn validate(&self) -> Vec<Violation> {
         match write::to_json(self) {
             Ok(json) => {
-                let found = findings(&Node::new(&json), Self::shape());
+                let found = findings(&Node::new(&json), Self::SHAPE);
                 found.into_iter().map(|finding| finding.violation).collect()
             }
             Err(fault) => vec![Violation {

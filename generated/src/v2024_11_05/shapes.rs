@@ -1284,16 +1284,15 @@ static CLIENT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
                 open: true,
             }),
         ),
-        shape::arm(&[], &[read::Clue::Has("error")], &shape::ERROR_RESPONSE),
+        shape::arm(
+            &[],
+            &[read::Clue::Has("error")],
+            <JsonrpcErrorResponse as shape::Shaped>::SHAPE,
+        ),
         shape::arm(
             &[],
             &[read::Clue::Has("result")],
-            &shape::Shape::Object(shape::Object {
-                name: "ResultMessage",
-                family: "ResultMessage",
-                members: &[shape::required("result", &RESULT_FROM_CLIENT_SHAPE)],
-                keeps_unknown: true,
-            }),
+            <ResultMessage<ResultFromClient> as shape::Shaped>::SHAPE,
         ),
     ],
     otherwise: None,
@@ -1356,16 +1355,15 @@ static SERVER_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
                 open: true,
             }),
         ),
-        shape::arm(&[], &[read::Clue::Has("error")], &shape::ERROR_RESPONSE),
+        shape::arm(
+            &[],
+            &[read::Clue::Has("error")],
+            <JsonrpcErrorResponse as shape::Shaped>::SHAPE,
+        ),
         shape::arm(
             &[],
             &[read::Clue::Has("result")],
-            &shape::Shape::Object(shape::Object {
-                name: "ResultMessage",
-                family: "ResultMessage",
-                members: &[shape::required("result", &RESULT_FROM_SERVER_SHAPE)],
-                keeps_unknown: true,
-            }),
+            <ResultMessage<ResultFromServer> as shape::Shaped>::SHAPE,
         ),
     ],
     otherwise: None,
@@ -1373,731 +1371,419 @@ static SERVER_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
 });
 
 impl shape::Shaped for Annotated {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ANNOTATED_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ANNOTATED_SHAPE;
 }
 
 impl shape::Shaped for Annotations {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ANNOTATIONS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ANNOTATIONS_SHAPE;
 }
 
 impl shape::Shaped for BlobResourceContents {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &BLOB_RESOURCE_CONTENTS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &BLOB_RESOURCE_CONTENTS_SHAPE;
 }
 
 impl shape::Shaped for CallToolRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CALL_TOOL_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CALL_TOOL_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for CallToolRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CALL_TOOL_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CALL_TOOL_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for CallToolResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CALL_TOOL_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CALL_TOOL_RESULT_SHAPE;
 }
 
 impl shape::Shaped for CancelledNotification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CANCELLED_NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CANCELLED_NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for CancelledNotificationParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CANCELLED_NOTIFICATION_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CANCELLED_NOTIFICATION_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for ClientCapabilities {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CLIENT_CAPABILITIES_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CLIENT_CAPABILITIES_SHAPE;
 }
 
 impl shape::Shaped for CompleteRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &COMPLETE_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &COMPLETE_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for CompleteRequestArgument {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &COMPLETE_REQUEST_ARGUMENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &COMPLETE_REQUEST_ARGUMENT_SHAPE;
 }
 
 impl shape::Shaped for CompleteRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &COMPLETE_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &COMPLETE_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for CompleteRequestRef {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &COMPLETE_REQUEST_REF_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &COMPLETE_REQUEST_REF_SHAPE;
 }
 
 impl shape::Shaped for CompleteResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &COMPLETE_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &COMPLETE_RESULT_SHAPE;
 }
 
 impl shape::Shaped for CompleteResultCompletion {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &COMPLETE_RESULT_COMPLETION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &COMPLETE_RESULT_COMPLETION_SHAPE;
 }
 
 impl shape::Shaped for ContentBlock {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CONTENT_BLOCK_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CONTENT_BLOCK_SHAPE;
 }
 
 impl shape::Shaped for CreateMessageContent {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CREATE_MESSAGE_CONTENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CREATE_MESSAGE_CONTENT_SHAPE;
 }
 
 impl shape::Shaped for CreateMessageRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CREATE_MESSAGE_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CREATE_MESSAGE_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for CreateMessageRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CREATE_MESSAGE_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CREATE_MESSAGE_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for CreateMessageResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CREATE_MESSAGE_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CREATE_MESSAGE_RESULT_SHAPE;
 }
 
 impl shape::Shaped for EmbeddedResource {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &EMBEDDED_RESOURCE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &EMBEDDED_RESOURCE_SHAPE;
 }
 
 impl shape::Shaped for GetPromptRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &GET_PROMPT_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &GET_PROMPT_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for GetPromptRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &GET_PROMPT_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &GET_PROMPT_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for GetPromptResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &GET_PROMPT_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &GET_PROMPT_RESULT_SHAPE;
 }
 
 impl shape::Shaped for ImageContent {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &IMAGE_CONTENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &IMAGE_CONTENT_SHAPE;
 }
 
 impl shape::Shaped for Implementation {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &IMPLEMENTATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &IMPLEMENTATION_SHAPE;
 }
 
 impl shape::Shaped for IncludeContext {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &INCLUDE_CONTEXT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &INCLUDE_CONTEXT_SHAPE;
 }
 
 impl shape::Shaped for InitializeRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &INITIALIZE_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &INITIALIZE_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for InitializeRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &INITIALIZE_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &INITIALIZE_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for InitializeResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &INITIALIZE_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &INITIALIZE_RESULT_SHAPE;
 }
 
 impl shape::Shaped for InitializedNotification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &INITIALIZED_NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &INITIALIZED_NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for JsonrpcMessage {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &JSONRPC_MESSAGE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &JSONRPC_MESSAGE_SHAPE;
 }
 
 impl shape::Shaped for JsonrpcNotification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &JSONRPC_NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &JSONRPC_NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for JsonrpcRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &JSONRPC_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &JSONRPC_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for JsonrpcResponse {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &JSONRPC_RESPONSE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &JSONRPC_RESPONSE_SHAPE;
 }
 
 impl shape::Shaped for ListChangedCapability {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_CHANGED_CAPABILITY_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_CHANGED_CAPABILITY_SHAPE;
 }
 
 impl shape::Shaped for ListPromptsRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_PROMPTS_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_PROMPTS_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for ListPromptsResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_PROMPTS_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_PROMPTS_RESULT_SHAPE;
 }
 
 impl shape::Shaped for ListResourceTemplatesRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_RESOURCE_TEMPLATES_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_RESOURCE_TEMPLATES_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for ListResourceTemplatesResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_RESOURCE_TEMPLATES_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_RESOURCE_TEMPLATES_RESULT_SHAPE;
 }
 
 impl shape::Shaped for ListResourcesRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_RESOURCES_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_RESOURCES_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for ListResourcesResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_RESOURCES_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_RESOURCES_RESULT_SHAPE;
 }
 
 impl shape::Shaped for ListRootsRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_ROOTS_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_ROOTS_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for ListRootsRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_ROOTS_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_ROOTS_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for ListRootsResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_ROOTS_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_ROOTS_RESULT_SHAPE;
 }
 
 impl shape::Shaped for ListToolsRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_TOOLS_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_TOOLS_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for ListToolsResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_TOOLS_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_TOOLS_RESULT_SHAPE;
 }
 
 impl shape::Shaped for LoggingLevel {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LOGGING_LEVEL_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LOGGING_LEVEL_SHAPE;
 }
 
 impl shape::Shaped for LoggingMessageNotification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LOGGING_MESSAGE_NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LOGGING_MESSAGE_NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for LoggingMessageNotificationParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LOGGING_MESSAGE_NOTIFICATION_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LOGGING_MESSAGE_NOTIFICATION_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for ModelHint {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &MODEL_HINT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &MODEL_HINT_SHAPE;
 }
 
 impl shape::Shaped for ModelPreferences {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &MODEL_PREFERENCES_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &MODEL_PREFERENCES_SHAPE;
 }
 
 impl shape::Shaped for Notification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for NotificationFromClient {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &NOTIFICATION_FROM_CLIENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &NOTIFICATION_FROM_CLIENT_SHAPE;
 }
 
 impl shape::Shaped for NotificationFromServer {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &NOTIFICATION_FROM_SERVER_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &NOTIFICATION_FROM_SERVER_SHAPE;
 }
 
 impl shape::Shaped for NotificationParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &NOTIFICATION_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &NOTIFICATION_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for PaginatedRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PAGINATED_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PAGINATED_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for PaginatedRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PAGINATED_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PAGINATED_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for PaginatedResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PAGINATED_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PAGINATED_RESULT_SHAPE;
 }
 
 impl shape::Shaped for PingRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PING_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PING_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for ProgressNotification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PROGRESS_NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PROGRESS_NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for ProgressNotificationParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PROGRESS_NOTIFICATION_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PROGRESS_NOTIFICATION_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for Prompt {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PROMPT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PROMPT_SHAPE;
 }
 
 impl shape::Shaped for PromptArgument {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PROMPT_ARGUMENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PROMPT_ARGUMENT_SHAPE;
 }
 
 impl shape::Shaped for PromptListChangedNotification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PROMPT_LIST_CHANGED_NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PROMPT_LIST_CHANGED_NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for PromptMessage {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PROMPT_MESSAGE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PROMPT_MESSAGE_SHAPE;
 }
 
 impl shape::Shaped for PromptReference {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PROMPT_REFERENCE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PROMPT_REFERENCE_SHAPE;
 }
 
 impl shape::Shaped for ReadResourceContent {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &READ_RESOURCE_CONTENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &READ_RESOURCE_CONTENT_SHAPE;
 }
 
 impl shape::Shaped for ReadResourceRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &READ_RESOURCE_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &READ_RESOURCE_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for ReadResourceRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &READ_RESOURCE_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &READ_RESOURCE_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for ReadResourceResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &READ_RESOURCE_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &READ_RESOURCE_RESULT_SHAPE;
 }
 
 impl shape::Shaped for Request {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &REQUEST_SHAPE;
 }
 
 impl shape::Shaped for RequestFromClient {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &REQUEST_FROM_CLIENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &REQUEST_FROM_CLIENT_SHAPE;
 }
 
 impl shape::Shaped for RequestFromServer {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &REQUEST_FROM_SERVER_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &REQUEST_FROM_SERVER_SHAPE;
 }
 
 impl shape::Shaped for RequestMetaObject {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &REQUEST_META_OBJECT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &REQUEST_META_OBJECT_SHAPE;
 }
 
 impl shape::Shaped for RequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for Resource {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESOURCE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESOURCE_SHAPE;
 }
 
 impl shape::Shaped for ResourceContents {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESOURCE_CONTENTS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESOURCE_CONTENTS_SHAPE;
 }
 
 impl shape::Shaped for ResourceListChangedNotification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESOURCE_LIST_CHANGED_NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESOURCE_LIST_CHANGED_NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for ResourceReference {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESOURCE_REFERENCE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESOURCE_REFERENCE_SHAPE;
 }
 
 impl shape::Shaped for ResourceTemplate {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESOURCE_TEMPLATE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESOURCE_TEMPLATE_SHAPE;
 }
 
 impl shape::Shaped for ResourceUpdatedNotification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESOURCE_UPDATED_NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESOURCE_UPDATED_NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for ResourceUpdatedNotificationParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESOURCE_UPDATED_NOTIFICATION_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESOURCE_UPDATED_NOTIFICATION_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for GenericResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &GENERIC_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &GENERIC_RESULT_SHAPE;
 }
 
 impl shape::Shaped for ResultFromClient {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESULT_FROM_CLIENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESULT_FROM_CLIENT_SHAPE;
 }
 
 impl shape::Shaped for ResultFromServer {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESULT_FROM_SERVER_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESULT_FROM_SERVER_SHAPE;
 }
 
 impl shape::Shaped for Role {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ROLE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ROLE_SHAPE;
 }
 
 impl shape::Shaped for Root {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ROOT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ROOT_SHAPE;
 }
 
 impl shape::Shaped for RootsListChangedNotification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ROOTS_LIST_CHANGED_NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ROOTS_LIST_CHANGED_NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for SamplingMessage {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SAMPLING_MESSAGE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SAMPLING_MESSAGE_SHAPE;
 }
 
 impl shape::Shaped for ServerCapabilities {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SERVER_CAPABILITIES_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SERVER_CAPABILITIES_SHAPE;
 }
 
 impl shape::Shaped for ServerCapabilitiesResources {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SERVER_CAPABILITIES_RESOURCES_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SERVER_CAPABILITIES_RESOURCES_SHAPE;
 }
 
 impl shape::Shaped for SetLevelRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SET_LEVEL_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SET_LEVEL_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for SetLevelRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SET_LEVEL_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SET_LEVEL_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for SubscribeRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SUBSCRIBE_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SUBSCRIBE_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for SubscribeRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SUBSCRIBE_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SUBSCRIBE_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for TextContent {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &TEXT_CONTENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &TEXT_CONTENT_SHAPE;
 }
 
 impl shape::Shaped for TextResourceContents {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &TEXT_RESOURCE_CONTENTS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &TEXT_RESOURCE_CONTENTS_SHAPE;
 }
 
 impl shape::Shaped for Tool {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &TOOL_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &TOOL_SHAPE;
 }
 
 impl shape::Shaped for ToolListChangedNotification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &TOOL_LIST_CHANGED_NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &TOOL_LIST_CHANGED_NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for UnsubscribeRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &UNSUBSCRIBE_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &UNSUBSCRIBE_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for UnsubscribeRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &UNSUBSCRIBE_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &UNSUBSCRIBE_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for ClientMessage {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CLIENT_MESSAGE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CLIENT_MESSAGE_SHAPE;
 }
 
 impl shape::Shaped for ServerMessage {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SERVER_MESSAGE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SERVER_MESSAGE_SHAPE;
 }
 
 #[cfg(feature = "schemars")]

@@ -2253,16 +2253,15 @@ static CLIENT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
                 open: true,
             }),
         ),
-        shape::arm(&[], &[read::Clue::Has("error")], &shape::ERROR_RESPONSE),
+        shape::arm(
+            &[],
+            &[read::Clue::Has("error")],
+            <JsonrpcErrorResponse as shape::Shaped>::SHAPE,
+        ),
         shape::arm(
             &[],
             &[read::Clue::Has("result")],
-            &shape::Shape::Object(shape::Object {
-                name: "ResultMessage",
-                family: "ResultMessage",
-                members: &[shape::required("result", &RESULT_FROM_CLIENT_SHAPE)],
-                keeps_unknown: true,
-            }),
+            <ResultMessage<ResultFromClient> as shape::Shaped>::SHAPE,
         ),
     ],
     otherwise: None,
@@ -2330,16 +2329,15 @@ static SERVER_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
                 open: true,
             }),
         ),
-        shape::arm(&[], &[read::Clue::Has("error")], &shape::ERROR_RESPONSE),
+        shape::arm(
+            &[],
+            &[read::Clue::Has("error")],
+            <JsonrpcErrorResponse as shape::Shaped>::SHAPE,
+        ),
         shape::arm(
             &[],
             &[read::Clue::Has("result")],
-            &shape::Shape::Object(shape::Object {
-                name: "ResultMessage",
-                family: "ResultMessage",
-                members: &[shape::required("result", &RESULT_FROM_SERVER_SHAPE)],
-                keeps_unknown: true,
-            }),
+            <ResultMessage<ResultFromServer> as shape::Shaped>::SHAPE,
         ),
     ],
     otherwise: None,
@@ -2347,1228 +2345,703 @@ static SERVER_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
 });
 
 impl shape::Shaped for Annotations {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ANNOTATIONS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ANNOTATIONS_SHAPE;
 }
 
 impl shape::Shaped for AudioContent {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &AUDIO_CONTENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &AUDIO_CONTENT_SHAPE;
 }
 
 impl shape::Shaped for BaseMetadata {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &BASE_METADATA_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &BASE_METADATA_SHAPE;
 }
 
 impl shape::Shaped for BlobResourceContents {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &BLOB_RESOURCE_CONTENTS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &BLOB_RESOURCE_CONTENTS_SHAPE;
 }
 
 impl shape::Shaped for BooleanSchema {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &BOOLEAN_SCHEMA_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &BOOLEAN_SCHEMA_SHAPE;
 }
 
 impl shape::Shaped for CacheScope {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CACHE_SCOPE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CACHE_SCOPE_SHAPE;
 }
 
 impl shape::Shaped for CacheableResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CACHEABLE_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CACHEABLE_RESULT_SHAPE;
 }
 
 impl shape::Shaped for CallToolOutcome {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CALL_TOOL_OUTCOME_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CALL_TOOL_OUTCOME_SHAPE;
 }
 
 impl shape::Shaped for CallToolRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CALL_TOOL_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CALL_TOOL_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for CallToolRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CALL_TOOL_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CALL_TOOL_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for CallToolResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CALL_TOOL_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CALL_TOOL_RESULT_SHAPE;
 }
 
 impl shape::Shaped for CallToolResultResponse {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CALL_TOOL_RESULT_RESPONSE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CALL_TOOL_RESULT_RESPONSE_SHAPE;
 }
 
 impl shape::Shaped for CancelledNotification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CANCELLED_NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CANCELLED_NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for CancelledNotificationParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CANCELLED_NOTIFICATION_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CANCELLED_NOTIFICATION_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for ClientCapabilities {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CLIENT_CAPABILITIES_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CLIENT_CAPABILITIES_SHAPE;
 }
 
 impl shape::Shaped for ClientElicitation {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CLIENT_ELICITATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CLIENT_ELICITATION_SHAPE;
 }
 
 impl shape::Shaped for ClientSampling {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CLIENT_SAMPLING_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CLIENT_SAMPLING_SHAPE;
 }
 
 impl shape::Shaped for CompleteRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &COMPLETE_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &COMPLETE_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for CompleteRequestArgument {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &COMPLETE_REQUEST_ARGUMENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &COMPLETE_REQUEST_ARGUMENT_SHAPE;
 }
 
 impl shape::Shaped for CompleteRequestContext {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &COMPLETE_REQUEST_CONTEXT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &COMPLETE_REQUEST_CONTEXT_SHAPE;
 }
 
 impl shape::Shaped for CompleteRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &COMPLETE_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &COMPLETE_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for CompleteRequestRef {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &COMPLETE_REQUEST_REF_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &COMPLETE_REQUEST_REF_SHAPE;
 }
 
 impl shape::Shaped for CompleteResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &COMPLETE_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &COMPLETE_RESULT_SHAPE;
 }
 
 impl shape::Shaped for CompleteResultCompletion {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &COMPLETE_RESULT_COMPLETION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &COMPLETE_RESULT_COMPLETION_SHAPE;
 }
 
 impl shape::Shaped for CompleteResultResponse {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &COMPLETE_RESULT_RESPONSE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &COMPLETE_RESULT_RESPONSE_SHAPE;
 }
 
 impl shape::Shaped for ContentBlock {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CONTENT_BLOCK_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CONTENT_BLOCK_SHAPE;
 }
 
 impl shape::Shaped for CreateMessageContent {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CREATE_MESSAGE_CONTENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CREATE_MESSAGE_CONTENT_SHAPE;
 }
 
 impl shape::Shaped for CreateMessageRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CREATE_MESSAGE_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CREATE_MESSAGE_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for CreateMessageRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CREATE_MESSAGE_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CREATE_MESSAGE_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for CreateMessageResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CREATE_MESSAGE_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CREATE_MESSAGE_RESULT_SHAPE;
 }
 
 impl shape::Shaped for DiscoverRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &DISCOVER_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &DISCOVER_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for DiscoverResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &DISCOVER_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &DISCOVER_RESULT_SHAPE;
 }
 
 impl shape::Shaped for DiscoverResultResponse {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &DISCOVER_RESULT_RESPONSE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &DISCOVER_RESULT_RESPONSE_SHAPE;
 }
 
 impl shape::Shaped for ElicitFormSchema {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ELICIT_FORM_SCHEMA_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ELICIT_FORM_SCHEMA_SHAPE;
 }
 
 impl shape::Shaped for ElicitRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ELICIT_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ELICIT_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for ElicitRequestFormParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ELICIT_REQUEST_FORM_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ELICIT_REQUEST_FORM_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for ElicitRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ELICIT_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ELICIT_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for ElicitRequestUrlParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ELICIT_REQUEST_URL_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ELICIT_REQUEST_URL_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for ElicitResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ELICIT_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ELICIT_RESULT_SHAPE;
 }
 
 impl shape::Shaped for ElicitResultAction {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ELICIT_RESULT_ACTION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ELICIT_RESULT_ACTION_SHAPE;
 }
 
 impl shape::Shaped for ElicitResultContent {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ELICIT_RESULT_CONTENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ELICIT_RESULT_CONTENT_SHAPE;
 }
 
 impl shape::Shaped for EmbeddedResource {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &EMBEDDED_RESOURCE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &EMBEDDED_RESOURCE_SHAPE;
 }
 
 impl shape::Shaped for EnumOption {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ENUM_OPTION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ENUM_OPTION_SHAPE;
 }
 
 impl shape::Shaped for EnumSchema {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ENUM_SCHEMA_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ENUM_SCHEMA_SHAPE;
 }
 
 impl shape::Shaped for GetPromptOutcome {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &GET_PROMPT_OUTCOME_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &GET_PROMPT_OUTCOME_SHAPE;
 }
 
 impl shape::Shaped for GetPromptRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &GET_PROMPT_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &GET_PROMPT_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for GetPromptRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &GET_PROMPT_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &GET_PROMPT_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for GetPromptResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &GET_PROMPT_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &GET_PROMPT_RESULT_SHAPE;
 }
 
 impl shape::Shaped for GetPromptResultResponse {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &GET_PROMPT_RESULT_RESPONSE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &GET_PROMPT_RESULT_RESPONSE_SHAPE;
 }
 
 impl shape::Shaped for HeaderMismatch {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &HEADER_MISMATCH_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &HEADER_MISMATCH_SHAPE;
 }
 
 impl shape::Shaped for HeaderMismatchError {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &HEADER_MISMATCH_ERROR_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &HEADER_MISMATCH_ERROR_SHAPE;
 }
 
 impl shape::Shaped for Icon {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ICON_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ICON_SHAPE;
 }
 
 impl shape::Shaped for IconTheme {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ICON_THEME_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ICON_THEME_SHAPE;
 }
 
 impl shape::Shaped for Icons {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ICONS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ICONS_SHAPE;
 }
 
 impl shape::Shaped for ImageContent {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &IMAGE_CONTENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &IMAGE_CONTENT_SHAPE;
 }
 
 impl shape::Shaped for Implementation {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &IMPLEMENTATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &IMPLEMENTATION_SHAPE;
 }
 
 impl shape::Shaped for IncludeContext {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &INCLUDE_CONTEXT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &INCLUDE_CONTEXT_SHAPE;
 }
 
 impl shape::Shaped for InputRequiredResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &INPUT_REQUIRED_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &INPUT_REQUIRED_RESULT_SHAPE;
 }
 
 impl shape::Shaped for InputResponse {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &INPUT_RESPONSE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &INPUT_RESPONSE_SHAPE;
 }
 
 impl shape::Shaped for InputResponseRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &INPUT_RESPONSE_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &INPUT_RESPONSE_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for InternalError {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &INTERNAL_ERROR_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &INTERNAL_ERROR_SHAPE;
 }
 
 impl shape::Shaped for InvalidParamsError {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &INVALID_PARAMS_ERROR_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &INVALID_PARAMS_ERROR_SHAPE;
 }
 
 impl shape::Shaped for InvalidRequestError {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &INVALID_REQUEST_ERROR_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &INVALID_REQUEST_ERROR_SHAPE;
 }
 
 impl shape::Shaped for JsonrpcMessage {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &JSONRPC_MESSAGE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &JSONRPC_MESSAGE_SHAPE;
 }
 
 impl shape::Shaped for JsonrpcNotification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &JSONRPC_NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &JSONRPC_NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for JsonrpcRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &JSONRPC_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &JSONRPC_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for JsonrpcResponse {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &JSONRPC_RESPONSE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &JSONRPC_RESPONSE_SHAPE;
 }
 
 impl shape::Shaped for JsonrpcResultResponse {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &JSONRPC_RESULT_RESPONSE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &JSONRPC_RESULT_RESPONSE_SHAPE;
 }
 
 impl shape::Shaped for LegacyTitledEnumSchema {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LEGACY_TITLED_ENUM_SCHEMA_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LEGACY_TITLED_ENUM_SCHEMA_SHAPE;
 }
 
 impl shape::Shaped for ListChangedCapability {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_CHANGED_CAPABILITY_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_CHANGED_CAPABILITY_SHAPE;
 }
 
 impl shape::Shaped for ListPromptsRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_PROMPTS_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_PROMPTS_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for ListPromptsResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_PROMPTS_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_PROMPTS_RESULT_SHAPE;
 }
 
 impl shape::Shaped for ListPromptsResultResponse {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_PROMPTS_RESULT_RESPONSE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_PROMPTS_RESULT_RESPONSE_SHAPE;
 }
 
 impl shape::Shaped for ListResourceTemplatesRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_RESOURCE_TEMPLATES_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_RESOURCE_TEMPLATES_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for ListResourceTemplatesResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_RESOURCE_TEMPLATES_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_RESOURCE_TEMPLATES_RESULT_SHAPE;
 }
 
 impl shape::Shaped for ListResourceTemplatesResultResponse {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_RESOURCE_TEMPLATES_RESULT_RESPONSE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_RESOURCE_TEMPLATES_RESULT_RESPONSE_SHAPE;
 }
 
 impl shape::Shaped for ListResourcesRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_RESOURCES_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_RESOURCES_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for ListResourcesResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_RESOURCES_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_RESOURCES_RESULT_SHAPE;
 }
 
 impl shape::Shaped for ListResourcesResultResponse {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_RESOURCES_RESULT_RESPONSE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_RESOURCES_RESULT_RESPONSE_SHAPE;
 }
 
 impl shape::Shaped for ListRootsRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_ROOTS_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_ROOTS_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for ListRootsRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_ROOTS_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_ROOTS_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for ListRootsResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_ROOTS_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_ROOTS_RESULT_SHAPE;
 }
 
 impl shape::Shaped for ListToolsRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_TOOLS_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_TOOLS_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for ListToolsResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_TOOLS_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_TOOLS_RESULT_SHAPE;
 }
 
 impl shape::Shaped for ListToolsResultResponse {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LIST_TOOLS_RESULT_RESPONSE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LIST_TOOLS_RESULT_RESPONSE_SHAPE;
 }
 
 impl shape::Shaped for LoggingLevel {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LOGGING_LEVEL_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LOGGING_LEVEL_SHAPE;
 }
 
 impl shape::Shaped for LoggingMessageNotification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LOGGING_MESSAGE_NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LOGGING_MESSAGE_NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for LoggingMessageNotificationParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &LOGGING_MESSAGE_NOTIFICATION_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &LOGGING_MESSAGE_NOTIFICATION_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for MethodNotFoundError {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &METHOD_NOT_FOUND_ERROR_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &METHOD_NOT_FOUND_ERROR_SHAPE;
 }
 
 impl shape::Shaped for MissingRequiredClientCapability {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &MISSING_REQUIRED_CLIENT_CAPABILITY_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &MISSING_REQUIRED_CLIENT_CAPABILITY_SHAPE;
 }
 
 impl shape::Shaped for MissingRequiredClientCapabilityData {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &MISSING_REQUIRED_CLIENT_CAPABILITY_DATA_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &MISSING_REQUIRED_CLIENT_CAPABILITY_DATA_SHAPE;
 }
 
 impl shape::Shaped for MissingRequiredClientCapabilityError {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &MISSING_REQUIRED_CLIENT_CAPABILITY_ERROR_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &MISSING_REQUIRED_CLIENT_CAPABILITY_ERROR_SHAPE;
 }
 
 impl shape::Shaped for ModelHint {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &MODEL_HINT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &MODEL_HINT_SHAPE;
 }
 
 impl shape::Shaped for ModelPreferences {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &MODEL_PREFERENCES_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &MODEL_PREFERENCES_SHAPE;
 }
 
 impl shape::Shaped for MultiSelectEnumSchema {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &MULTI_SELECT_ENUM_SCHEMA_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &MULTI_SELECT_ENUM_SCHEMA_SHAPE;
 }
 
 impl shape::Shaped for Notification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for NotificationFromClient {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &NOTIFICATION_FROM_CLIENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &NOTIFICATION_FROM_CLIENT_SHAPE;
 }
 
 impl shape::Shaped for NotificationFromServer {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &NOTIFICATION_FROM_SERVER_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &NOTIFICATION_FROM_SERVER_SHAPE;
 }
 
 impl shape::Shaped for NotificationMetaObject {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &NOTIFICATION_META_OBJECT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &NOTIFICATION_META_OBJECT_SHAPE;
 }
 
 impl shape::Shaped for NotificationParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &NOTIFICATION_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &NOTIFICATION_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for NumberSchema {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &NUMBER_SCHEMA_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &NUMBER_SCHEMA_SHAPE;
 }
 
 impl shape::Shaped for NumberSchemaType {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &NUMBER_SCHEMA_TYPE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &NUMBER_SCHEMA_TYPE_SHAPE;
 }
 
 impl shape::Shaped for PaginatedRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PAGINATED_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PAGINATED_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for PaginatedRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PAGINATED_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PAGINATED_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for PaginatedResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PAGINATED_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PAGINATED_RESULT_SHAPE;
 }
 
 impl shape::Shaped for ParseError {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PARSE_ERROR_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PARSE_ERROR_SHAPE;
 }
 
 impl shape::Shaped for PrimitiveSchemaDefinition {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PRIMITIVE_SCHEMA_DEFINITION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PRIMITIVE_SCHEMA_DEFINITION_SHAPE;
 }
 
 impl shape::Shaped for ProgressNotification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PROGRESS_NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PROGRESS_NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for ProgressNotificationParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PROGRESS_NOTIFICATION_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PROGRESS_NOTIFICATION_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for Prompt {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PROMPT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PROMPT_SHAPE;
 }
 
 impl shape::Shaped for PromptArgument {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PROMPT_ARGUMENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PROMPT_ARGUMENT_SHAPE;
 }
 
 impl shape::Shaped for PromptListChangedNotification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PROMPT_LIST_CHANGED_NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PROMPT_LIST_CHANGED_NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for PromptMessage {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PROMPT_MESSAGE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PROMPT_MESSAGE_SHAPE;
 }
 
 impl shape::Shaped for PromptReference {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &PROMPT_REFERENCE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &PROMPT_REFERENCE_SHAPE;
 }
 
 impl shape::Shaped for ReadResourceContent {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &READ_RESOURCE_CONTENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &READ_RESOURCE_CONTENT_SHAPE;
 }
 
 impl shape::Shaped for ReadResourceOutcome {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &READ_RESOURCE_OUTCOME_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &READ_RESOURCE_OUTCOME_SHAPE;
 }
 
 impl shape::Shaped for ReadResourceRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &READ_RESOURCE_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &READ_RESOURCE_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for ReadResourceRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &READ_RESOURCE_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &READ_RESOURCE_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for ReadResourceResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &READ_RESOURCE_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &READ_RESOURCE_RESULT_SHAPE;
 }
 
 impl shape::Shaped for ReadResourceResultResponse {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &READ_RESOURCE_RESULT_RESPONSE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &READ_RESOURCE_RESULT_RESPONSE_SHAPE;
 }
 
 impl shape::Shaped for Request {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &REQUEST_SHAPE;
 }
 
 impl shape::Shaped for RequestFromClient {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &REQUEST_FROM_CLIENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &REQUEST_FROM_CLIENT_SHAPE;
 }
 
 impl shape::Shaped for RequestFromServer {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &REQUEST_FROM_SERVER_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &REQUEST_FROM_SERVER_SHAPE;
 }
 
 impl shape::Shaped for RequestMetaObject {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &REQUEST_META_OBJECT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &REQUEST_META_OBJECT_SHAPE;
 }
 
 impl shape::Shaped for RequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for Resource {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESOURCE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESOURCE_SHAPE;
 }
 
 impl shape::Shaped for ResourceContents {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESOURCE_CONTENTS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESOURCE_CONTENTS_SHAPE;
 }
 
 impl shape::Shaped for ResourceLink {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESOURCE_LINK_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESOURCE_LINK_SHAPE;
 }
 
 impl shape::Shaped for ResourceListChangedNotification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESOURCE_LIST_CHANGED_NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESOURCE_LIST_CHANGED_NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for ResourceRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESOURCE_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESOURCE_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for ResourceTemplate {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESOURCE_TEMPLATE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESOURCE_TEMPLATE_SHAPE;
 }
 
 impl shape::Shaped for ResourceTemplateReference {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESOURCE_TEMPLATE_REFERENCE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESOURCE_TEMPLATE_REFERENCE_SHAPE;
 }
 
 impl shape::Shaped for ResourceUpdatedNotification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESOURCE_UPDATED_NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESOURCE_UPDATED_NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for ResourceUpdatedNotificationParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESOURCE_UPDATED_NOTIFICATION_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESOURCE_UPDATED_NOTIFICATION_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for GenericResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &GENERIC_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &GENERIC_RESULT_SHAPE;
 }
 
 impl shape::Shaped for ResultFromClient {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESULT_FROM_CLIENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESULT_FROM_CLIENT_SHAPE;
 }
 
 impl shape::Shaped for ResultFromServer {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESULT_FROM_SERVER_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESULT_FROM_SERVER_SHAPE;
 }
 
 impl shape::Shaped for ResultMetaObject {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &RESULT_META_OBJECT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &RESULT_META_OBJECT_SHAPE;
 }
 
 impl shape::Shaped for Role {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ROLE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ROLE_SHAPE;
 }
 
 impl shape::Shaped for Root {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &ROOT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &ROOT_SHAPE;
 }
 
 impl shape::Shaped for SamplingMessage {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SAMPLING_MESSAGE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SAMPLING_MESSAGE_SHAPE;
 }
 
 impl shape::Shaped for SamplingMessageContentBlock {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SAMPLING_MESSAGE_CONTENT_BLOCK_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SAMPLING_MESSAGE_CONTENT_BLOCK_SHAPE;
 }
 
 impl shape::Shaped for ServerCapabilities {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SERVER_CAPABILITIES_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SERVER_CAPABILITIES_SHAPE;
 }
 
 impl shape::Shaped for ServerCapabilitiesResources {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SERVER_CAPABILITIES_RESOURCES_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SERVER_CAPABILITIES_RESOURCES_SHAPE;
 }
 
 impl shape::Shaped for SingleSelectEnumSchema {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SINGLE_SELECT_ENUM_SCHEMA_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SINGLE_SELECT_ENUM_SCHEMA_SHAPE;
 }
 
 impl shape::Shaped for StringSchema {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &STRING_SCHEMA_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &STRING_SCHEMA_SHAPE;
 }
 
 impl shape::Shaped for StringSchemaFormat {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &STRING_SCHEMA_FORMAT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &STRING_SCHEMA_FORMAT_SHAPE;
 }
 
 impl shape::Shaped for SubscriptionFilter {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SUBSCRIPTION_FILTER_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SUBSCRIPTION_FILTER_SHAPE;
 }
 
 impl shape::Shaped for SubscriptionsAcknowledgedNotification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SUBSCRIPTIONS_ACKNOWLEDGED_NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SUBSCRIPTIONS_ACKNOWLEDGED_NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for SubscriptionsAcknowledgedNotificationParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SUBSCRIPTIONS_ACKNOWLEDGED_NOTIFICATION_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SUBSCRIPTIONS_ACKNOWLEDGED_NOTIFICATION_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for SubscriptionsListenRequest {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SUBSCRIPTIONS_LISTEN_REQUEST_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SUBSCRIPTIONS_LISTEN_REQUEST_SHAPE;
 }
 
 impl shape::Shaped for SubscriptionsListenRequestParams {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SUBSCRIPTIONS_LISTEN_REQUEST_PARAMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SUBSCRIPTIONS_LISTEN_REQUEST_PARAMS_SHAPE;
 }
 
 impl shape::Shaped for SubscriptionsListenResult {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SUBSCRIPTIONS_LISTEN_RESULT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SUBSCRIPTIONS_LISTEN_RESULT_SHAPE;
 }
 
 impl shape::Shaped for SubscriptionsListenResultMetaObject {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SUBSCRIPTIONS_LISTEN_RESULT_META_OBJECT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SUBSCRIPTIONS_LISTEN_RESULT_META_OBJECT_SHAPE;
 }
 
 impl shape::Shaped for SubscriptionsListenResultResponse {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SUBSCRIPTIONS_LISTEN_RESULT_RESPONSE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SUBSCRIPTIONS_LISTEN_RESULT_RESPONSE_SHAPE;
 }
 
 impl shape::Shaped for TextContent {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &TEXT_CONTENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &TEXT_CONTENT_SHAPE;
 }
 
 impl shape::Shaped for TextResourceContents {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &TEXT_RESOURCE_CONTENTS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &TEXT_RESOURCE_CONTENTS_SHAPE;
 }
 
 impl shape::Shaped for TitledMultiSelectEnumSchema {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &TITLED_MULTI_SELECT_ENUM_SCHEMA_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &TITLED_MULTI_SELECT_ENUM_SCHEMA_SHAPE;
 }
 
 impl shape::Shaped for TitledMultiSelectEnumSchemaItems {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &TITLED_MULTI_SELECT_ENUM_SCHEMA_ITEMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &TITLED_MULTI_SELECT_ENUM_SCHEMA_ITEMS_SHAPE;
 }
 
 impl shape::Shaped for TitledSingleSelectEnumSchema {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &TITLED_SINGLE_SELECT_ENUM_SCHEMA_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &TITLED_SINGLE_SELECT_ENUM_SCHEMA_SHAPE;
 }
 
 impl shape::Shaped for Tool {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &TOOL_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &TOOL_SHAPE;
 }
 
 impl shape::Shaped for ToolAnnotations {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &TOOL_ANNOTATIONS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &TOOL_ANNOTATIONS_SHAPE;
 }
 
 impl shape::Shaped for ToolChoice {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &TOOL_CHOICE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &TOOL_CHOICE_SHAPE;
 }
 
 impl shape::Shaped for ToolChoiceMode {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &TOOL_CHOICE_MODE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &TOOL_CHOICE_MODE_SHAPE;
 }
 
 impl shape::Shaped for ToolListChangedNotification {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &TOOL_LIST_CHANGED_NOTIFICATION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &TOOL_LIST_CHANGED_NOTIFICATION_SHAPE;
 }
 
 impl shape::Shaped for ToolResultContent {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &TOOL_RESULT_CONTENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &TOOL_RESULT_CONTENT_SHAPE;
 }
 
 impl shape::Shaped for ToolUseContent {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &TOOL_USE_CONTENT_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &TOOL_USE_CONTENT_SHAPE;
 }
 
 impl shape::Shaped for UnsupportedProtocolVersion {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &UNSUPPORTED_PROTOCOL_VERSION_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &UNSUPPORTED_PROTOCOL_VERSION_SHAPE;
 }
 
 impl shape::Shaped for UnsupportedProtocolVersionData {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &UNSUPPORTED_PROTOCOL_VERSION_DATA_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &UNSUPPORTED_PROTOCOL_VERSION_DATA_SHAPE;
 }
 
 impl shape::Shaped for UnsupportedProtocolVersionError {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &UNSUPPORTED_PROTOCOL_VERSION_ERROR_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &UNSUPPORTED_PROTOCOL_VERSION_ERROR_SHAPE;
 }
 
 impl shape::Shaped for UntitledMultiSelectEnumSchema {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &UNTITLED_MULTI_SELECT_ENUM_SCHEMA_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &UNTITLED_MULTI_SELECT_ENUM_SCHEMA_SHAPE;
 }
 
 impl shape::Shaped for UntitledMultiSelectEnumSchemaItems {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &UNTITLED_MULTI_SELECT_ENUM_SCHEMA_ITEMS_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &UNTITLED_MULTI_SELECT_ENUM_SCHEMA_ITEMS_SHAPE;
 }
 
 impl shape::Shaped for UntitledSingleSelectEnumSchema {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &UNTITLED_SINGLE_SELECT_ENUM_SCHEMA_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &UNTITLED_SINGLE_SELECT_ENUM_SCHEMA_SHAPE;
 }
 
 impl shape::Shaped for ClientMessage {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &CLIENT_MESSAGE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &CLIENT_MESSAGE_SHAPE;
 }
 
 impl shape::Shaped for ServerMessage {
-    #[inline]
-    fn shape() -> &'static shape::Shape {
-        &SERVER_MESSAGE_SHAPE
-    }
+    const SHAPE: &'static shape::Shape = &SERVER_MESSAGE_SHAPE;
 }
 
 #[cfg(feature = "schemars")]

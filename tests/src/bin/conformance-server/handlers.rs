@@ -1,0 +1,64 @@
+//! Takes each 2026-07-28 request to its handler.
+
+use std::time::Duration;
+
+use mcp_wire::v2026_07_28::*;
+
+use crate::outbox::Outbox;
+use crate::{Server, prompts, resources, tools};
+
+/// For the lists that never change.
+const FIXED_TTL: Duration = Duration::from_secs(3600);
+
+/// What a handler can reach beside its params.
+pub struct Context<'a> {
+    pub server: &'a Server,
+    pub outbox: &'a Outbox,
+}
+
+pub fn discover(version: ProtocolVersion) -> DiscoverResult {
+    let changing = ListChangedCapability::new().with_list_changed(true);
+    let capabilities = ServerCapabilities::new()
+        .with_completions(JsonObject::new())
+        .with_logging(JsonObject::new())
+        .with_prompts(changing.clone())
+        .with_resources(ServerCapabilitiesResources::new().with_subscribe(true))
+        .with_tools(changing);
+    let identity = Implementation::new("mcp-wire-conformance-server", "1.0.0");
+    DiscoverResult::new(capabilities, [version])
+        .with_meta(ResultMetaObject::new().with_server_info(identity))
+}
+
+pub fn handle(
+    context: &Context,
+    request: &RequestFromClient,
+) -> Result<ResultFromServer, RpcError> {
+    use RequestFromClient as Request;
+
+    let server = context.server;
+    Ok(match request {
+        Request::DiscoverRequest(_) => discover(PROTOCOL_VERSION).into(),
+        Request::ListToolsRequest(_) => tools::list(server).into(),
+        Request::CallToolRequest(call) => tools::call(context, &call.params)?.into(),
+        Request::ListPromptsRequest(_) => prompts::list(server).into(),
+        Request::GetPromptRequest(get) => prompts::get(&get.params)?.into(),
+        Request::CompleteRequest(complete) => prompts::complete(&complete.params).into(),
+        Request::ListResourcesRequest(_) => resources::list()
+            .with_ttl(FIXED_TTL)
+            .with_cache_scope(CacheScope::Public)
+            .into(),
+        Request::ListResourceTemplatesRequest(_) => resources::list_templates()
+            .with_ttl(FIXED_TTL)
+            .with_cache_scope(CacheScope::Public)
+            .into(),
+        Request::ReadResourceRequest(read) => resources::read(server, &read.params)?.into(),
+        // The endpoint takes `subscriptions/listen`, whose stream outlives a handler.
+        Request::SubscriptionsListenRequest(_) | Request::CustomRequest(_) => {
+            return Err(RpcError::method_not_found());
+        }
+    })
+}
+
+pub fn unknown(kind: &str, name: &str) -> RpcError {
+    RpcError::invalid_params().with_message(format!("Unknown {kind}: {name}"))
+}

@@ -1,0 +1,217 @@
+//! The tools that need input from the client. Each asks again for an answer that is missing.
+
+use mcp_wire::v2026_07_28::*;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::forms;
+use crate::handlers::Context;
+use crate::tools::{Fixture, Outcome, say};
+
+/// Puts a prompt to the client's model.
+#[derive(Deserialize, JsonSchema)]
+struct Sampling {
+    prompt: String,
+}
+
+/// Asks the user for their account, with a message.
+#[derive(Deserialize, JsonSchema)]
+struct Elicitation {
+    message: String,
+}
+
+pub fn fixtures() -> Vec<Fixture> {
+    let round = |name: &str, description, handler| {
+        Fixture::new(
+            &format!("test_input_required_result_{name}"),
+            description,
+            handler,
+        )
+    };
+    vec![
+        Fixture::typed::<Sampling>("test_sampling", |_, params| {
+            match params.parse_arguments() {
+                Ok(Sampling { prompt }) => sample(params, "reply", &prompt),
+                Err(error) => Ok(CallToolResult::from_error(&error).into()),
+            }
+        }),
+        Fixture::typed::<Elicitation>("test_elicitation", |_, params| {
+            match params.parse_arguments() {
+                Ok(Elicitation { message }) => repeat_answer(params, forms::account(&message)),
+                Err(error) => Ok(CallToolResult::from_error(&error).into()),
+            }
+        }),
+        Fixture::new(
+            "test_elicitation_sep1034_defaults",
+            "Shows a form with defaults.",
+            |_, params| repeat_answer(params, forms::defaults()),
+        ),
+        Fixture::new(
+            "test_elicitation_sep1330_enums",
+            "Shows a form of choices.",
+            |_, params| repeat_answer(params, forms::choices()),
+        ),
+        Fixture::new("test_missing_capability", "Needs sampling.", |_, params| {
+            sample(params, "reply", "Name a colour.")
+        }),
+        Fixture::new("test_streaming_elicitation", "Greets the user.", greet),
+        round("elicitation", "Greets the user.", greet),
+        round("sampling", "Asks the model.", |_, params| {
+            sample(
+                params,
+                "capital_question",
+                "Which city is the capital of France?",
+            )
+        }),
+        round("list_roots", "Lists the client's roots.", list_roots),
+        round("request_state", "Carries state over a round.", confirm),
+        round("tampered_state", "Refuses altered state.", confirm),
+        round("multiple_inputs", "Asks three things at once.", gather),
+        round("multi_round", "Asks two things in turn.", interview),
+        round(
+            "capabilities",
+            "Asks only what the client can answer.",
+            adapt,
+        ),
+    ]
+}
+
+fn ask(key: &str, request: impl Into<InputRequest>) -> InputRequiredResult {
+    InputRequiredResult::new().with_input_request(key, request)
+}
+
+fn name_question() -> ElicitRequest {
+    forms::text("Who are you?", "name")
+}
+
+fn name_in(answer: &ElicitResult) -> &str {
+    forms::text_in(answer, "name").unwrap_or("stranger")
+}
+
+fn model_question(prompt: &str) -> CreateMessageRequest {
+    let message = SamplingMessage::user(CreateMessageContent::text(prompt));
+    CreateMessageRequest::new(CreateMessageRequestParams::new(100, [message]))
+}
+
+fn uris_in(answer: &ListRootsResult) -> String {
+    let uris: Vec<_> = answer.roots.iter().map(|root| root.uri.as_str()).collect();
+    uris.join(", ")
+}
+
+fn sample(params: &CallToolRequestParams, key: &str, prompt: &str) -> Outcome {
+    match params.input_response::<CreateMessageResult>(key)? {
+        Some(reply) => say(format!(
+            "The model said: {}",
+            reply.content.as_text().unwrap_or_default()
+        )),
+        None => Ok(ask(key, model_question(prompt)).into()),
+    }
+}
+
+fn repeat_answer(params: &CallToolRequestParams, form: ElicitRequest) -> Outcome {
+    match params.input_response::<ElicitResult>("form")? {
+        Some(answer) => say(format!(
+            "The user said: {}",
+            JsonValue::from_serialize(&answer)?
+        )),
+        None => Ok(ask("form", form).into()),
+    }
+}
+
+fn greet(_: &Context, params: &CallToolRequestParams) -> Outcome {
+    match params.input_response("user_name")? {
+        Some(answer) => say(format!("Hello, {}!", name_in(&answer))),
+        None => Ok(ask("user_name", name_question()).into()),
+    }
+}
+
+fn list_roots(_: &Context, params: &CallToolRequestParams) -> Outcome {
+    match params.input_response("client_roots")? {
+        Some(answer) => say(format!("Roots: {}", uris_in(&answer))),
+        None => Ok(ask("client_roots", ListRootsRequest::new()).into()),
+    }
+}
+
+fn confirm(context: &Context, params: &CallToolRequestParams) -> Outcome {
+    let seal = &context.server.seal;
+    match (
+        seal.open(params)?,
+        params.input_response::<ElicitResult>("confirm")?,
+    ) {
+        (Some(_), Some(answer)) => {
+            say(format!("state-ok: {}", JsonValue::from_serialize(&answer)?))
+        }
+        _ => Ok(ask("confirm", forms::confirmation())
+            .with_request_state(seal.close(params, "asked"))
+            .into()),
+    }
+}
+
+fn gather(context: &Context, params: &CallToolRequestParams) -> Outcome {
+    let seal = &context.server.seal;
+    if seal.open(params)?.is_some()
+        && let Some(user) = params.input_response("user_name")?
+        && let Some(reply) = params.input_response::<CreateMessageResult>("greeting")?
+        && let Some(roots) = params.input_response("client_roots")?
+    {
+        let greeting = reply.content.as_text().unwrap_or_default();
+        return say(format!(
+            "{greeting} {} works in {}.",
+            name_in(&user),
+            uris_in(&roots)
+        ));
+    }
+    Ok(ask("user_name", name_question())
+        .with_input_request("greeting", model_question("Think of a greeting."))
+        .with_input_request("client_roots", ListRootsRequest::new())
+        .with_request_state(seal.close(params, "asked"))
+        .into())
+}
+
+/// The first answer waits in the state while the second is asked for.
+fn interview(context: &Context, params: &CallToolRequestParams) -> Outcome {
+    const NAMED: &str = "named:";
+
+    let seal = &context.server.seal;
+    let remembered = seal
+        .open(params)?
+        .and_then(|state| state.strip_prefix(NAMED));
+    let first = params.input_response("step1")?;
+    let (required, state) = match (
+        remembered.or(first.as_ref().map(name_in)),
+        params.input_response("step2")?,
+    ) {
+        (Some(name), Some(second)) => {
+            let colour = forms::text_in(&second, "color").unwrap_or("no colour");
+            return say(format!("{name} likes {colour}."));
+        }
+        (Some(name), None) => {
+            let question = forms::text("Which colour do you like?", "color");
+            (ask("step2", question), format!("{NAMED}{name}"))
+        }
+        (None, _) => (ask("step1", name_question()), "begun".to_owned()),
+    };
+    Ok(required
+        .with_request_state(seal.close(params, &state))
+        .into())
+}
+
+fn adapt(_: &Context, params: &CallToolRequestParams) -> Outcome {
+    let questions: [(&str, InputRequest); 3] = [
+        ("user_name", name_question().into()),
+        ("greeting", model_question("Think of a greeting.").into()),
+        ("client_roots", ListRootsRequest::new().into()),
+    ];
+    let capabilities = &params.meta.client_capabilities;
+    let possible: InputRequests = questions
+        .into_iter()
+        .filter(|(_, question)| capabilities.check_request(question).is_ok())
+        .collect();
+    let responses = params.input_responses.clone().unwrap_or_default();
+    if possible.keys().all(|key| responses.contains_key(key)) {
+        return say(format!("Got {} answers.", possible.len()));
+    }
+    Ok(InputRequiredResult::new()
+        .with_input_requests(possible)
+        .into())
+}

@@ -1,0 +1,53 @@
+//! A Streamable HTTP server with the fixtures that the official conformance suite expects.
+//!
+//! `conformance-server 127.0.0.1:PORT` serves `/mcp` and prints its URL. Port 0 takes a free one.
+//!
+//! The handlers know only 2026-07-28. `legacy` puts them in front of older clients.
+
+mod changes;
+mod endpoint;
+mod forms;
+mod handlers;
+mod input_tools;
+mod legacy;
+mod media;
+mod outbox;
+mod prompts;
+mod resources;
+mod sealed_state;
+mod tools;
+
+use std::error::Error;
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tokio::net::TcpListener;
+
+/// What outlives a request.
+struct Server {
+    changes: changes::Changes,
+    seal: sealed_state::Seal,
+    sessions: legacy::Sessions,
+}
+
+/// Every update under these locks is one step, so a poisoned one still holds good data.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<(), Box<dyn Error>> {
+    let address = std::env::args_os()
+        .nth(1)
+        .and_then(|text| text.to_str()?.parse::<SocketAddr>().ok())
+        .filter(|address| address.ip().is_loopback())
+        .ok_or("usage: conformance-server 127.0.0.1:PORT (loopback only)")?;
+    let server = Server {
+        changes: changes::Changes::default(),
+        seal: sealed_state::Seal::with_random_key()?,
+        sessions: legacy::Sessions::default(),
+    };
+    let listener = TcpListener::bind(address).await?;
+    println!("http://{}{}", listener.local_addr()?, endpoint::PATH);
+    Ok(axum::serve(listener, endpoint::router(Arc::new(server))).await?)
+}

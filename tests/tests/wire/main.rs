@@ -1,0 +1,25 @@
+//! The behaviour of `mcp-wire`, in one binary so that it links once.
+
+mod support;
+
+mod batches;
+mod conversions;
+#[cfg(feature = "oracle")]
+mod conversions_differential;
+#[cfg(feature = "oracle")]
+mod differential;
+mod envelope;
+mod errors;
+mod formats;
+mod free_form;
+mod helpers;
+mod http;
+mod limits;
+mod reading;
+mod reference_types;
+mod results;
+mod shared_material;
+mod tool_schemas;
+mod validation;
+mod versions;
+mod writing;

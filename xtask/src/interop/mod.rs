@@ -1,0 +1,86 @@
+//! Runs the official conformance suite and SDKs against our programs.
+//!
+//! All that it installs and writes is under `interop/` in cargo's target folder.
+
+mod peers;
+mod process;
+mod sdks;
+mod suite;
+
+use std::env::consts::EXE_SUFFIX;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use serde::Deserialize;
+use xshell::{Shell, cmd};
+
+use peers::Peers;
+
+/// What every check needs.
+struct Setup {
+    peers: Peers,
+    /// The folder of our own binaries.
+    binaries: PathBuf,
+    /// An empty folder for logs and results, in which the peers run.
+    scratch: PathBuf,
+}
+
+impl Setup {
+    fn binary(&self, name: &str) -> PathBuf {
+        self.binaries.join(format!("{name}{EXE_SUFFIX}"))
+    }
+}
+
+/// Lets every check run, so that one failure does not hide another.
+#[derive(Default)]
+struct Report {
+    failures: usize,
+}
+
+impl Report {
+    fn record(&mut self, name: &str, outcome: Result<()>) {
+        match outcome {
+            Ok(()) => println!("ok      {name}"),
+            Err(error) => {
+                println!("FAILED  {name}: {error:#}");
+                self.failures += 1;
+            }
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Metadata {
+    target_directory: PathBuf,
+}
+
+pub fn run(root: &Path) -> Result<()> {
+    let shell = Shell::new()?;
+    shell.change_dir(root);
+    let cargo = std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
+    cmd!(shell, "{cargo} build --package mcp-wire-tests --bins").run()?;
+    let metadata = cmd!(shell, "{cargo} metadata --format-version 1 --no-deps").read()?;
+    let target = serde_json::from_str::<Metadata>(&metadata)?.target_directory;
+
+    let home = target.join("interop");
+    shell.remove_path(home.join("run"))?;
+    let setup = Setup {
+        scratch: shell.create_dir(home.join("run"))?,
+        peers: Peers::install(&shell, &root.join("tests/interop"), &home)?,
+        binaries: target.join("debug"),
+    };
+
+    let start = Instant::now();
+    let mut report = Report::default();
+    suite::check(&setup, &mut report)?;
+    sdks::check(&setup, &mut report);
+    let Report { failures } = report;
+    ensure!(
+        failures == 0,
+        "{failures} failed; the logs are in {}",
+        setup.scratch.display()
+    );
+    println!("all passed in {:.0?}", start.elapsed());
+    Ok(())
+}
