@@ -103,6 +103,10 @@ macro_rules! identifier {
                     *self = Self::String(reader.value()?);
                     return Ok(());
                 }
+                if let Some(small) = reader.small_integer() {
+                    *self = Self::Integer(small.into());
+                    return Ok(());
+                }
                 let at = reader.offset();
                 let number = read::whole(reader.number(EXPECTED)?);
                 *self = match number.map(|number| (number.try_into(), number.try_into())) {

@@ -35,6 +35,9 @@ fn holds_numbers(revision: &Revision, ty: &Type) -> bool {
 pub fn member(revision: &Revision, owner: &TokenStream, field: &Field) -> TokenStream {
     let (key, name) = (&field.key, ident(&field.name));
     match (field.is_option(), holds_numbers(revision, &field.ty)) {
+        (false, false) if matches!(revision.resolve(&field.ty), Type::String(_)) => {
+            quote!(object.member(#key, &write::Text(&#owner.#name))?;)
+        }
         (false, false) => quote!(object.member(#key, &#owner.#name)?;),
         (false, true) => quote!(object.member(#key, &write::Numbers(&#owner.#name))?;),
         (true, false) => quote!(object.optional(#key, #owner.#name.as_ref())?;),

@@ -4,7 +4,7 @@ mod map;
 mod node;
 mod object;
 mod parse;
-mod serialize;
+pub(crate) mod serialize;
 mod split;
 mod value;
 

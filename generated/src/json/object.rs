@@ -31,7 +31,7 @@ pub struct JsonObject(Option<Box<Content>>);
 #[derive(Clone, Default)]
 struct Content {
     /// The text as it was read, until the first edit.
-    text: Option<Box<str>>,
+    text: Option<String>,
     members: OnceLock<JsonMap<JsonValue>>,
 }
 
@@ -88,6 +88,21 @@ impl JsonObject {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_none() || (self.text().is_none() && self.deref().is_empty())
+    }
+
+    /// Adds a member from checked JSON. It stays text, as most are only ever passed on.
+    pub(crate) fn append(&mut self, quoted_key: &str, json: &str) {
+        match self.0.as_deref_mut() {
+            None => *self = Self::from_compact(["{", quoted_key, ":", json, "}"].concat().into()),
+            Some(Content {
+                text: Some(text),
+                members,
+            }) if members.get().is_none() => {
+                text.pop();
+                text.extend([",", quoted_key, ":", json, "}"]);
+            }
+            Some(_) => drop(self.insert(read::unquote(quoted_key), JsonValue::from_compact(json))),
+        }
     }
 
     fn text(&self) -> Option<&str> {

@@ -17,9 +17,8 @@ const JSON_TREE: &str = "serde_json::value::ser::Serializer";
 #[inline]
 pub fn takes_text<S: Serializer>() -> bool {
     let name = type_name::<S>();
-    name.starts_with(JSON_WRITER)
-        && !name.ends_with("PrettyFormatter<'_>>")
-        && !name.ends_with("PrettyFormatter>")
+    // A second type argument is a formatter, which must see each token.
+    name.starts_with(JSON_WRITER) && (!name.contains(',') || name.ends_with("::CompactFormatter>"))
 }
 
 /// Whether `S` is one of serde_json's serializers, or wraps one.

@@ -1,7 +1,7 @@
 //! Reads the members of a struct: declared ones once each, unknown ones into `extra`.
 
-use super::{Problem, Read, Reader, Step, Stop, unquote};
-use crate::{JsonObject, JsonValue};
+use super::{Problem, Read, Reader, Step, Stop};
+use crate::JsonObject;
 
 /// A struct's declared keys. A member's index is its place in `keys`.
 pub struct Layout {
@@ -14,7 +14,6 @@ pub struct Object<'r, 'a> {
     pub reader: &'r mut Reader<'a>,
     layout: &'static Layout,
     start: usize,
-    key: &'a str,
     /// The offset of the current key's quote, 0 before the first.
     key_at: usize,
     seen: u64,
@@ -32,7 +31,6 @@ impl<'a> Reader<'a> {
             start: self.offset() - 1,
             reader: self,
             layout,
-            key: "",
             key_at: 0,
             seen: 0,
             met_unknown: false,
@@ -44,6 +42,15 @@ impl<'a> Object<'_, 'a> {
     /// Moves to the value of the next member and gives its key.
     #[inline(never)]
     pub fn next_key(&mut self) -> Step<Option<&'a str>> {
+        let Some((key, at)) = self.reader.compact_key(self.key_at == 0) else {
+            return self.other_key();
+        };
+        self.key_at = at;
+        Ok(Some(key))
+    }
+
+    #[inline(never)]
+    fn other_key(&mut self) -> Step<Option<&'a str>> {
         if !self.reader.has_item(b'}', self.key_at == 0)? {
             return Ok(None);
         }
@@ -51,12 +58,12 @@ impl<'a> Object<'_, 'a> {
             return self.reader.fail(Problem::Syntax("a key"));
         }
         self.key_at = self.reader.offset();
-        self.key = match self.reader.plain_string() {
+        let key = match self.reader.plain_string() {
             Some(key) => key,
             None => self.escaped_key()?,
         };
         self.reader.colon()?;
-        Ok(Some(self.key))
+        Ok(Some(key))
     }
 
     #[cold]
@@ -160,11 +167,9 @@ impl<'a> Object<'_, 'a> {
     #[inline(never)]
     pub fn unknown(&mut self, extra: &mut JsonObject) -> Step {
         self.met_unknown = true;
-        let key = match self.key {
-            ESCAPED_KEY => unquote(self.reader.since(self.key_at)).into_owned(),
-            plain => plain.to_owned(),
-        };
-        extra.insert(key, self.reader.value::<JsonValue>()?);
+        let key_and_colon = self.reader.since(self.key_at);
+        let key = key_and_colon.trim_end_matches(|last| last != '"');
+        extra.append(key, &self.reader.raw()?);
         Ok(())
     }
 

@@ -95,7 +95,7 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     pub fn since(&self, start: usize) -> &'a str {
-        self.text.get(start..self.at).unwrap_or_default()
+        text::slice(self.text, start, self.at).unwrap_or_default()
     }
 
     pub fn fault(&self) -> Fault {
@@ -182,7 +182,7 @@ impl<'a> Reader<'a> {
         if scan::byte(bytes, end) != b'"' {
             return None;
         }
-        let content = self.text.get(self.at + 1..end)?;
+        let content = text::slice(self.text, self.at + 1, end)?;
         self.at = end + 1;
         Some(content)
     }
@@ -211,6 +211,27 @@ impl<'a> Reader<'a> {
             ),
             false => text::unquote(self.since(span.start)),
         })
+    }
+
+    /// The next number, if it is a few digits and nothing else; otherwise the cursor stays.
+    #[inline(always)]
+    pub fn small_integer(&mut self) -> Option<u32> {
+        let (mut value, mut length) = (0u32, 0);
+        for &next in self.text.as_bytes().get(self.at..)? {
+            match next {
+                // A digit after a leading zero is no JSON.
+                b'0'..=b'9' if length < 9 && (value != 0 || length == 0) => {
+                    value = value * 10 + u32::from(next - b'0');
+                    length += 1;
+                }
+                b',' | b'}' | b']' if length != 0 => {
+                    self.at += length;
+                    return Some(value);
+                }
+                _ => break,
+            }
+        }
+        None
     }
 
     /// The text of the next number; anything else is not what was `expected`.
@@ -270,9 +291,35 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// The next key and its offset, if it has no escapes or white space; otherwise the cursor stays.
+    #[inline(always)]
+    pub(super) fn compact_key(&mut self, first: bool) -> Option<(&'a str, usize)> {
+        let bytes = self.text.as_bytes();
+        let start = match (first, bytes.get(self.at..)?) {
+            (true, [b'"', ..]) => self.at,
+            (false, [b',', b'"', ..]) => self.at + 1,
+            _ => return None,
+        };
+        let end = scan::plain_end(bytes, start + 1);
+        let [b'"', b':', ..] = bytes.get(end..)? else {
+            return None;
+        };
+        let key = text::slice(self.text, start + 1, end)?;
+        self.at = end + 2;
+        Some((key, start))
+    }
+
     /// Moves to the value of the object's next member and gives its key.
     #[inline]
     pub fn next_key(&mut self, first: bool) -> Step<Option<Cow<'a, str>>> {
+        match self.compact_key(first) {
+            Some((key, _)) => Ok(Some(Cow::Borrowed(key))),
+            None => self.other_key(first),
+        }
+    }
+
+    #[inline(never)]
+    fn other_key(&mut self, first: bool) -> Step<Option<Cow<'a, str>>> {
         if !self.has_item(b'}', first)? {
             return Ok(None);
         }

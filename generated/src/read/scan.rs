@@ -33,49 +33,60 @@ pub fn space_end(bytes: &[u8], mut at: usize) -> usize {
     at
 }
 
+/// Flipping bit 1 moves the quote to 0x20, so one comparison finds it with the controls.
 #[inline(always)]
 fn is_special(byte: u8) -> bool {
-    (byte == b'"') | (byte == b'\\') | (byte < 0x20)
+    ((byte ^ 2) <= 0x20) | (byte == b'\\')
 }
 
-/// The offset of the first quote, backslash or control character from `at` on, or of the end.
+/// Looks for a special byte in up to `words` words of eight. `Err` is where it gave up.
 #[inline(always)]
-pub fn plain_end(bytes: &[u8], mut at: usize) -> usize {
+fn special_in_words(bytes: &[u8], mut at: usize, words: usize) -> Result<usize, usize> {
     const ONES: u64 = u64::MAX / 255;
-    // Most keys and values end within a few words.
-    for _ in 0..4 {
-        let Some(word) = bytes.get(at..at + 8).and_then(|word| word.try_into().ok()) else {
+    for _ in 0..words {
+        let Some(word) = bytes.get(at..).and_then(<[u8]>::first_chunk) else {
             break;
         };
-        let word = u64::from_le_bytes(word);
-        // Flipping bit 1 moves the quote to 0x20, so one subtraction finds it with the controls.
+        let word = u64::from_le_bytes(*word);
         let low = (word ^ (ONES * 2)).wrapping_sub(ONES * 0x21);
         let backslash = (word ^ (ONES * b'\\' as u64)).wrapping_sub(ONES);
         let hits = (low | backslash) & !word & (ONES * 0x80);
         if hits != 0 {
-            return at + hits.trailing_zeros() as usize / 8;
+            return Ok(at + hits.trailing_zeros() as usize / 8);
         }
         at += 8;
     }
-    long_plain_end(bytes, at)
+    Err(at)
+}
+
+/// The offset of the first quote, backslash or control character from `at` on, or of the end.
+#[inline(always)]
+pub fn plain_end(bytes: &[u8], at: usize) -> usize {
+    // Most keys and values end within a few words.
+    special_in_words(bytes, at, 3).unwrap_or_else(|at| long_plain_end(bytes, at))
 }
 
 #[inline(never)]
 fn long_plain_end(bytes: &[u8], mut at: usize) -> usize {
+    const BLOCK: usize = 64;
+    at = match special_in_words(bytes, at, BLOCK / 8) {
+        Ok(found) => return found,
+        Err(at) => at,
+    };
     // Without an early exit inside a block, the compiler turns the test into vector code.
-    for block in bytes.get(at..).unwrap_or_default().chunks_exact(32) {
-        if block
+    let blocks = bytes.get(at..).unwrap_or_default().chunks_exact(BLOCK);
+    let is_plain = |block: &&[u8]| {
+        !block
             .iter()
             .fold(false, |hit, &next| hit | is_special(next))
-        {
-            return plain_end(bytes, at);
+    };
+    at += BLOCK * blocks.take_while(is_plain).count();
+    special_in_words(bytes, at, BLOCK / 8).unwrap_or_else(|mut at| {
+        while !is_special(byte(bytes, at)) {
+            at += 1;
         }
-        at += 32;
-    }
-    while !is_special(byte(bytes, at)) {
-        at += 1;
-    }
-    at
+        at
+    })
 }
 
 /// Scans the string whose opening quote is at `start`.

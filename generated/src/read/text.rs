@@ -4,22 +4,29 @@ use std::borrow::Cow;
 
 use super::scan::{byte, code_unit, plain_end, trusted_string_end};
 
+/// `text.get(start..end)`, which the compiler does not inline.
+#[inline(always)]
+pub fn slice(text: &str, start: usize, end: usize) -> Option<&str> {
+    let (head, _) = text.split_at_checked(end)?;
+    Some(head.split_at_checked(start)?.1)
+}
+
 /// The content of a checked JSON string. Half a surrogate pair becomes U+FFFD.
 pub fn unquote(quoted: &str) -> Cow<'_, str> {
     let bytes = quoted.as_bytes();
-    let slice = |start, end| quoted.get(start..end).unwrap_or_default();
+    let part = |start, end| slice(quoted, start, end).unwrap_or_default();
     let mut at = plain_end(bytes, 1);
     if byte(bytes, at) != b'\\' {
-        return Cow::Borrowed(slice(1, at));
+        return Cow::Borrowed(part(1, at));
     }
     let mut content = String::with_capacity(quoted.len());
-    content.push_str(slice(1, at));
+    content.push_str(part(1, at));
     while byte(bytes, at) == b'\\' {
         let (character, length) = escape(bytes, at);
         content.push(character.unwrap_or(char::REPLACEMENT_CHARACTER));
         let start = at + length;
         at = plain_end(bytes, start);
-        content.push_str(slice(start, at));
+        content.push_str(part(start, at));
     }
     Cow::Owned(content)
 }

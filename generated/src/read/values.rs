@@ -28,7 +28,10 @@ impl Read for bool {
 }
 
 impl Reader<'_> {
-    fn integer<T: TryFrom<i128>>(&mut self, in_range: &'static str) -> Step<T> {
+    fn integer<T: From<u32> + TryFrom<i128>>(&mut self, in_range: &'static str) -> Step<T> {
+        if let Some(small) = self.small_integer() {
+            return Ok(small.into());
+        }
         let at = self.mark().at;
         let number = self.number("an integer")?;
         match whole(number).map(T::try_from) {
@@ -75,6 +78,10 @@ impl Read for f64 {
     }
 
     fn read(&mut self, reader: &mut Reader<'_>) -> Step {
+        if let Some(small) = reader.small_integer() {
+            *self = small.into();
+            return Ok(());
+        }
         let at = reader.mark().at;
         *self = reader.number("a number")?.parse().unwrap_or(f64::NAN);
         match self.is_finite() {

@@ -3,9 +3,11 @@
 mod finite;
 mod numbers;
 mod object;
+mod text;
 
 pub(crate) use numbers::Numbers;
 pub(crate) use object::{Object, object};
+pub(crate) use text::Text;
 
 use serde::Serialize;
 

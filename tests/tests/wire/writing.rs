@@ -102,3 +102,62 @@ fn pretty_input_comes_out_on_one_line_with_its_strings_untouched() {
         "{line}"
     );
 }
+
+#[test]
+fn a_string_of_any_length_is_escaped_wherever_it_needs_it() {
+    for length in (0..200).chain([255, 256, 257, 1000]) {
+        for odd in [
+            "", "\"", "\\", "\n", "\0", "\u{1f}", " ", "!", "\u{7f}", "é",
+        ] {
+            for original in [
+                "a".repeat(length) + odd,
+                "a".repeat(length) + odd + &"b".repeat(300),
+            ] {
+                let line = text(&TextContent::new(&original));
+                assert_eq!(
+                    line,
+                    format!(r#"{{"type":"text","text":{}}}"#, text(&original))
+                );
+                assert_eq!(TextContent::from_json(&line).unwrap().text, original);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_users_formatter_sees_every_string() {
+    struct Shouting;
+    impl serde_json::ser::Formatter for Shouting {
+        fn write_string_fragment<W: ?Sized + std::io::Write>(
+            &mut self,
+            writer: &mut W,
+            fragment: &str,
+        ) -> std::io::Result<()> {
+            writer.write_all(fragment.to_uppercase().as_bytes())
+        }
+    }
+    let block = TextContent::new("a".repeat(1000)).with_extra([("k", vec!["v"])]);
+    let mut output = Vec::new();
+    serde::Serialize::serialize(
+        &block,
+        &mut serde_json::Serializer::with_formatter(&mut output, Shouting),
+    )
+    .unwrap();
+    assert_eq!(
+        String::from_utf8(output).unwrap(),
+        text(&block).to_uppercase()
+    );
+}
+
+#[test]
+fn whole_numbers_of_every_length_read_exactly() {
+    for digits in 1..=18 {
+        let size: i64 = "9".repeat(digits).parse().unwrap();
+        let resource = Resource::from_json(&format!(r#"{{"name":"","uri":"","size":{size}}}"#));
+        assert_eq!(resource.unwrap().size, Some(size));
+    }
+    for bad in ["00", "01", "1 2", "1x", ""] {
+        let error = Resource::from_json(&format!(r#"{{"name":"","uri":"","size":{bad}}}"#));
+        assert_eq!(error.unwrap_err().code(), RpcError::PARSE_ERROR, "{bad}");
+    }
+}

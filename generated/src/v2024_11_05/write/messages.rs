@@ -18,7 +18,7 @@ impl serde::Serialize for JsonrpcNotification {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("jsonrpc", "2.0")?;
-        object.member("method", &self.method)?;
+        object.member("method", &write::Text(&self.method))?;
         object.optional("params", self.params.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -29,7 +29,7 @@ impl serde::Serialize for JsonrpcRequest {
         let mut object = write::object(output)?;
         object.member("jsonrpc", "2.0")?;
         object.member("id", &self.id)?;
-        object.member("method", &self.method)?;
+        object.member("method", &write::Text(&self.method))?;
         object.optional("params", self.params.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }

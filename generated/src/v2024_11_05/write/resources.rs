@@ -6,8 +6,8 @@ use crate::write;
 impl serde::Serialize for BlobResourceContents {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("blob", &self.blob)?;
-        object.member("uri", &self.uri)?;
+        object.member("blob", &write::Text(&self.blob))?;
+        object.member("uri", &write::Text(&self.uri))?;
         object.optional("mimeType", self.mime_type.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -82,7 +82,7 @@ impl serde::Serialize for ReadResourceRequest {
 impl serde::Serialize for ReadResourceRequestParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("uri", &self.uri)?;
+        object.member("uri", &write::Text(&self.uri))?;
         object.optional("_meta", self.meta.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -100,8 +100,8 @@ impl serde::Serialize for ReadResourceResult {
 impl serde::Serialize for Resource {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("name", &self.name)?;
-        object.member("uri", &self.uri)?;
+        object.member("name", &write::Text(&self.name))?;
+        object.member("uri", &write::Text(&self.uri))?;
         object.optional("annotations", self.annotations.as_ref())?;
         object.optional("description", self.description.as_ref())?;
         object.optional("mimeType", self.mime_type.as_ref())?;
@@ -113,7 +113,7 @@ impl serde::Serialize for Resource {
 impl serde::Serialize for ResourceContents {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("uri", &self.uri)?;
+        object.member("uri", &write::Text(&self.uri))?;
         object.optional("mimeType", self.mime_type.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -131,8 +131,8 @@ impl serde::Serialize for ResourceListChangedNotification {
 impl serde::Serialize for ResourceTemplate {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("name", &self.name)?;
-        object.member("uriTemplate", &self.uri_template)?;
+        object.member("name", &write::Text(&self.name))?;
+        object.member("uriTemplate", &write::Text(&self.uri_template))?;
         object.optional("annotations", self.annotations.as_ref())?;
         object.optional("description", self.description.as_ref())?;
         object.optional("mimeType", self.mime_type.as_ref())?;
@@ -152,7 +152,7 @@ impl serde::Serialize for ResourceUpdatedNotification {
 impl serde::Serialize for ResourceUpdatedNotificationParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("uri", &self.uri)?;
+        object.member("uri", &write::Text(&self.uri))?;
         object.optional("_meta", self.meta.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -161,8 +161,8 @@ impl serde::Serialize for ResourceUpdatedNotificationParams {
 impl serde::Serialize for TextResourceContents {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("text", &self.text)?;
-        object.member("uri", &self.uri)?;
+        object.member("text", &write::Text(&self.text))?;
+        object.member("uri", &write::Text(&self.uri))?;
         object.optional("mimeType", self.mime_type.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }

@@ -15,7 +15,7 @@ impl serde::Serialize for CallToolRequest {
 impl serde::Serialize for CallToolRequestParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("name", &self.name)?;
+        object.member("name", &write::Text(&self.name))?;
         object.optional("arguments", self.arguments.as_ref())?;
         object.optional("_meta", self.meta.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
@@ -55,7 +55,7 @@ impl serde::Serialize for Tool {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("inputSchema", &self.input_schema)?;
-        object.member("name", &self.name)?;
+        object.member("name", &write::Text(&self.name))?;
         object.optional("description", self.description.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }

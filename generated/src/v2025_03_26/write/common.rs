@@ -6,7 +6,7 @@ use crate::write;
 impl serde::Serialize for Notification {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("method", &self.method)?;
+        object.member("method", &write::Text(&self.method))?;
         object.optional("params", self.params.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -23,7 +23,7 @@ impl serde::Serialize for NotificationParams {
 impl serde::Serialize for PaginatedRequest {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("method", &self.method)?;
+        object.member("method", &write::Text(&self.method))?;
         object.optional("params", self.params.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -50,7 +50,7 @@ impl serde::Serialize for PaginatedResult {
 impl serde::Serialize for Request {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("method", &self.method)?;
+        object.member("method", &write::Text(&self.method))?;
         object.optional("params", self.params.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }

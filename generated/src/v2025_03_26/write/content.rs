@@ -17,8 +17,8 @@ impl serde::Serialize for AudioContent {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("type", "audio")?;
-        object.member("data", &self.data)?;
-        object.member("mimeType", &self.mime_type)?;
+        object.member("data", &write::Text(&self.data))?;
+        object.member("mimeType", &write::Text(&self.mime_type))?;
         object.optional("annotations", self.annotations.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -40,8 +40,8 @@ impl serde::Serialize for ImageContent {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("type", "image")?;
-        object.member("data", &self.data)?;
-        object.member("mimeType", &self.mime_type)?;
+        object.member("data", &write::Text(&self.data))?;
+        object.member("mimeType", &write::Text(&self.mime_type))?;
         object.optional("annotations", self.annotations.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -51,7 +51,7 @@ impl serde::Serialize for TextContent {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("type", "text")?;
-        object.member("text", &self.text)?;
+        object.member("text", &write::Text(&self.text))?;
         object.optional("annotations", self.annotations.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }

@@ -16,8 +16,8 @@ impl serde::Serialize for ClientCapabilities {
 impl serde::Serialize for Implementation {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("name", &self.name)?;
-        object.member("version", &self.version)?;
+        object.member("name", &write::Text(&self.name))?;
+        object.member("version", &write::Text(&self.version))?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
 }

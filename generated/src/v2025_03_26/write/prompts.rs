@@ -15,7 +15,7 @@ impl serde::Serialize for GetPromptRequest {
 impl serde::Serialize for GetPromptRequestParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("name", &self.name)?;
+        object.member("name", &write::Text(&self.name))?;
         object.optional("arguments", self.arguments.as_ref())?;
         object.optional("_meta", self.meta.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
@@ -54,7 +54,7 @@ impl serde::Serialize for ListPromptsResult {
 impl serde::Serialize for Prompt {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("name", &self.name)?;
+        object.member("name", &write::Text(&self.name))?;
         object.optional("arguments", self.arguments.as_ref())?;
         object.optional("description", self.description.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
@@ -64,7 +64,7 @@ impl serde::Serialize for Prompt {
 impl serde::Serialize for PromptArgument {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("name", &self.name)?;
+        object.member("name", &write::Text(&self.name))?;
         object.optional("description", self.description.as_ref())?;
         object.optional("required", self.required.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)

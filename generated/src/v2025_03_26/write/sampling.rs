@@ -47,7 +47,7 @@ impl serde::Serialize for CreateMessageResult {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("content", &self.content)?;
-        object.member("model", &self.model)?;
+        object.member("model", &write::Text(&self.model))?;
         object.member("role", &self.role)?;
         object.optional("_meta", self.meta.as_ref())?;
         object.optional("stopReason", self.stop_reason.as_ref())?;

@@ -36,7 +36,7 @@ impl serde::Serialize for ElicitRequest {
 impl serde::Serialize for ElicitRequestParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("message", &self.message)?;
+        object.member("message", &write::Text(&self.message))?;
         object.member("requestedSchema", &self.requested_schema)?;
         object.optional("_meta", self.meta.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)

@@ -15,7 +15,7 @@ impl serde::Serialize for SubscribeRequest {
 impl serde::Serialize for SubscribeRequestParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("uri", &self.uri)?;
+        object.member("uri", &write::Text(&self.uri))?;
         object.optional("_meta", self.meta.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -33,7 +33,7 @@ impl serde::Serialize for UnsubscribeRequest {
 impl serde::Serialize for UnsubscribeRequestParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("uri", &self.uri)?;
+        object.member("uri", &write::Text(&self.uri))?;
         object.optional("_meta", self.meta.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }

@@ -18,8 +18,8 @@ impl serde::Serialize for AudioContent {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("type", "audio")?;
-        object.member("data", &self.data)?;
-        object.member("mimeType", &self.mime_type)?;
+        object.member("data", &write::Text(&self.data))?;
+        object.member("mimeType", &write::Text(&self.mime_type))?;
         object.optional("annotations", self.annotations.as_ref())?;
         object.optional("_meta", self.meta.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
@@ -42,7 +42,7 @@ impl serde::Serialize for ContentBlock {
 impl serde::Serialize for Icon {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("src", &self.src)?;
+        object.member("src", &write::Text(&self.src))?;
         object.optional("mimeType", self.mime_type.as_ref())?;
         object.optional("sizes", self.sizes.as_ref())?;
         object.optional("theme", self.theme.as_ref())?;
@@ -68,8 +68,8 @@ impl serde::Serialize for ImageContent {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("type", "image")?;
-        object.member("data", &self.data)?;
-        object.member("mimeType", &self.mime_type)?;
+        object.member("data", &write::Text(&self.data))?;
+        object.member("mimeType", &write::Text(&self.mime_type))?;
         object.optional("annotations", self.annotations.as_ref())?;
         object.optional("_meta", self.meta.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
@@ -80,7 +80,7 @@ impl serde::Serialize for TextContent {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("type", "text")?;
-        object.member("text", &self.text)?;
+        object.member("text", &write::Text(&self.text))?;
         object.optional("annotations", self.annotations.as_ref())?;
         object.optional("_meta", self.meta.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)

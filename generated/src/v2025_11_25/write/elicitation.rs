@@ -47,7 +47,7 @@ impl serde::Serialize for ElicitRequestFormParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.optional("mode", (!self.omit_mode).then_some("form"))?;
-        object.member("message", &self.message)?;
+        object.member("message", &write::Text(&self.message))?;
         object.member("requestedSchema", &self.requested_schema)?;
         object.optional("_meta", self.meta.as_ref())?;
         object.optional("task", self.task.as_ref())?;
@@ -69,9 +69,9 @@ impl serde::Serialize for ElicitRequestUrlParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("mode", "url")?;
-        object.member("elicitationId", &self.elicitation_id)?;
-        object.member("message", &self.message)?;
-        object.member("url", &self.url)?;
+        object.member("elicitationId", &write::Text(&self.elicitation_id))?;
+        object.member("message", &write::Text(&self.message))?;
+        object.member("url", &write::Text(&self.url))?;
         object.optional("_meta", self.meta.as_ref())?;
         object.optional("task", self.task.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
@@ -118,7 +118,7 @@ impl serde::Serialize for ElicitationCompleteNotification {
 impl serde::Serialize for ElicitationCompleteNotificationParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("elicitationId", &self.elicitation_id)?;
+        object.member("elicitationId", &write::Text(&self.elicitation_id))?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
 }
@@ -126,8 +126,8 @@ impl serde::Serialize for ElicitationCompleteNotificationParams {
 impl serde::Serialize for EnumOption {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("const", &self.const_)?;
-        object.member("title", &self.title)?;
+        object.member("const", &write::Text(&self.const_))?;
+        object.member("title", &write::Text(&self.title))?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
 }

@@ -18,7 +18,7 @@ impl serde::Serialize for UrlElicitationRequired {
         let mut object = write::object(output)?;
         object.member("code", &-32042i64)?;
         object.member("data", &self.data)?;
-        object.member("message", &self.message)?;
+        object.member("message", &write::Text(&self.message))?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
 }

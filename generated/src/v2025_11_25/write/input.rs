@@ -24,7 +24,7 @@ impl serde::Serialize for ListRootsResult {
 impl serde::Serialize for Root {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("uri", &self.uri)?;
+        object.member("uri", &write::Text(&self.uri))?;
         object.optional("_meta", self.meta.as_ref())?;
         object.optional("name", self.name.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)

@@ -71,8 +71,8 @@ impl serde::Serialize for ClientTasks {
 impl serde::Serialize for Implementation {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("name", &self.name)?;
-        object.member("version", &self.version)?;
+        object.member("name", &write::Text(&self.name))?;
+        object.member("version", &write::Text(&self.version))?;
         object.optional("description", self.description.as_ref())?;
         object.optional("icons", self.icons.as_ref())?;
         object.optional("title", self.title.as_ref())?;

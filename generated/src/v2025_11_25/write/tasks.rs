@@ -15,10 +15,10 @@ impl serde::Serialize for CancelTaskRequest {
 impl serde::Serialize for CancelTaskResult {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("createdAt", &self.created_at)?;
-        object.member("lastUpdatedAt", &self.last_updated_at)?;
+        object.member("createdAt", &write::Text(&self.created_at))?;
+        object.member("lastUpdatedAt", &write::Text(&self.last_updated_at))?;
         object.member("status", &self.status)?;
-        object.member("taskId", &self.task_id)?;
+        object.member("taskId", &write::Text(&self.task_id))?;
         object.member("ttl", &self.ttl)?;
         object.optional("_meta", self.meta.as_ref())?;
         object.optional("pollInterval", self.poll_interval.as_ref())?;
@@ -65,10 +65,10 @@ impl serde::Serialize for GetTaskRequest {
 impl serde::Serialize for GetTaskResult {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("createdAt", &self.created_at)?;
-        object.member("lastUpdatedAt", &self.last_updated_at)?;
+        object.member("createdAt", &write::Text(&self.created_at))?;
+        object.member("lastUpdatedAt", &write::Text(&self.last_updated_at))?;
         object.member("status", &self.status)?;
-        object.member("taskId", &self.task_id)?;
+        object.member("taskId", &write::Text(&self.task_id))?;
         object.member("ttl", &self.ttl)?;
         object.optional("_meta", self.meta.as_ref())?;
         object.optional("pollInterval", self.poll_interval.as_ref())?;
@@ -99,7 +99,7 @@ impl serde::Serialize for ListTasksResult {
 impl serde::Serialize for RelatedTaskMetadata {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("taskId", &self.task_id)?;
+        object.member("taskId", &write::Text(&self.task_id))?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
 }
@@ -107,10 +107,10 @@ impl serde::Serialize for RelatedTaskMetadata {
 impl serde::Serialize for Task {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("createdAt", &self.created_at)?;
-        object.member("lastUpdatedAt", &self.last_updated_at)?;
+        object.member("createdAt", &write::Text(&self.created_at))?;
+        object.member("lastUpdatedAt", &write::Text(&self.last_updated_at))?;
         object.member("status", &self.status)?;
-        object.member("taskId", &self.task_id)?;
+        object.member("taskId", &write::Text(&self.task_id))?;
         object.member("ttl", &self.ttl)?;
         object.optional("pollInterval", self.poll_interval.as_ref())?;
         object.optional("statusMessage", self.status_message.as_ref())?;
@@ -138,7 +138,7 @@ impl serde::Serialize for TaskMetadata {
 impl serde::Serialize for TaskRequestParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("taskId", &self.task_id)?;
+        object.member("taskId", &write::Text(&self.task_id))?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
 }
@@ -161,10 +161,10 @@ impl serde::Serialize for TaskStatusNotification {
 impl serde::Serialize for TaskStatusNotificationParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("createdAt", &self.created_at)?;
-        object.member("lastUpdatedAt", &self.last_updated_at)?;
+        object.member("createdAt", &write::Text(&self.created_at))?;
+        object.member("lastUpdatedAt", &write::Text(&self.last_updated_at))?;
         object.member("status", &self.status)?;
-        object.member("taskId", &self.task_id)?;
+        object.member("taskId", &write::Text(&self.task_id))?;
         object.member("ttl", &self.ttl)?;
         object.optional("_meta", self.meta.as_ref())?;
         object.optional("pollInterval", self.poll_interval.as_ref())?;

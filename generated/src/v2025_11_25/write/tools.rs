@@ -24,7 +24,7 @@ impl serde::Serialize for CallToolRequest {
 impl serde::Serialize for CallToolRequestParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("name", &self.name)?;
+        object.member("name", &write::Text(&self.name))?;
         object.optional("arguments", self.arguments.as_ref())?;
         object.optional("_meta", self.meta.as_ref())?;
         object.optional("task", self.task.as_ref())?;
@@ -66,7 +66,7 @@ impl serde::Serialize for Tool {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("inputSchema", &self.input_schema)?;
-        object.member("name", &self.name)?;
+        object.member("name", &write::Text(&self.name))?;
         object.optional("annotations", self.annotations.as_ref())?;
         object.optional("description", self.description.as_ref())?;
         object.optional("execution", self.execution.as_ref())?;

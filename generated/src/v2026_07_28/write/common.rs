@@ -6,7 +6,7 @@ use crate::write;
 impl serde::Serialize for BaseMetadata {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("name", &self.name)?;
+        object.member("name", &write::Text(&self.name))?;
         object.optional("title", self.title.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -32,7 +32,7 @@ impl serde::Serialize for CacheableResult {
 impl serde::Serialize for Notification {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("method", &self.method)?;
+        object.member("method", &write::Text(&self.method))?;
         object.optional("params", self.params.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -63,7 +63,7 @@ impl serde::Serialize for PaginatedRequest {
         let mut object = write::object(output)?;
         object.member("jsonrpc", "2.0")?;
         object.member("id", &self.id)?;
-        object.member("method", &self.method)?;
+        object.member("method", &write::Text(&self.method))?;
         object.member("params", &self.params)?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -91,7 +91,7 @@ impl serde::Serialize for PaginatedResult {
 impl serde::Serialize for Request {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("method", &self.method)?;
+        object.member("method", &write::Text(&self.method))?;
         object.optional("params", self.params.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }

@@ -15,8 +15,8 @@ impl serde::Serialize for CompleteRequest {
 impl serde::Serialize for CompleteRequestArgument {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("name", &self.name)?;
-        object.member("value", &self.value)?;
+        object.member("name", &write::Text(&self.name))?;
+        object.member("value", &write::Text(&self.value))?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
 }
@@ -84,7 +84,7 @@ impl serde::Serialize for PromptReference {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("type", "ref/prompt")?;
-        object.member("name", &self.name)?;
+        object.member("name", &write::Text(&self.name))?;
         object.optional("title", self.title.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -94,7 +94,7 @@ impl serde::Serialize for ResourceTemplateReference {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("type", "ref/resource")?;
-        object.member("uri", &self.uri)?;
+        object.member("uri", &write::Text(&self.uri))?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
 }

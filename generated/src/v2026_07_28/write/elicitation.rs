@@ -38,7 +38,7 @@ impl serde::Serialize for ElicitRequestFormParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.optional("mode", (!self.omit_mode).then_some("form"))?;
-        object.member("message", &self.message)?;
+        object.member("message", &write::Text(&self.message))?;
         object.member("requestedSchema", &self.requested_schema)?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -58,8 +58,8 @@ impl serde::Serialize for ElicitRequestUrlParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("mode", "url")?;
-        object.member("message", &self.message)?;
-        object.member("url", &self.url)?;
+        object.member("message", &write::Text(&self.message))?;
+        object.member("url", &write::Text(&self.url))?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
 }
@@ -94,8 +94,8 @@ impl serde::Serialize for ElicitResultContent {
 impl serde::Serialize for EnumOption {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("const", &self.const_)?;
-        object.member("title", &self.title)?;
+        object.member("const", &write::Text(&self.const_))?;
+        object.member("title", &write::Text(&self.title))?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
 }

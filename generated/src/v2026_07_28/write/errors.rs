@@ -7,7 +7,7 @@ impl serde::Serialize for HeaderMismatch {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("code", &-32020i64)?;
-        object.member("message", &self.message)?;
+        object.member("message", &write::Text(&self.message))?;
         object.optional("data", self.data.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -27,7 +27,7 @@ impl serde::Serialize for InternalError {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("code", &-32603i64)?;
-        object.member("message", &self.message)?;
+        object.member("message", &write::Text(&self.message))?;
         object.optional("data", self.data.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -37,7 +37,7 @@ impl serde::Serialize for InvalidParamsError {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("code", &-32602i64)?;
-        object.member("message", &self.message)?;
+        object.member("message", &write::Text(&self.message))?;
         object.optional("data", self.data.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -47,7 +47,7 @@ impl serde::Serialize for InvalidRequestError {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("code", &-32600i64)?;
-        object.member("message", &self.message)?;
+        object.member("message", &write::Text(&self.message))?;
         object.optional("data", self.data.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -57,7 +57,7 @@ impl serde::Serialize for MethodNotFoundError {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("code", &-32601i64)?;
-        object.member("message", &self.message)?;
+        object.member("message", &write::Text(&self.message))?;
         object.optional("data", self.data.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -68,7 +68,7 @@ impl serde::Serialize for MissingRequiredClientCapability {
         let mut object = write::object(output)?;
         object.member("code", &-32021i64)?;
         object.member("data", &self.data)?;
-        object.member("message", &self.message)?;
+        object.member("message", &write::Text(&self.message))?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
 }
@@ -95,7 +95,7 @@ impl serde::Serialize for ParseError {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("code", &-32700i64)?;
-        object.member("message", &self.message)?;
+        object.member("message", &write::Text(&self.message))?;
         object.optional("data", self.data.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -106,7 +106,7 @@ impl serde::Serialize for UnsupportedProtocolVersion {
         let mut object = write::object(output)?;
         object.member("code", &-32022i64)?;
         object.member("data", &self.data)?;
-        object.member("message", &self.message)?;
+        object.member("message", &write::Text(&self.message))?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
 }

@@ -25,7 +25,7 @@ impl serde::Serialize for GetPromptRequestParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("_meta", &self.meta)?;
-        object.member("name", &self.name)?;
+        object.member("name", &write::Text(&self.name))?;
         object.optional("arguments", self.arguments.as_ref())?;
         object.optional("inputResponses", self.input_responses.as_ref())?;
         object.optional("requestState", self.request_state.as_ref())?;
@@ -89,7 +89,7 @@ impl serde::Serialize for ListPromptsResultResponse {
 impl serde::Serialize for Prompt {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("name", &self.name)?;
+        object.member("name", &write::Text(&self.name))?;
         object.optional("arguments", self.arguments.as_ref())?;
         object.optional("description", self.description.as_ref())?;
         object.optional("icons", self.icons.as_ref())?;
@@ -102,7 +102,7 @@ impl serde::Serialize for Prompt {
 impl serde::Serialize for PromptArgument {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("name", &self.name)?;
+        object.member("name", &write::Text(&self.name))?;
         object.optional("description", self.description.as_ref())?;
         object.optional("required", self.required.as_ref())?;
         object.optional("title", self.title.as_ref())?;

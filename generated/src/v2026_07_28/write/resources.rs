@@ -6,8 +6,8 @@ use crate::write;
 impl serde::Serialize for BlobResourceContents {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("blob", &self.blob)?;
-        object.member("uri", &self.uri)?;
+        object.member("blob", &write::Text(&self.blob))?;
+        object.member("uri", &write::Text(&self.uri))?;
         object.optional("_meta", self.meta.as_ref())?;
         object.optional("mimeType", self.mime_type.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
@@ -120,7 +120,7 @@ impl serde::Serialize for ReadResourceRequestParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("_meta", &self.meta)?;
-        object.member("uri", &self.uri)?;
+        object.member("uri", &write::Text(&self.uri))?;
         object.optional("inputResponses", self.input_responses.as_ref())?;
         object.optional("requestState", self.request_state.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
@@ -152,8 +152,8 @@ impl serde::Serialize for ReadResourceResultResponse {
 impl serde::Serialize for Resource {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("name", &self.name)?;
-        object.member("uri", &self.uri)?;
+        object.member("name", &write::Text(&self.name))?;
+        object.member("uri", &write::Text(&self.uri))?;
         object.optional("annotations", self.annotations.as_ref())?;
         object.optional("description", self.description.as_ref())?;
         object.optional("icons", self.icons.as_ref())?;
@@ -168,7 +168,7 @@ impl serde::Serialize for Resource {
 impl serde::Serialize for ResourceContents {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("uri", &self.uri)?;
+        object.member("uri", &write::Text(&self.uri))?;
         object.optional("_meta", self.meta.as_ref())?;
         object.optional("mimeType", self.mime_type.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
@@ -179,8 +179,8 @@ impl serde::Serialize for ResourceLink {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("type", "resource_link")?;
-        object.member("name", &self.name)?;
-        object.member("uri", &self.uri)?;
+        object.member("name", &write::Text(&self.name))?;
+        object.member("uri", &write::Text(&self.uri))?;
         object.optional("annotations", self.annotations.as_ref())?;
         object.optional("description", self.description.as_ref())?;
         object.optional("icons", self.icons.as_ref())?;
@@ -205,7 +205,7 @@ impl serde::Serialize for ResourceRequestParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("_meta", &self.meta)?;
-        object.member("uri", &self.uri)?;
+        object.member("uri", &write::Text(&self.uri))?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
 }
@@ -213,8 +213,8 @@ impl serde::Serialize for ResourceRequestParams {
 impl serde::Serialize for ResourceTemplate {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("name", &self.name)?;
-        object.member("uriTemplate", &self.uri_template)?;
+        object.member("name", &write::Text(&self.name))?;
+        object.member("uriTemplate", &write::Text(&self.uri_template))?;
         object.optional("annotations", self.annotations.as_ref())?;
         object.optional("description", self.description.as_ref())?;
         object.optional("icons", self.icons.as_ref())?;
@@ -237,7 +237,7 @@ impl serde::Serialize for ResourceUpdatedNotification {
 impl serde::Serialize for ResourceUpdatedNotificationParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("uri", &self.uri)?;
+        object.member("uri", &write::Text(&self.uri))?;
         object.optional("_meta", self.meta.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }
@@ -246,8 +246,8 @@ impl serde::Serialize for ResourceUpdatedNotificationParams {
 impl serde::Serialize for TextResourceContents {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
-        object.member("text", &self.text)?;
-        object.member("uri", &self.uri)?;
+        object.member("text", &write::Text(&self.text))?;
+        object.member("uri", &write::Text(&self.uri))?;
         object.optional("_meta", self.meta.as_ref())?;
         object.optional("mimeType", self.mime_type.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)

@@ -51,7 +51,7 @@ impl serde::Serialize for CreateMessageResult {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("content", &self.content)?;
-        object.member("model", &self.model)?;
+        object.member("model", &write::Text(&self.model))?;
         object.member("role", &self.role)?;
         object.optional("_meta", self.meta.as_ref())?;
         object.optional("stopReason", self.stop_reason.as_ref())?;
@@ -138,7 +138,7 @@ impl serde::Serialize for ToolResultContent {
         let mut object = write::object(output)?;
         object.member("type", "tool_result")?;
         object.member("content", &self.content)?;
-        object.member("toolUseId", &self.tool_use_id)?;
+        object.member("toolUseId", &write::Text(&self.tool_use_id))?;
         object.optional("isError", self.is_error.as_ref())?;
         object.optional("_meta", self.meta.as_ref())?;
         object.optional("structuredContent", self.structured_content.as_ref())?;
@@ -150,9 +150,9 @@ impl serde::Serialize for ToolUseContent {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("type", "tool_use")?;
-        object.member("id", &self.id)?;
+        object.member("id", &write::Text(&self.id))?;
         object.member("input", &self.input)?;
-        object.member("name", &self.name)?;
+        object.member("name", &write::Text(&self.name))?;
         object.optional("_meta", self.meta.as_ref())?;
         object.finish(&Self::LAYOUT, &self.extra)
     }

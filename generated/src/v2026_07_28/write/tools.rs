@@ -25,7 +25,7 @@ impl serde::Serialize for CallToolRequestParams {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("_meta", &self.meta)?;
-        object.member("name", &self.name)?;
+        object.member("name", &write::Text(&self.name))?;
         object.optional("arguments", self.arguments.as_ref())?;
         object.optional("inputResponses", self.input_responses.as_ref())?;
         object.optional("requestState", self.request_state.as_ref())?;
@@ -91,7 +91,7 @@ impl serde::Serialize for Tool {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut object = write::object(output)?;
         object.member("inputSchema", &self.input_schema)?;
-        object.member("name", &self.name)?;
+        object.member("name", &write::Text(&self.name))?;
         object.optional("annotations", self.annotations.as_ref())?;
         object.optional("description", self.description.as_ref())?;
         object.optional("icons", self.icons.as_ref())?;

@@ -1,0 +1,24 @@
+//! Writes long strings, such as Base64 data, without serde_json's look at each byte.
+
+use serde::{Serialize, Serializer};
+
+use crate::json::serialize;
+use crate::read::scan::plain_end;
+
+/// Below this, the copy that adds the quotes costs more than it saves.
+const LONG: usize = 256;
+
+pub struct Text<'a>(pub &'a str);
+
+impl Serialize for Text<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(text) = *self;
+        if text.len() >= LONG
+            && serialize::takes_text::<S>()
+            && plain_end(text.as_bytes(), 0) == text.len()
+        {
+            return serialize::text(&["\"", text, "\""].concat(), serializer);
+        }
+        serializer.serialize_str(text)
+    }
+}
