@@ -1,0 +1,114 @@
+//! Checks every case, times it with criterion, and writes the report.
+
+mod builds;
+mod chart;
+mod report;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use criterion::{Criterion, SamplingMode};
+use mcp_wire_bench::cases::{self, Case};
+use mcp_wire_bench::options::Options;
+use mcp_wire_bench::subjects::Subject;
+use serde::Deserialize;
+use xshell::{Shell, cmd};
+
+struct Measured {
+    case: Case,
+    nanoseconds: f64,
+    allocations: u64,
+    peak_bytes: u64,
+}
+
+#[derive(Deserialize)]
+struct Estimates {
+    median: Estimate,
+}
+
+#[derive(Deserialize)]
+struct Estimate {
+    point_estimate: f64,
+}
+
+/// The median nanoseconds for one message.
+fn time(case: &Case, length: Duration, folder: &Path) -> Result<f64> {
+    Shell::new()?.remove_path(folder)?;
+    let mut criterion = Criterion::default()
+        .output_directory(folder)
+        .warm_up_time(length / 4)
+        .measurement_time(length)
+        .sample_size(20)
+        .nresamples(1001);
+    let mut group = criterion.benchmark_group("case");
+    group.sampling_mode(SamplingMode::Flat);
+    group.bench_function("run", |bencher| bencher.iter(|| case.run()));
+    group.finish();
+    let estimates: Estimates =
+        serde_json::from_slice(&fs::read(folder.join("case/run/new/estimates.json"))?)?;
+    Ok(estimates.median.point_estimate / case.inputs.len() as f64)
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let (mut cases, mut left_out) = (Vec::new(), Vec::new());
+    for case in cases::all(&options)? {
+        match case.check() {
+            Ok(()) => cases.push(case),
+            Err(error) if case.subject == Subject::Ours => return Err(error),
+            Err(error) => left_out.push(format!("{error:#}")),
+        }
+    }
+    if let Some(count) = options.repeat {
+        cases
+            .iter()
+            .for_each(|case| (0..count).for_each(|_| case.run()));
+        left_out
+            .iter()
+            .for_each(|line| println!("left out: {line}"));
+        return Ok(());
+    }
+
+    let (shell, program) = (Shell::new()?, env::current_exe()?);
+    let out = shell.create_dir(
+        program
+            .ancestors()
+            .nth(2)
+            .context("no target folder")?
+            .join("report"),
+    )?;
+    let (heap, arguments) = (program.with_file_name("heap"), env::args_os().skip(1));
+    let heaps: BTreeMap<String, (u64, u64)> =
+        serde_json::from_str(&cmd!(shell, "{heap} {arguments...}").read()?)?;
+    let mut results = Vec::new();
+    for case in cases {
+        println!("{}", case.id());
+        let nanoseconds = time(
+            &case,
+            Duration::from_millis(options.millis),
+            &out.join("criterion"),
+        )?;
+        let &(allocations, peak_bytes) = heaps
+            .get(&case.id())
+            .context("the heap run missed a case")?;
+        results.push(Measured {
+            case,
+            nanoseconds,
+            allocations,
+            peak_bytes,
+        });
+    }
+
+    let mut text = report::write(&results, &left_out);
+    if !options.no_builds && options.only.is_empty() {
+        text += &builds::measure(&shell, &out.join("build"))?;
+    }
+    chart::draw(&results, &out.join("performance.svg"))?;
+    shell.write_file(out.join("report.md"), &text)?;
+    println!("{text}\nThe report and the chart are in {}", out.display());
+    Ok(())
+}

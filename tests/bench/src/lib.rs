@@ -1,0 +1,8 @@
+//! What the two binaries share. Counting allocations slows them, so `heap` does that on its own.
+
+pub mod cases;
+pub mod messages;
+pub mod options;
+mod samples;
+pub mod subjects;
+mod user_structs;
