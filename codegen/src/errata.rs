@@ -74,7 +74,15 @@ impl Edit {
                 for_each_use(document, at, |schema| schema["$ref"] = reference.clone());
             }
             Self::Inline { at } => {
-                let definition = remove(document, at)?;
+                let mut definition = remove(document, at)?;
+                let reference = document.reference(at.trim_start_matches('/'));
+                let mut is_recursive = false;
+                for_each_schema(&mut definition, &mut |schema| {
+                    is_recursive |= schema["$ref"] == reference.as_str();
+                });
+                if is_recursive {
+                    return Err(Stale(at, "it refers to itself".to_owned()));
+                }
                 for_each_use(document, at, |schema| *schema = definition.clone());
             }
             Self::Note { at, text } => {

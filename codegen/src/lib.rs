@@ -2,6 +2,7 @@
 //!
 //! errata → keywords → normalise → lower (typify) → dispatch → emit (quote, syn, prettyplease)
 
+mod blanks;
 mod config;
 mod dispatch;
 mod docs;
@@ -71,6 +72,7 @@ fn model(inputs: &Files, config: &Config, entry: &RevisionEntry) -> Result<model
     let flat = normalise::normalise(&document, config)?;
     let mut revision = lower::lower(&flat, config, &entry.name)?;
     dispatch::add_rules(&mut revision, config)?;
+    blanks::settle(&mut revision)?;
     names::check(&revision)?;
     Ok(revision)
 }

@@ -393,6 +393,7 @@ impl Lowerer<'_> {
             variants: variants.collect::<Result<_, Error>>()?,
             role: Role::Plain,
             rule: Rule::default(),
+            blank: 0,
         })
     }
 

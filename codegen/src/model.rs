@@ -144,6 +144,8 @@ pub struct Union {
     pub variants: Vec<Variant>,
     pub role: Role,
     pub rule: Rule,
+    /// The variant of its blank value, unless it has a catch-all.
+    pub blank: usize,
 }
 
 #[derive(Clone)]

@@ -127,10 +127,8 @@ fn field_arm(revision: &Revision, body: &Struct, at: &Token, field: &Field) -> T
     quote!(#key => object.#method(#at, &mut self.#name))
 }
 
-/// The cheapest variant to make.
 fn blank_union(body: &Union) -> TokenStream {
-    let scalar = body.rule.scalars.first().map(|(_, variant)| *variant);
-    let variant = &body.variants[scalar.unwrap_or(body.variants.len() - 1)];
+    let variant = &body.variants[body.blank];
     let name = ident(body.custom().unwrap_or(if body.has_unknown() {
         "Unknown"
     } else {

@@ -306,6 +306,7 @@ fn union(revision: &Revision, name: &Ident, body: &Union, docs: &TokenStream) ->
         let docs = docs::own(&match (method, &variant.ty) {
             (Some(method), _) => docs::code(method),
             (_, Type::Named(_)) => format!("See [`{ty}`]."),
+            (_, Type::Boxed(inner)) => format!("See [`{}`].", rust_type(revision, inner)),
             (_, Type::List(..)) => "A list.".to_owned(),
             _ => format!("A JSON {}.", variant.name.to_lowercase()),
         });

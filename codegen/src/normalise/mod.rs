@@ -7,7 +7,7 @@ mod simplify;
 
 pub use hoist::nullable;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
@@ -152,36 +152,24 @@ impl Flat {
         );
     }
 
-    /// A type must pass through a struct, or a union's list, before it holds itself.
+    /// A Rust alias cannot hold itself, so a cycle must pass through a struct or a union.
     fn check_cycles(&self) -> Result<(), Error> {
         for (name, definition) in &self.definitions {
-            let mut open = vec![&definition.schema];
-            let mut seen = Vec::new();
-            while let Some(schema) = open.pop() {
-                match referent(schema) {
+            let (mut schema, mut seen) = (&definition.schema, BTreeSet::new());
+            loop {
+                let inner = match referent(schema) {
                     Some(target) if target == name => {
                         return definition
                             .place
                             .fail("the definition is made of nothing but itself");
                     }
-                    Some(target) if !seen.contains(&target) => {
-                        seen.push(target);
-                        open.push(self.schema(target));
-                    }
-                    _ => {
-                        open.extend(
-                            schema
-                                .get("items")
-                                .into_iter()
-                                .chain(schema.get("additionalProperties")),
-                        );
-                        open.extend(
-                            list(&schema["oneOf"])
-                                .iter()
-                                .filter(|arm| referent(arm).is_some()),
-                        );
-                    }
-                }
+                    Some(target) => seen.insert(target).then(|| self.schema(target)),
+                    None => nullable(schema)
+                        .or(schema.get("items"))
+                        .or(schema.get("additionalProperties")),
+                };
+                let Some(inner) = inner else { break };
+                schema = inner;
             }
         }
         Ok(())
