@@ -48,6 +48,7 @@ pub struct Naming {
     pub topics: Vec<Topic>,
     pub types: Table<String>,
     pub inline: Table<String>,
+    pub members: Table<String>,
     pub variants: Table<String>,
     pub aliases: Table<String>,
     pub orders: Table<Vec<String>>,
@@ -146,6 +147,7 @@ impl Config {
         let tables = [
             (NAMING, "/types", naming.types.first_unused()),
             (NAMING, "/inline", naming.inline.first_unused()),
+            (NAMING, "/members", naming.members.first_unused()),
             (NAMING, "/variants", naming.variants.first_unused()),
             (NAMING, "/aliases", naming.aliases.first_unused()),
             (NAMING, "/orders", naming.orders.first_unused()),

@@ -147,10 +147,9 @@ fn check_keyword(
             on(&["object"])?;
             entries(value).into_iter().try_for_each(|(key, member)| {
                 let place = place.join(key);
-                if key.contains('\\')
-                    || !key.contains(|character: char| character.is_ascii_alphanumeric())
-                {
-                    return place.fail("a member's name needs a letter or digit, and no backslash");
+                // The reader keeps a backslash as its sign for an unknown key with escapes.
+                if key.contains('\\') {
+                    return place.fail("cannot honour a backslash in a member's name");
                 }
                 check_schema(document, member, &place)
             })

@@ -13,7 +13,7 @@ use crate::model::{
     Revision, Role, Rule, Side, Struct, Type, Union, Variant,
 };
 use crate::normalise::{Flat, nullable};
-use crate::typify_input::{self, Modelled, field_stem};
+use crate::typify_input::{self, Modelled, Stems};
 
 pub fn lower(flat: &Flat, config: &Config, revision: &str) -> Result<Revision, Error> {
     let modelled = typify_input::model(flat, &config.naming)?;
@@ -202,6 +202,10 @@ impl Lowerer<'_> {
         place: &Place,
     ) -> Result<Struct, Error> {
         let reading = &self.config.reading;
+        let stems = Stems {
+            naming: &self.config.naming,
+            owner: name,
+        };
         let object = schema.object.as_deref().cloned().unwrap_or_default();
         // With only constants, typify sees no members and models a map.
         let properties: Vec<_> = match details {
@@ -223,7 +227,7 @@ impl Lowerer<'_> {
             let (entry, required) = (format!("{name}.{key}"), object.required.contains(key));
             if let Some((value, presence)) = self.constant(&entry, &member, required, body.lenient)
             {
-                let omit_flag = format!("omit_{}", field_stem(key));
+                let omit_flag = format!("omit_{}", stems.field(key));
                 body.constants.push(Constant {
                     key: key.clone(),
                     value,

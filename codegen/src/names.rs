@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use heck::ToSnakeCase;
+
 use crate::Error;
+use crate::config::NAMING;
 use crate::error::Place;
 use crate::model::{ConstantPresence, Definition, Kind, Revision};
 
@@ -23,12 +26,20 @@ const BY_SENDER: &str =
     "*JsonrpcNotification *JsonrpcRequest *JsonrpcResponse *Message *Messages MessageFrom*";
 
 /// The names that are taken in one scope, with who took them.
-#[derive(Default)]
-struct Scope(BTreeMap<String, String>);
+struct Scope {
+    taken: BTreeMap<String, String>,
+    /// The table that can give another name.
+    table: &'static str,
+}
 
 impl Scope {
+    fn new(table: &'static str) -> Self {
+        let taken = BTreeMap::new();
+        Self { taken, table }
+    }
+
     fn reserve(&mut self, names: &str, owner: &str) {
-        self.0.extend(
+        self.taken.extend(
             names
                 .split_whitespace()
                 .map(|name| (name.to_owned(), owner.to_owned())),
@@ -36,15 +47,19 @@ impl Scope {
     }
 
     fn claim(&mut self, name: &str, place: &Place) -> Result<(), Error> {
-        match self.0.insert(name.to_owned(), place.to_string()) {
+        match self.taken.insert(name.to_owned(), place.to_string()) {
             None => Ok(()),
-            Some(owner) => place.fail(format!("name clash: `{name}` is taken by {owner}")),
+            Some(owner) => place.fail(format!(
+                "name clash: `{name}` is taken by {owner}. Name it under `{}` in schema/{NAMING}",
+                self.table
+            )),
         }
     }
 }
 
 pub fn check(revision: &Revision) -> Result<(), Error> {
-    let mut types = Scope::default();
+    // Shape tables are named in snake case, where `AB` and `Ab` are one.
+    let (mut types, mut tables) = (Scope::new("types"), Scope::new("types"));
     types.reserve(PRELUDE, "Rust's prelude");
     types.reserve(SHARED, "a hand-written item");
     for side in &revision.sides {
@@ -56,6 +71,7 @@ pub fn check(revision: &Revision) -> Result<(), Error> {
     for definition in revision.definitions.values() {
         if definition.shared.as_ref() != Some(&definition.rust_name) {
             types.claim(&definition.rust_name, &definition.place)?;
+            tables.claim(&definition.rust_name.to_snake_case(), &definition.place)?;
         }
         check_members(definition)?;
     }
@@ -63,7 +79,7 @@ pub fn check(revision: &Revision) -> Result<(), Error> {
 }
 
 fn check_members(definition: &Definition) -> Result<(), Error> {
-    let (mut scope, place) = (Scope::default(), &definition.place);
+    let (mut scope, place) = (Scope::new("members"), &definition.place);
     match &definition.kind {
         Kind::Struct(body) => {
             scope.reserve("extra", "the field for unknown members");
@@ -81,16 +97,20 @@ fn check_members(definition: &Definition) -> Result<(), Error> {
         }
         Kind::Enum(listed) => {
             scope.reserve("Unknown", "the catch-all variant");
-            listed
-                .values
-                .iter()
-                .try_for_each(|(name, _)| scope.claim(name, &place.join("enum")))
+            let mut values = listed.values.iter();
+            values.try_for_each(|(name, _)| scope.claim(name, &place.join("enum")))
         }
         Kind::Union(union) => {
-            scope.reserve("Unknown", "the catch-all variant");
+            let mut scope = Scope::new("variants");
+            scope.reserve(
+                "Unknown CustomNotification CustomRequest",
+                "the catch-all variant",
+            );
             let mut variants = union.variants.iter().enumerate();
             variants.try_for_each(|(index, variant)| {
-                scope.claim(&variant.name, &place.join("anyOf").join(index))
+                let place = place.join("anyOf").join(index);
+                scope.claim(&variant.name, &place)?;
+                scope.claim(&format!("as_{}", variant.name.to_snake_case()), &place)
             })
         }
         Kind::Kept(_) | Kind::Alias(_) => Ok(()),
