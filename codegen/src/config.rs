@@ -119,11 +119,17 @@ impl Config {
             helpers: table(inputs, HELPERS)?,
         };
         config.check_revision_names()?;
+        config.check_rust_names()?;
         Ok(config)
     }
 
     fn check_revision_names(&self) -> Result<(), Error> {
         let names: Vec<&String> = self.revisions.iter().map(|entry| &entry.name).collect();
+        if names.is_empty() {
+            return Place::root(REVISIONS)
+                .join("revision")
+                .fail("expected at least one revision");
+        }
         for (index, name) in names.iter().enumerate() {
             let plain = name
                 .bytes()
@@ -134,12 +140,45 @@ impl Config {
             }
         }
         for (index, erratum) in self.errata.iter().enumerate() {
+            let place = Place::root(ERRATA).join("erratum").join(index);
+            if erratum.revisions.is_empty() {
+                return place.fail("stale erratum: it lists no revision");
+            }
             if let Some(name) = erratum.revisions.iter().find(|name| !names.contains(name)) {
-                let place = Place::root(ERRATA).join("erratum").join(index);
                 return place.fail(format!("stale erratum: there is no revision {name}"));
             }
         }
         Ok(())
+    }
+
+    /// The emitters take these names as they are.
+    fn check_rust_names(&self) -> Result<(), Error> {
+        let (naming, root) = (&self.naming, Place::root(NAMING));
+        let tables = [
+            ("types", &naming.types),
+            ("inline", &naming.inline),
+            ("variants", &naming.variants),
+            ("families", &naming.families),
+        ];
+        for (table, entries) in tables {
+            for (key, name) in entries.iter() {
+                // Only these tables replace a `*`, and it stands for part of a name.
+                let is_pattern = key.starts_with('*') && ["inline", "families"].contains(&table);
+                let name = name.replace('*', if is_pattern { "X" } else { "*" });
+                check_type_name(&name, &root.join(table).join(key))?;
+            }
+        }
+        for alias in naming.aliases.keys() {
+            check_type_name(alias, &root.join("aliases").join(alias))?;
+        }
+        for (key, shared) in naming.shared.iter() {
+            check_type_name(&shared.rust_type, &root.join("shared").join(key))?;
+        }
+        for (index, topic) in naming.topics.iter().enumerate() {
+            check_file_name(&topic.name, &root.join("topics").join(index))?;
+        }
+        let mut helpers = self.helpers.keys();
+        helpers.try_for_each(|file| check_file_name(file, &Place::root(HELPERS).join(file)))
     }
 
     pub fn check_all_used(&self) -> Result<(), Error> {
@@ -182,5 +221,27 @@ impl Config {
             }
         }
         Ok(())
+    }
+}
+
+fn is_identifier(name: &str, allowed: fn(u8) -> bool) -> bool {
+    name.bytes().all(allowed) && syn::parse_str::<syn::Ident>(name).is_ok()
+}
+
+fn check_type_name(name: &str, place: &Place) -> Result<(), Error> {
+    let is_capital = name.starts_with(|first: char| first.is_ascii_uppercase());
+    match is_capital && is_identifier(name, |byte| byte.is_ascii_alphanumeric()) {
+        true => Ok(()),
+        false => place.fail("expected a Rust name in UpperCamelCase"),
+    }
+}
+
+fn check_file_name(name: &str, place: &Place) -> Result<(), Error> {
+    match is_identifier(
+        name,
+        |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'),
+    ) {
+        true => Ok(()),
+        false => place.fail("expected a Rust module's name in snake_case"),
     }
 }

@@ -111,7 +111,12 @@ impl Dispatcher<'_> {
                 (Type::Map(_) | Type::JsonObject, _) | (_, Some(Kind::Struct(_))) => {
                     objects.push(variant)
                 }
-                _ => return self.no_rule(&[variant]),
+                _ => {
+                    return self.place.fail(format!(
+                        "a union with no rule: {} is itself several kinds of value. List those here instead",
+                        self.variants[variant].name
+                    ));
+                }
             }
         }
         rule.scalars.sort();
@@ -126,6 +131,9 @@ impl Dispatcher<'_> {
                 ..self.group(Vec::new(), arrays)?
             });
         }
+        objects
+            .iter()
+            .try_for_each(|&variant| self.check_listed(variant))?;
         rule.tag = self.tag(&objects);
         let mut by_tags: Vec<(Vec<String>, Vec<usize>)> = Vec::new();
         for variant in objects {
@@ -267,21 +275,32 @@ impl Dispatcher<'_> {
         })
     }
 
-    fn listed(&self, variant: usize, _: &[&Struct]) -> Vec<Clue> {
-        let listed = match &self.variants[variant].ty {
-            Type::Named(name) => self
-                .config
-                .reading
-                .tells
-                .get(&format!("{}.{name}", self.name)),
-            _ => None,
+    /// The variant's entry under `tells`, and its key.
+    fn tells(&self, variant: usize) -> Option<(&[String], String)> {
+        let Type::Named(name) = &self.variants[variant].ty else {
+            return None;
         };
-        listed
-            .into_iter()
-            .flatten()
-            .cloned()
-            .map(Clue::Has)
-            .collect()
+        let entry = format!("{}.{name}", self.name);
+        Some((self.config.reading.tells.get(&entry)?, entry))
+    }
+
+    /// A misspelt member would never be seen, and its variant would be read as another.
+    fn check_listed(&self, variant: usize) -> Result<(), Error> {
+        let (Some((keys, entry)), Some(body)) = (self.tells(variant), self.body(variant)) else {
+            return Ok(());
+        };
+        match keys.iter().find(|key| !body.declares(key)) {
+            Some(key) => Place::root(READING).join("tells").fail(format!(
+                "stale entry: {entry} has no member `{key}` in {}",
+                self.revision.name
+            )),
+            None => Ok(()),
+        }
+    }
+
+    fn listed(&self, variant: usize, _: &[&Struct]) -> Vec<Clue> {
+        let keys = self.tells(variant).into_iter().flat_map(|(keys, _)| keys);
+        keys.cloned().map(Clue::Has).collect()
     }
 
     /// Required constants that no other variant would accept.

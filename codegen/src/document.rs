@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::error::Place;
-use crate::{Error, Files, config};
+use crate::{Error, Files, config, duplicates};
 
 pub struct Document {
     /// An object of schemas by name.
@@ -18,8 +18,10 @@ pub struct Document {
 impl Document {
     pub fn parse(inputs: &Files, file: &str) -> Result<Self, Error> {
         let root = Place::root(file);
-        let mut json: Value = serde_json::from_str(config::text(inputs, file)?)
-            .map_err(|cause| root.error(format!("not JSON: {cause}")))?;
+        let text = config::text(inputs, file)?;
+        let mut json: Value =
+            serde_json::from_str(text).map_err(|cause| root.error(format!("not JSON: {cause}")))?;
+        duplicates::check(text, &root)?;
         json.sort_all_objects();
         let Value::Object(mut rest) = json else {
             return root.fail("expected a schema, which is an object");

@@ -46,6 +46,20 @@ impl Place {
     }
 }
 
+impl Error {
+    /// Shortens a pointer into `file` until `exists` holds. Later stages see merged and flattened
+    /// schemas, so the end of their pointers may be in no file.
+    pub(crate) fn within(mut self, file: &Place, exists: impl Fn(&str) -> bool) -> Self {
+        while self.place.file == file.file
+            && !exists(&self.place.pointer)
+            && let Some(end) = self.place.pointer.rfind('/')
+        {
+            self.place.pointer.truncate(end);
+        }
+        self
+    }
+}
+
 impl fmt::Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "schema/{}#{}", self.file, self.pointer)

@@ -7,6 +7,7 @@ mod config;
 mod dispatch;
 mod docs;
 mod document;
+mod duplicates;
 mod emit;
 mod errata;
 mod error;
@@ -68,9 +69,16 @@ fn corrected(inputs: &Files, config: &Config, entry: &RevisionEntry) -> Result<D
 
 fn model(inputs: &Files, config: &Config, entry: &RevisionEntry) -> Result<model::Revision, Error> {
     let document = corrected(inputs, config, entry)?;
-    keywords::check(&document)?;
-    let flat = normalise::normalise(&document, config)?;
-    let mut revision = lower::lower(&flat, config, &entry.name)?;
+    stages(&document, config, &entry.name).map_err(|error| {
+        let (file, json) = (document.place.clone(), document.into_json());
+        error.within(&file, |pointer| json.pointer(pointer).is_some())
+    })
+}
+
+fn stages(document: &Document, config: &Config, name: &str) -> Result<model::Revision, Error> {
+    keywords::check(document)?;
+    let flat = normalise::normalise(document, config)?;
+    let mut revision = lower::lower(&flat, config, name)?;
     dispatch::add_rules(&mut revision, config)?;
     blanks::settle(&mut revision)?;
     names::check(&revision)?;

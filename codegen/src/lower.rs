@@ -6,7 +6,7 @@ use serde_json::Value;
 use typify::{TypeDetails, TypeEnum, TypeEnumVariant, TypeId};
 
 use crate::Error;
-use crate::config::{Config, READING};
+use crate::config::{Config, NAMING, READING};
 use crate::error::Place;
 use crate::model::{
     Bounds, Constant, ConstantPresence, Definition, Enum, Field, Helper, Kind, Literal, Presence,
@@ -100,7 +100,7 @@ impl Lowerer<'_> {
                 }
             }
             TypeDetails::Enum(details) if schema.enum_values.is_some() => {
-                Kind::Enum(self.enumeration(name, &details, schema))
+                Kind::Enum(self.enumeration(name, &details, schema, place)?)
             }
             details if is_union => Kind::Union(self.union(name, &details, schema, place)?),
             TypeDetails::Newtype(newtype) => {
@@ -175,6 +175,9 @@ impl Lowerer<'_> {
                     arm.instance_type != Some(schemars::schema::InstanceType::Null.into())
                 });
                 Type::Nullable(inner(id, value.map(Schema::Object).as_ref())?)
+            }
+            (TypeDetails::Unit, _) => {
+                return place.fail("cannot honour `null` except beside one other type");
             }
             _ => {
                 return place.fail(format!(
@@ -333,7 +336,13 @@ impl Lowerer<'_> {
         }
     }
 
-    fn enumeration(&self, name: &str, details: &TypeEnum<'_>, schema: &SchemaObject) -> Enum {
+    fn enumeration(
+        &self,
+        name: &str,
+        details: &TypeEnum<'_>,
+        schema: &SchemaObject,
+        place: &Place,
+    ) -> Result<Enum, Error> {
         let texts = schema
             .enum_values
             .iter()
@@ -345,17 +354,17 @@ impl Lowerer<'_> {
             .collect();
         let order = self.config.naming.orders.get(name);
         if let Some(order) = order {
-            values.sort_by_key(|(_, text)| {
-                order
-                    .iter()
-                    .position(|listed| listed == text)
-                    .unwrap_or(usize::MAX)
-            });
+            if let Some((_, text)) = values.iter().find(|(_, text)| !order.contains(text)) {
+                return place.join("enum").fail(format!(
+                    "{text:?} has no place in its order. Add it under `orders` in schema/{NAMING}"
+                ));
+            }
+            values.sort_by_key(|(_, text)| order.iter().position(|listed| listed == text));
         }
-        Enum {
+        Ok(Enum {
             values,
             ordered: order.is_some(),
-        }
+        })
     }
 
     fn union(

@@ -33,6 +33,10 @@ impl<T> Table<T> {
         self.entries.keys().map(String::as_str)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (&String, &T)> {
+        self.entries.iter()
+    }
+
     /// Looks without counting the entry as used.
     pub fn peek(&self, key: &str) -> Option<&T> {
         self.entries.get(key)

@@ -41,6 +41,10 @@ pub fn strip_envelopes(flat: &mut Flat) -> Result<(), Error> {
         if members.get("params").is_none() {
             members["params"] = json!({ "type": "object", "additionalProperties": {} });
         }
+        if members["params"].get("const").is_some() {
+            let place = definition.place.join("properties").join("params");
+            return place.fail("cannot honour constant `params`");
+        }
         if let Some((key, _)) = entries(members)
             .into_iter()
             .find(|(key, _)| !["method", "params"].contains(&key.as_str()))

@@ -122,7 +122,7 @@ impl Simplifier<'_> {
                     &self.document.place.join(name),
                 )?;
             }
-            if part["type"] != "object" || part["additionalProperties"].get("type").is_some() {
+            if part["type"] != "object" || is_map(&part) {
                 return place
                     .fail("cannot honour `allOf` of anything but objects with `properties`");
             }
@@ -135,12 +135,15 @@ impl Simplifier<'_> {
     }
 }
 
+fn is_map(object: &Value) -> bool {
+    let values = object.get("additionalProperties");
+    values.is_some_and(|values| *values != json!({}))
+}
+
 /// Leaves an object with either `properties` or `additionalProperties`.
 fn complete_object(schema: &mut Value, place: &Place) -> Result<(), Error> {
     let required = list(&schema["required"]).to_vec();
-    let is_map = schema
-        .get("additionalProperties")
-        .is_some_and(|values| *values != json!({}));
+    let is_map = is_map(schema);
     if is_map && !required.is_empty() {
         return place
             .join("required")
@@ -191,9 +194,9 @@ fn merge(into: &mut Value, from: &Value, place: &Place) -> Result<(), Error> {
             }
         }
     }
-    let narrowed_reference = into.get("$ref").is_some() && into.get("type").is_some();
-    match narrowed_reference {
-        true => place.fail("cannot honour `allOf` that narrows a `$ref`"),
-        false => Ok(()),
+    let forms = ["$ref", "oneOf", "type"].into_iter();
+    match forms.filter(|form| into.get(form).is_some()).count() {
+        0 | 1 => Ok(()),
+        _ => place.fail("cannot honour `allOf` that narrows a `$ref` or a union"),
     }
 }
