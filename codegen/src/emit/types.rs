@@ -311,6 +311,10 @@ fn union(revision: &Revision, name: &Ident, body: &Union, docs: &TokenStream) ->
             _ => format!("A JSON {}.", variant.name.to_lowercase()),
         });
         variants.push(quote!(#docs #variant_name(#ty)));
+        let ty = match &variant.ty {
+            Type::Boxed(inner) => rust_type(revision, inner),
+            _ => ty,
+        };
         let accessor = format_ident!("as_{}", variant.name.to_snake_case());
         let docs = docs::own(&format!("The value, if this is [`Self::{variant_name}`]."));
         accessors.push(quote! {

@@ -7,8 +7,8 @@ use crate::document::{Document, entries, list, reference_to, referent, take, typ
 use crate::error::Place;
 use crate::keywords::ANNOTATIONS;
 
-/// Deeper than any real schema, so only a cycle through `allOf` gets here.
-const MAX_DEPTH: usize = 64;
+/// Far deeper than any real schema, and shallow enough for syn on a small stack.
+const MAX_DEPTH: usize = 16;
 
 pub fn simplify(document: &Document, schema: &Value, place: &Place) -> Result<Value, Error> {
     Simplifier { document, depth: 0 }.schema(schema, place)
