@@ -1,7 +1,11 @@
 //! Writes Markdown again with only paragraphs, lists, emphasis, inline code, checked links and
 //! `text` blocks. Everything else stays as escaped text.
 
-use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
+use pulldown_cmark::{
+    BrokenLink, CodeBlockKind, Event, Options, Parser, Tag, TagEnd, TextMergeStream,
+};
+
+use super::printable;
 
 /// Marks a link's target as a Rust item.
 pub const RUST_SCHEME: &str = "rust:";
@@ -13,12 +17,30 @@ pub fn rewrite(text: &str, exists: &dyn Fn(&str) -> bool) -> String {
     for event in TextMergeStream::new(Parser::new(text)) {
         writer.event(event, exists);
     }
+    // Pieces that are safe alone can join into markup, as two code spans do when they touch.
+    if !is_inert(&writer.output, exists) {
+        writer = Writer::default();
+        writer.code_block(text);
+    }
     writer.output.trim_end().to_owned()
+}
+
+fn is_inert(markdown: &str, exists: &dyn Fn(&str) -> bool) -> bool {
+    // rustdoc takes any other text in brackets for the name of an item.
+    let as_item = |link: BrokenLink<'_>| Some((link.reference.replace('`', "").into(), "".into()));
+    let mut events =
+        Parser::new_with_broken_link_callback(markdown, Options::empty(), Some(as_item));
+    events.all(|event| match event {
+        Event::Start(Tag::CodeBlock(kind)) => kind == CodeBlockKind::Fenced("text".into()),
+        Event::Start(Tag::Link { dest_url, .. }) => is_plain_url(&dest_url) || exists(&dest_url),
+        Event::Start(Tag::Image { .. }) | Event::Html(_) | Event::InlineHtml(_) => false,
+        _ => true,
+    })
 }
 
 pub fn code_span(code: &str) -> String {
     // Three backticks that start a line would open a block.
-    let code = code.replace("``", "` `");
+    let code = code.replace("``", "` `").replace("``", "` `");
     match code.contains('`') {
         true => format!("`` {code} ``"),
         false if code.trim().is_empty() => "` `".to_owned(),
@@ -43,7 +65,10 @@ impl Writer {
     fn event(&mut self, event: Event<'_>, exists: &dyn Fn(&str) -> bool) {
         match event {
             Event::Text(code) if self.in_code_block => self.code_block(&code),
-            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => self.text(&text),
+            // An entity such as `&#13;` has become its character by now.
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                self.text(&printable(&text))
+            }
             Event::Code(code) => self.push(&code_span(&code.replace('\n', " "))),
             Event::SoftBreak | Event::HardBreak => self.end_line(),
             Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => self.push("*"),
