@@ -1,0 +1,2 @@
+/// The schema's `Forest`.
+pub type Forest = Vec<Tree>;

@@ -1,0 +1,118 @@
+/// A [`Named`] with every kind of member.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Note {
+    /// The member `example.com/dueAt`.
+    pub due_at: Option<Option<i64>>,
+    /// The member `_meta`.
+    pub meta: Option<JsonObject>,
+    /// What to call it.
+    pub name: String,
+    /// The member `tags`.
+    pub tags: Option<Tags>,
+    /// The member `type`.
+    pub type_: Option<NoteType>,
+    /// Whether the optional constant `mode` is left out, as it is when it did not come.
+    pub omit_mode: bool,
+    /// Members that the schema does not declare.
+    pub extra: JsonObject,
+}
+
+impl Note {
+    /// A value with only what is required.
+    #[inline]
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            due_at: None,
+            meta: None,
+            name: name.into(),
+            tags: None,
+            type_: None,
+            omit_mode: false,
+            extra: JsonObject::new(),
+        }
+    }
+    /// Sets [`Self::due_at`].
+    #[must_use]
+    pub fn with_due_at(mut self, due_at: impl Into<Option<i64>>) -> Self {
+        self.due_at = Some(due_at.into());
+        self
+    }
+    /// Sets [`Self::meta`].
+    #[must_use]
+    pub fn with_meta(mut self, meta: impl Into<JsonObject>) -> Self {
+        self.meta = Some(meta.into());
+        self
+    }
+    /// Sets [`Self::tags`].
+    #[must_use]
+    pub fn with_tags(mut self, tags: impl Into<Tags>) -> Self {
+        self.tags = Some(tags.into());
+        self
+    }
+    /// Sets [`Self::type_`].
+    #[must_use]
+    pub fn with_type(mut self, type_: impl Into<NoteType>) -> Self {
+        self.type_ = Some(type_.into());
+        self
+    }
+    /// Sets [`Self::omit_mode`].
+    #[must_use]
+    pub fn with_omit_mode(mut self, omit_mode: bool) -> Self {
+        self.omit_mode = omit_mode;
+        self
+    }
+    /// Sets [`Self::extra`].
+    #[must_use]
+    pub fn with_extra(mut self, extra: impl Into<JsonObject>) -> Self {
+        self.extra = extra.into();
+        self
+    }
+}
+
+impl Note {
+    pub(crate) const LAYOUT: read::Layout = read::Layout {
+        keys: &["kind", "mode", "name", "example.com/dueAt", "_meta", "tags", "type"],
+        required: 0b101,
+    };
+}
+
+impl read::Read for Note {
+    #[inline]
+    fn blank() -> Self {
+        Self {
+            due_at: None,
+            meta: None,
+            name: read::Read::blank(),
+            tags: None,
+            type_: None,
+            omit_mode: true,
+            extra: JsonObject::new(),
+        }
+    }
+    fn read(&mut self, reader: &mut read::Reader<'_>) -> read::Step {
+        let mut object = reader.object(&Self::LAYOUT)?;
+        while let Some(key) = object.next_key()? {
+            match key {
+                "kind" => object.constant(0, "note"),
+                "mode" => {
+                    object
+                        .optional_constant(1, "plain")
+                        .map(|came| self.omit_mode = !came)
+                }
+                "name" => object.member(2, &mut self.name),
+                "example.com/dueAt" => object.nullable(3, &mut self.due_at),
+                "_meta" => object.member(4, &mut self.meta),
+                "tags" => object.member(5, &mut self.tags),
+                "type" => object.member(6, &mut self.type_),
+                _ => object.unknown(&mut self.extra),
+            }?;
+        }
+        object.finish()
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for Note {
+    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        read::deserialize(input)
+    }
+}

@@ -1,0 +1,2 @@
+/// The schema's `Tags`.
+pub type Tags = Vec<String>;

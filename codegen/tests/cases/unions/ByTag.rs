@@ -1,0 +1,53 @@
+/// One of `Audio`, `Image`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ByTag {
+    /// See [`Audio`].
+    Audio(Audio),
+    /// See [`Image`].
+    Image(Image),
+    /// An object whose `type` this revision does not define, whole.
+    Unknown(JsonObject),
+}
+
+impl ByTag {
+    /// The value, if this is [`Self::Audio`].
+    #[inline]
+    pub fn as_audio(&self) -> Option<&Audio> {
+        match self {
+            Self::Audio(value) => Some(value),
+            _ => None,
+        }
+    }
+    /// The value, if this is [`Self::Image`].
+    #[inline]
+    pub fn as_image(&self) -> Option<&Image> {
+        match self {
+            Self::Image(value) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+impl read::Read for ByTag {
+    #[inline]
+    fn blank() -> Self {
+        Self::Unknown(read::Read::blank())
+    }
+    fn read(&mut self, reader: &mut read::Reader<'_>) -> read::Step {
+        match &*reader.tag("type", None)? {
+            "audio" => reader.variant(self, Self::Audio),
+            "image" => reader.variant(self, Self::Image),
+            _ => {
+                reader
+                    .unknown_variant("type")
+                    .map(|object| *self = Self::Unknown(object))
+            }
+        }
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for ByTag {
+    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        read::deserialize(input)
+    }
+}

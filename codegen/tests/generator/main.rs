@@ -1,0 +1,11 @@
+//! The generator through its public API. One binary, so that it is linked once.
+
+mod bad_schemas;
+mod bad_tables;
+mod descriptions;
+mod expected;
+mod growth;
+mod mutation;
+mod names;
+mod spelling;
+mod support;
