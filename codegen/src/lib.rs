@@ -1,6 +1,6 @@
 //! Turns the MCP JSON schemas into the source of `mcp-wire`. It does no I/O.
 //!
-//! errata → keywords → normalise → lower (typify) → dispatch → emit (quote, syn, prettyplease)
+//! errata → keywords → normalise → lower (typify) → dispatch → blanks → names → emit (quote, syn, prettyplease)
 
 mod blanks;
 mod config;
@@ -21,6 +21,7 @@ mod typify_input;
 
 use std::collections::BTreeMap;
 
+pub use emit::HEADER;
 pub use error::Error;
 
 use config::{Config, RevisionEntry};

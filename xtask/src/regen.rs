@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use mcp_wire_codegen::Files;
+use mcp_wire_codegen::{Files, HEADER};
 use walkdir::WalkDir;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,12 +50,22 @@ fn inputs(root: &Path) -> Result<Files> {
     paths.map(read).collect()
 }
 
-/// Every file in a revision's folder is machine-owned, even if the revision is gone.
+/// Any other file in a revision's folder, and any that was generated for a revision that is gone.
 fn orphans(root: &Path, output: &Files) -> Result<Vec<String>> {
-    let paths = files_in(&root.join("generated/src"))?.into_iter();
-    let owned = paths.filter(|path| path.starts_with('v') && path.contains('/'));
-    let owned = owned.map(|path| format!("generated/src/{path}"));
-    Ok(owned.filter(|path| !output.contains_key(path)).collect())
+    let first_line = format!("// {HEADER}");
+    let mut orphans = Vec::new();
+    for below in files_in(&root.join("generated/src"))? {
+        let path = format!("generated/src/{below}");
+        let in_revision = below.split_once('/').is_some_and(|(folder, _)| {
+            output.contains_key(&format!("generated/src/{folder}/mod.rs"))
+        });
+        let has_header =
+            || fs::read(root.join(&path)).is_ok_and(|text| text.starts_with(first_line.as_bytes()));
+        if !output.contains_key(&path) && (in_revision || has_header()) {
+            orphans.push(path);
+        }
+    }
+    Ok(orphans)
 }
 
 fn sync(root: &Path, output: &Files, mode: Mode) -> Result<()> {

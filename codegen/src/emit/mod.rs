@@ -19,6 +19,7 @@ use quote::quote;
 
 use crate::model::{Definition, Revision};
 use crate::{Error, Files};
+pub use output::HEADER;
 use output::Output;
 use tokens::ident;
 
