@@ -46,7 +46,9 @@ struct Site<'a> {
 
 pub fn nullable(schema: &Value) -> Option<&Value> {
     match list(&schema["oneOf"]) {
-        [value, null] | [null, value] if null["type"] == "null" => Some(value),
+        [value, null] | [null, value] if null["type"] == "null" && value["type"] != "null" => {
+            Some(value)
+        }
         _ => None,
     }
 }

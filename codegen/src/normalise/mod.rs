@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use crate::Error;
-use crate::config::{Config, NAMING};
+use crate::config::{Config, ERRATA, NAMING};
 use crate::document::{Document, entries, list, referent, take, types};
 use crate::error::Place;
 use crate::model::Side;
@@ -87,7 +87,7 @@ fn is_any_json(
     }
     if outline != shared.outline {
         return place.fail(format!(
-            "the hand-written {} is made for {:?} and this has {outline:?}. Update it, then `shared` in schema/{NAMING}",
+            "the hand-written {} is made for {:?} and this has {outline:?}. If the schema is wrong, list this revision in an erratum in schema/{ERRATA}. If not, update the type, then `shared` in schema/{NAMING}",
             shared.rust_type, shared.outline
         ));
     }

@@ -116,7 +116,9 @@ fn keywords_that_we_cannot_honour() {
             &format!("`{keyword}`"),
         );
     }
-    refused(json!({ "A": { "type": "null" } }), "/A", "`null`");
+    for types in [json!("null"), json!(["null", "null"])] {
+        refused(json!({ "A": { "type": types } }), "/A", "`null`");
+    }
     let undeclared = json!({ "type": "object", "properties": { "a": {} }, "required": ["b"] });
     refused(json!({ "A": undeclared }), "/A/required", "`b` is required");
 }
