@@ -23,6 +23,7 @@ impl Document {
             serde_json::from_str(text).map_err(|cause| root.error(format!("not JSON: {cause}")))?;
         duplicates::check(text, &root)?;
         json.sort_all_objects();
+        drop_zero_fractions(&mut json);
         let Value::Object(mut rest) = json else {
             return root.fail("expected a schema, which is an object");
         };
@@ -72,6 +73,20 @@ impl Document {
         self.rest
             .insert(self.container.to_owned(), self.definitions);
         self.rest.into()
+    }
+}
+
+/// JSON Schema counts `100.0` as the integer 100, and some tools save it so.
+fn drop_zero_fractions(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_zero_fractions),
+        Value::Object(members) => members.values_mut().for_each(drop_zero_fractions),
+        Value::Number(number) => {
+            if let Some(Ok(whole)) = number.to_string().strip_suffix(".0").map(str::parse::<i64>) {
+                *value = whole.into();
+            }
+        }
+        _ => {}
     }
 }
 

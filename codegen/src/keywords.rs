@@ -53,7 +53,10 @@ fn check_schema(document: &Document, schema: &Value, place: &Place) -> Result<()
     let solitary = SOLITARY
         .iter()
         .find(|keyword| schema.get(keyword).is_some());
-    for (keyword, value) in entries(schema) {
+    let mut keywords = entries(schema);
+    // The others are checked against `type`, so a fault in it must not be blamed on them.
+    keywords.sort_by_key(|(keyword, _)| *keyword != "type");
+    for (keyword, value) in keywords {
         let place = place.join(keyword);
         check_keyword(document, schema, keyword, value, &place)?;
         if let Some(solitary) = solitary

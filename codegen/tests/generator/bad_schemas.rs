@@ -101,7 +101,7 @@ fn keywords_that_we_cannot_honour() {
         ),
         (json!({ "type": "string", "minimum": 1 }), "minimum"),
         (json!({ "type": "string", "maxLength": -1 }), "maxLength"),
-        (json!({ "type": "text" }), "type"),
+        (json!({ "type": "Array", "items": {} }), "type"),
         (json!({ "$ref": "#/$defs/B", "type": "string" }), "type"),
         (json!({ "enum": [1] }), "enum"),
         (json!({ "enum": [] }), "enum"),

@@ -14,7 +14,7 @@ fn assert_same(expected: &Files, inputs: &Files, how: &str) {
     }
 }
 
-/// With the keys of every object backwards, and tabs for an indent.
+/// With the keys of every object backwards, tabs for an indent, and `.0` after whole numbers.
 fn backwards(value: &Value) -> String {
     let join = |parts: Vec<String>| parts.join(",\n").replace('\n', "\n\t");
     match value {
@@ -25,6 +25,7 @@ fn backwards(value: &Value) -> String {
             format!("{{{}}}", join(parts.collect()))
         }
         Value::Array(items) => format!("[{}]", join(items.iter().map(backwards).collect())),
+        Value::Number(number) if number.is_i64() => format!("{number}.0"),
         scalar => scalar.to_string().replace('/', "\\/"),
     }
 }
@@ -39,7 +40,7 @@ fn the_real_schema_however_it_is_saved() {
     assert_same(
         &expected,
         &with(inputs, SCHEMA, &saved),
-        "a BOM, CRLF, tabs and keys backwards",
+        "a BOM, CRLF, tabs, `.0` and keys backwards",
     );
 }
 
