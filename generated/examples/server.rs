@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::io::{self, BufRead, Write};
 
 use mcp_wire::v2026_07_28::*;
-use mcp_wire::{LegacySession, v2024_11_05, v2025_03_26, v2025_06_18, v2025_11_25 as old};
+use mcp_wire::{LegacySession, v2025_11_25 as old};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -184,16 +184,11 @@ impl Legacy {
     }
 
     fn encode(&self, message: ServerMessage) -> Result<String, RpcError> {
-        fn down<T: ToString>(message: impl ConvertTo<T>) -> Result<String, RpcError> {
-            Ok(message.convert()?.value.to_string())
-        }
-        let session = self.session.as_ref();
-        match session.map(|session| &session.meta.protocol_version) {
-            Some(ProtocolVersion::V2024_11_05) => down::<v2024_11_05::ServerMessage>(message),
-            Some(ProtocolVersion::V2025_03_26) => down::<v2025_03_26::ServerMessage>(message),
-            Some(ProtocolVersion::V2025_06_18) => down::<v2025_06_18::ServerMessage>(message),
-            _ => down::<old::ServerMessage>(message),
-        }
+        let session = self
+            .session
+            .as_ref()
+            .ok_or_else(RpcError::invalid_request)?;
+        Ok(session.meta.protocol_version.encode(&message)?.value)
     }
 }
 

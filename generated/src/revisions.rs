@@ -550,3 +550,109 @@ pub mod family {
     pub enum UrlElicitationRequiredData {}
     pub enum UrlElicitationRequiredError {}
 }
+
+#[cfg(
+    any(
+        all(feature = "2026_07_28", feature = "2025_11_25"),
+        all(feature = "2026_07_28", feature = "2025_06_18"),
+        all(feature = "2026_07_28", feature = "2025_03_26"),
+        all(feature = "2026_07_28", feature = "2024_11_05"),
+        all(feature = "2025_11_25", feature = "2025_06_18"),
+        all(feature = "2025_11_25", feature = "2025_03_26"),
+        all(feature = "2025_11_25", feature = "2024_11_05"),
+        all(feature = "2025_06_18", feature = "2025_03_26"),
+        all(feature = "2025_06_18", feature = "2024_11_05"),
+        all(feature = "2025_03_26", feature = "2024_11_05")
+    )
+)]
+use crate::convert::{Convertible, encode};
+
+#[cfg(
+    any(
+        all(feature = "2026_07_28", feature = "2025_11_25"),
+        all(feature = "2026_07_28", feature = "2025_06_18"),
+        all(feature = "2026_07_28", feature = "2025_03_26"),
+        all(feature = "2026_07_28", feature = "2024_11_05"),
+        all(feature = "2025_11_25", feature = "2025_06_18"),
+        all(feature = "2025_11_25", feature = "2025_03_26"),
+        all(feature = "2025_11_25", feature = "2024_11_05"),
+        all(feature = "2025_06_18", feature = "2025_03_26"),
+        all(feature = "2025_06_18", feature = "2024_11_05"),
+        all(feature = "2025_03_26", feature = "2024_11_05")
+    )
+)]
+impl encode::MessageFamily for family::ClientMessage {
+    fn encode<M: Convertible<Family = Self>>(
+        message: &M,
+        version: &ProtocolVersion,
+    ) -> Option<encode::Encoded> {
+        match version {
+            #[cfg(feature = "2026_07_28")]
+            ProtocolVersion::V2026_07_28 => {
+                Some(encode::encode_as::<M, crate::v2026_07_28::ClientMessage>(message))
+            }
+            #[cfg(feature = "2025_11_25")]
+            ProtocolVersion::V2025_11_25 => {
+                Some(encode::encode_as::<M, crate::v2025_11_25::ClientMessage>(message))
+            }
+            #[cfg(feature = "2025_06_18")]
+            ProtocolVersion::V2025_06_18 => {
+                Some(encode::encode_as::<M, crate::v2025_06_18::ClientMessage>(message))
+            }
+            #[cfg(feature = "2025_03_26")]
+            ProtocolVersion::V2025_03_26 => {
+                Some(encode::encode_as::<M, crate::v2025_03_26::ClientMessage>(message))
+            }
+            #[cfg(feature = "2024_11_05")]
+            ProtocolVersion::V2024_11_05 => {
+                Some(encode::encode_as::<M, crate::v2024_11_05::ClientMessage>(message))
+            }
+            _ => None,
+        }
+    }
+}
+
+#[cfg(
+    any(
+        all(feature = "2026_07_28", feature = "2025_11_25"),
+        all(feature = "2026_07_28", feature = "2025_06_18"),
+        all(feature = "2026_07_28", feature = "2025_03_26"),
+        all(feature = "2026_07_28", feature = "2024_11_05"),
+        all(feature = "2025_11_25", feature = "2025_06_18"),
+        all(feature = "2025_11_25", feature = "2025_03_26"),
+        all(feature = "2025_11_25", feature = "2024_11_05"),
+        all(feature = "2025_06_18", feature = "2025_03_26"),
+        all(feature = "2025_06_18", feature = "2024_11_05"),
+        all(feature = "2025_03_26", feature = "2024_11_05")
+    )
+)]
+impl encode::MessageFamily for family::ServerMessage {
+    fn encode<M: Convertible<Family = Self>>(
+        message: &M,
+        version: &ProtocolVersion,
+    ) -> Option<encode::Encoded> {
+        match version {
+            #[cfg(feature = "2026_07_28")]
+            ProtocolVersion::V2026_07_28 => {
+                Some(encode::encode_as::<M, crate::v2026_07_28::ServerMessage>(message))
+            }
+            #[cfg(feature = "2025_11_25")]
+            ProtocolVersion::V2025_11_25 => {
+                Some(encode::encode_as::<M, crate::v2025_11_25::ServerMessage>(message))
+            }
+            #[cfg(feature = "2025_06_18")]
+            ProtocolVersion::V2025_06_18 => {
+                Some(encode::encode_as::<M, crate::v2025_06_18::ServerMessage>(message))
+            }
+            #[cfg(feature = "2025_03_26")]
+            ProtocolVersion::V2025_03_26 => {
+                Some(encode::encode_as::<M, crate::v2025_03_26::ServerMessage>(message))
+            }
+            #[cfg(feature = "2024_11_05")]
+            ProtocolVersion::V2024_11_05 => {
+                Some(encode::encode_as::<M, crate::v2024_11_05::ServerMessage>(message))
+            }
+            _ => None,
+        }
+    }
+}

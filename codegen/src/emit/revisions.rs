@@ -116,6 +116,38 @@ fn routes(revisions: &[Revision]) -> TokenStream {
     }
 }
 
+/// Takes a version at run time to its revision's message type.
+fn encoders(revisions: &[Revision]) -> TokenStream {
+    let several = several_enabled(revisions);
+    let encoders = [Sender::Client, Sender::Server].map(|sender| {
+        let message = format_ident!("{}Message", sender.to_string());
+        let arms = revisions.iter().map(|revision| {
+            let (feature, version) = (revision.feature(), version(revision));
+            let module = format_ident!("v{feature}");
+            quote! {
+                #[cfg(feature = #feature)]
+                ProtocolVersion::#version => Some(encode::encode_as::<M, crate::#module::#message>(message))
+            }
+        });
+        quote! {
+            #[cfg(#several)]
+            impl encode::MessageFamily for family::#message {
+                fn encode<M: Convertible<Family = Self>>(message: &M, version: &ProtocolVersion) -> Option<encode::Encoded> {
+                    match version {
+                        #(#arms,)*
+                        _ => None,
+                    }
+                }
+            }
+        }
+    });
+    quote! {
+        #[cfg(#several)]
+        use crate::convert::{Convertible, encode};
+        #(#encoders)*
+    }
+}
+
 pub fn tables(revisions: &[Revision]) -> TokenStream {
     let mut ordered: Vec<&Revision> = revisions.iter().collect();
     ordered.sort_by_key(|revision| &revision.name);
@@ -131,6 +163,7 @@ pub fn tables(revisions: &[Revision]) -> TokenStream {
         .collect();
     let families = families.iter().map(|family| ident(family));
     let (routes, several) = (routes(revisions), several_enabled(revisions));
+    let encoders = encoders(revisions);
     quote! {
         //! What spans the revisions.
         use crate::Era;
@@ -177,6 +210,8 @@ pub fn tables(revisions: &[Revision]) -> TokenStream {
         pub mod family {
             #(pub enum #families {})*
         }
+
+        #encoders
     }
 }
 

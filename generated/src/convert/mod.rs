@@ -1,5 +1,6 @@
 //! Conversions between revisions: one walk over the two revisions' tables serves every pair.
 
+pub mod encode;
 mod handshake;
 mod rewrite;
 #[cfg(feature = "2026_07_28")]

@@ -242,3 +242,57 @@ fn an_input_request_becomes_a_server_request_and_its_answer_comes_back() {
             .is_err()
     );
 }
+
+#[test]
+fn a_version_known_only_at_run_time_encodes_as_its_revision() {
+    use v5::{CallToolResult, ProtocolVersion, ServerMessage};
+    let audio = ServerMessage::response(1, CallToolResult::audio("AA==", "audio/wav"));
+    let typed: Converted<v3::ServerMessage> = audio.clone().convert().unwrap();
+    let encoded = v3::PROTOCOL_VERSION.encode(&audio).unwrap();
+    assert_eq!(
+        (encoded.value, encoded.dropped),
+        (typed.value.to_string(), typed.dropped)
+    );
+    assert_eq!(
+        v5::PROTOCOL_VERSION.encode(&audio).unwrap().value,
+        audio.to_string()
+    );
+    assert_eq!(
+        v1::PROTOCOL_VERSION.encode(&audio).unwrap_err().path(),
+        "/result/content/0/type"
+    );
+    let unknown = ProtocolVersion::from("2031-01-01")
+        .encode(&audio)
+        .unwrap_err();
+    assert_eq!(
+        unknown.to_string(),
+        "the revision 2031-01-01 is not enabled"
+    );
+}
+
+#[test]
+fn a_legacy_request_that_cannot_go_up_is_the_clients_fault() {
+    let client = v4::Implementation::new("c", "1");
+    let hello = v4::InitializeRequestParams::new(
+        v4::ClientCapabilities::new(),
+        client,
+        v4::PROTOCOL_VERSION,
+    );
+    let session = LegacySession::new(hello).unwrap().value;
+    for (request, code) in [
+        (
+            r#"{"method":"logging/setLevel","params":{"level":"info"}}"#,
+            -32601,
+        ),
+        (
+            r#"{"method":"tools/call","params":{"name":"a","requestState":5}}"#,
+            -32602,
+        ),
+    ] {
+        let request = v4::RequestFromClient::from_json(request).unwrap();
+        let error = session
+            .convert::<_, v5::RequestFromClient>(request)
+            .unwrap_err();
+        assert_eq!(v5::RpcError::from(error).code, code);
+    }
+}

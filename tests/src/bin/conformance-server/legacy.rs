@@ -14,7 +14,7 @@ use mcp_wire::{LegacySession, v2025_11_25 as old};
 
 use crate::changes::Change;
 use crate::handlers::{self, Context};
-use crate::outbox::{self, Outbox};
+use crate::outbox::Outbox;
 use crate::{Server, lock};
 
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(60);
@@ -35,7 +35,7 @@ impl Sessions {
         let version = &mut client.meta.protocol_version;
         *version = version.negotiate_legacy(ProtocolVersion::ENABLED)?;
         let welcome = ServerMessage::response(message.id, handlers::discover(version.clone()));
-        let welcome = outbox::encode(welcome, version)?;
+        let welcome = version.encode(&welcome)?.value;
 
         let session = Session::new(client)?;
         let id = session.id.clone();

@@ -5,25 +5,11 @@ use std::convert::Infallible;
 use axum::http::{StatusCode, header};
 use axum::response::sse::{Event, Sse};
 use axum::response::{IntoResponse, Response};
+use mcp_wire::http;
 use mcp_wire::v2026_07_28::*;
-use mcp_wire::{http, v2024_11_05, v2025_03_26, v2025_06_18, v2025_11_25};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::UnboundedReceiverStream;
-
-/// `message` as the JSON of `version`.
-pub fn encode(message: ServerMessage, version: &ProtocolVersion) -> Result<String, ConvertError> {
-    fn down<T: ToString>(message: impl ConvertTo<T>) -> Result<String, ConvertError> {
-        Ok(message.convert()?.value.to_string())
-    }
-    match version {
-        ProtocolVersion::V2024_11_05 => down::<v2024_11_05::ServerMessage>(message),
-        ProtocolVersion::V2025_03_26 => down::<v2025_03_26::ServerMessage>(message),
-        ProtocolVersion::V2025_06_18 => down::<v2025_06_18::ServerMessage>(message),
-        ProtocolVersion::V2025_11_25 => down::<v2025_11_25::ServerMessage>(message),
-        _ => Ok(message.to_string()),
-    }
-}
 
 struct Outgoing {
     json: String,
@@ -54,7 +40,9 @@ impl Outbox {
 
     /// Sends a message ahead of the response.
     pub fn send(&self, message: ServerMessage) -> Result<(), ConvertError> {
-        encode(message, &self.version).map(|json| self.push(json, None))
+        self.version
+            .encode(&message)
+            .map(|json| self.push(json.value, None))
     }
 
     /// Sends a notification, unless the client's revision cannot say it.
@@ -66,7 +54,12 @@ impl Outbox {
 
     /// Sends the response.
     pub fn finish(&self, id: RequestId, outcome: Result<ResultFromServer, RpcError>) {
-        let response = |result| Ok(encode(ServerMessage::response(&id, result), &self.version)?);
+        let response = |result| {
+            Ok(self
+                .version
+                .encode(&ServerMessage::response(&id, result))?
+                .value)
+        };
         let ok = StatusCode::OK.as_u16();
         match outcome.and_then(response) {
             Ok(json) => self.push(json, Some(ok)),
