@@ -1,1 +1,16 @@
-//! Tests of `mcp-wire`.
+//! Runs the code in the README and the docs as doctests.
+
+#[cfg(doctest)]
+mod pages {
+    #[doc = include_str!("../../README.md")]
+    struct Readme;
+
+    #[doc = include_str!("../../docs/guide.md")]
+    struct Guide;
+
+    #[doc = include_str!("../../docs/revisions.md")]
+    struct Revisions;
+
+    #[doc = include_str!("../../docs/from-rust-mcp-schema.md")]
+    struct FromRustMcpSchema;
+}
