@@ -34,6 +34,8 @@ struct Revisions {
 pub struct RevisionEntry {
     pub name: String,
     pub schema: String,
+    /// A revision whose errata this one takes, as far as they still fit.
+    pub errata_from: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -137,6 +139,18 @@ impl Config {
             if !plain || name.is_empty() || names[..index].contains(name) {
                 let place = Place::root(REVISIONS).join("revision").join(index);
                 return place.fail("a name is digits, small letters and `-`, and is listed once");
+            }
+        }
+        for (index, entry) in self.revisions.iter().enumerate() {
+            if let Some(other) = entry
+                .errata_from
+                .as_ref()
+                .filter(|other| !names.contains(other))
+            {
+                let place = Place::root(REVISIONS).join("revision").join(index);
+                return place
+                    .join("errata_from")
+                    .fail(format!("there is no revision {other}"));
             }
         }
         for (index, erratum) in self.errata.iter().enumerate() {

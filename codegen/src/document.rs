@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use crate::error::Place;
 use crate::{Error, Files, config, duplicates};
 
+#[derive(Clone)]
 pub struct Document {
     /// An object of schemas by name.
     pub definitions: Value,

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::Error;
-use crate::config::ERRATA;
+use crate::config::{ERRATA, RevisionEntry};
 use crate::document::{Document, for_each_schema, take};
 
 #[derive(Deserialize)]
@@ -31,9 +31,23 @@ enum Edit {
 /// The pointer at which an edit does not fit, and why.
 struct Stale<'a>(&'a str, String);
 
-pub fn apply(document: &mut Document, errata: &[Erratum], revision: &str) -> Result<(), Error> {
-    let applies = |erratum: &&Erratum| erratum.revisions.iter().any(|name| name == revision);
-    for erratum in errata.iter().filter(applies) {
+pub fn apply(
+    document: &mut Document,
+    errata: &[Erratum],
+    entry: &RevisionEntry,
+) -> Result<(), Error> {
+    let revision = &entry.name;
+    for erratum in errata {
+        if !erratum.revisions.contains(revision) {
+            if entry
+                .errata_from
+                .as_ref()
+                .is_some_and(|other| erratum.revisions.contains(other))
+            {
+                erratum.apply_if_it_fits(document);
+            }
+            continue;
+        }
         for edit in &erratum.edits {
             edit.apply(document).map_err(|Stale(at, why)| {
                 document.place.below(at).error(format!(
@@ -44,6 +58,19 @@ pub fn apply(document: &mut Document, errata: &[Erratum], revision: &str) -> Res
         }
     }
     Ok(())
+}
+
+impl Erratum {
+    fn apply_if_it_fits(&self, document: &mut Document) {
+        let mut corrected = document.clone();
+        if self
+            .edits
+            .iter()
+            .all(|edit| edit.apply(&mut corrected).is_ok())
+        {
+            *document = corrected;
+        }
+    }
 }
 
 impl Edit {

@@ -64,7 +64,7 @@ pub fn corrected_schemas(inputs: &Files) -> Result<BTreeMap<String, serde_json::
 
 fn corrected(inputs: &Files, config: &Config, entry: &RevisionEntry) -> Result<Document, Error> {
     let mut document = Document::parse(inputs, &entry.schema)?;
-    errata::apply(&mut document, &config.errata, &entry.name)?;
+    errata::apply(&mut document, &config.errata, entry)?;
     Ok(document)
 }
 

@@ -166,3 +166,32 @@ fn a_request_needs_a_result_and_a_method_of_its_own() {
         "CallToolRequest, SpinRequest",
     );
 }
+
+#[test]
+fn a_further_revision_costs_a_schema_and_an_entry() {
+    let inputs = real_inputs();
+    let entry = "[[revision]]\nname = 'draft'\nschema = 'draft.json'\nerrata_from = '2026-07-28'\n";
+    let revisions = format!("{entry}{}", inputs["revisions.toml"]);
+    // One erratum no longer fits this schema, and the others do.
+    let schema = schema_2026()
+        .to_string()
+        .replace("ListenResultMeta", "ListenResultMetaObject");
+    let inputs = with(
+        with(inputs, "revisions.toml", &revisions),
+        "draft.json",
+        &schema,
+    );
+    support::assert_has(
+        &output(&inputs),
+        "vdraft/types",
+        "ElicitResultContent",
+        "Number(f64)",
+    );
+
+    let misspelt = revisions.replace("'2026-07-28'", "'2026-07-82'");
+    support::assert_refused(
+        &with(inputs, "revisions.toml", &misspelt),
+        "revisions.toml#/revision/0/errata_from",
+        "no revision",
+    );
+}
