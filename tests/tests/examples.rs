@@ -390,8 +390,8 @@ fn gateway_changes_only_the_names_in_either_era() {
     const EXACT: &str = r#"{"z":1.50,"a":123456789012345678901234567890}"#;
     let line = |message: Value| message.to_string().replace(r#""EXACT""#, EXACT);
     let hints = json!({"resultType": "complete", "ttlMs": 5, "cacheScope": "public"});
-    let eras: [(fn(&str, &str, Value) -> Value, Value); 2] =
-        [(request, json!({})), (modern, hints)];
+    type Request = fn(&str, &str, Value) -> Value;
+    let eras: [(Request, Value); 2] = [(request, json!({})), (modern, hints)];
     for (request, result) in eras {
         let listing = |name| {
             let mut result = result.clone();
