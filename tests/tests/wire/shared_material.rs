@@ -15,11 +15,8 @@ fn shared(check: &str) -> Option<PathBuf> {
     let folder = std::env::var_os("MCP_WIRE_SHARED").filter(|folder| !folder.is_empty());
     if folder.is_none() {
         // The test harness would swallow `eprintln!`.
-        writeln!(
-            std::io::stderr(),
-            "skipped, as MCP_WIRE_SHARED is not set: {check}"
-        )
-        .unwrap();
+        let mut stderr = std::io::stderr();
+        writeln!(stderr, "skipped, as MCP_WIRE_SHARED is not set: {check}").unwrap();
     }
     folder.map(PathBuf::from)
 }

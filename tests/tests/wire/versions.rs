@@ -32,7 +32,8 @@ fn an_unknown_version_is_readable_and_sorts_by_date() {
         (text(&future).as_str(), future.era()),
         (r#""2031-02-03""#, None)
     );
-    assert!(future > V2026_07_28 && ProtocolVersion::from("2025-01-01") < V2025_03_26);
+    let past = ProtocolVersion::from("2025-01-01");
+    assert!(future > V2026_07_28 && past < V2025_03_26);
 }
 
 #[test]
