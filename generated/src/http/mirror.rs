@@ -56,7 +56,7 @@ fn mirrored(envelope: &Envelope<'_>, params: &ParamHeaders) -> Vec<(String, Mirr
         let json = compact(envelope.payload().unwrap_or("{}"));
         let payload = Node::new(&json);
         headers.extend(params.0.iter().map(|param| {
-            let keys = std::iter::once("arguments").chain(param.keys.iter().map(String::as_str));
+            let keys = std::iter::once("arguments").chain(param.keys.iter().map(|key| &**key));
             (
                 format!("{PARAM_HEADER_PREFIX}{}", param.name),
                 argument(&payload, keys),

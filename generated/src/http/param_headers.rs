@@ -1,10 +1,14 @@
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use crate::json::Node;
 use crate::read::{excerpt, push_segment};
 use crate::{JsonValue, Violation};
 
 const KEYWORD: &str = "x-mcp-header";
+
+/// Far more than HTTP servers accept. Each costs a search of the arguments.
+const MAX_HEADERS: usize = 1000;
 
 /// Keywords whose value is data, in which `x-mcp-header` is only a key.
 const DATA: &[&str] = &["const", "default", "enum", "examples"];
@@ -26,8 +30,8 @@ pub struct ParamHeaders(pub(super) Vec<ParamHeader>);
 pub(super) struct ParamHeader {
     /// The header's name after `Mcp-Param-`.
     pub name: String,
-    /// The keys that lead to the argument.
-    pub keys: Vec<String>,
+    /// The keys that lead to the argument, shared with its siblings.
+    pub keys: Vec<Arc<str>>,
 }
 
 impl ParamHeaders {
@@ -40,7 +44,8 @@ impl ParamHeaders {
     ///
     /// # Errors
     ///
-    /// If one breaks the specification's rules. A client must then leave the tool out.
+    /// If one breaks the specification's rules, or there are more than 1,000. A client must then
+    /// leave the tool out.
     pub fn from_input_schema(schema: &JsonValue) -> Result<Self, Violation> {
         let mut search = Search::default();
         search.schema(&Node::new(schema.as_json()), Some(Vec::new()))?;
@@ -69,7 +74,7 @@ impl Search {
     }
 
     /// `keys` leads to this schema's argument, if only `properties` led here.
-    fn schema(&mut self, schema: &Node<'_>, keys: Option<Vec<&str>>) -> Result<(), Violation> {
+    fn schema(&mut self, schema: &Node<'_>, keys: Option<Vec<Arc<str>>>) -> Result<(), Violation> {
         match schema {
             Node::Array(schemas) => (0usize..).zip(schemas).try_for_each(|(index, schema)| {
                 self.at(&index.to_string(), |search| search.schema(schema, None))
@@ -88,7 +93,7 @@ impl Search {
         schema: &Node<'_>,
         keyword: &str,
         value: &Node<'_>,
-        keys: Option<&[&str]>,
+        keys: Option<&[Arc<str>]>,
     ) -> Result<(), Violation> {
         match value {
             _ if keyword == KEYWORD => self.annotation(schema, value, keys),
@@ -97,7 +102,7 @@ impl Search {
                 schemas.iter().try_for_each(|(key, schema)| {
                     let keys = keys
                         .filter(|_| keyword == "properties")
-                        .map(|keys| [keys, &[key]].concat());
+                        .map(|keys| [keys, &[Arc::from(&**key)]].concat());
                     self.at(key, |search| search.schema(schema, keys))
                 })
             }
@@ -109,7 +114,7 @@ impl Search {
         &mut self,
         schema: &Node<'_>,
         name: &Node<'_>,
-        keys: Option<&[&str]>,
+        keys: Option<&[Arc<str>]>,
     ) -> Result<(), Violation> {
         let is_token =
             |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
@@ -121,11 +126,11 @@ impl Search {
             _ if !self.lowercase_names.insert(text.to_ascii_lowercase()) => {
                 "a name that no other property has, in any case"
             }
+            _ if self.headers.len() == MAX_HEADERS => "room within the limit of 1,000 headers",
             Some(keys) => {
-                let keys = keys.iter().map(|&key| key.to_owned()).collect();
                 self.headers.push(ParamHeader {
                     name: text.into_owned(),
-                    keys,
+                    keys: keys.to_vec(),
                 });
                 return Ok(());
             }

@@ -150,3 +150,18 @@ fn each_error_has_its_status() {
     .map(|code| http::error_status(&RpcError::new(code, "")));
     assert_eq!(statuses, [400, 400, 404, 200, 200, 400, 400, 400, 200]);
 }
+
+#[test]
+fn a_tool_may_mirror_a_thousand_arguments_and_no_more() {
+    let mirroring = |count| {
+        let property = |at| format!(r#""p{at}":{{"type":"string","x-mcp-header":"H{at}"}}"#);
+        annotated(&(0..count).map(property).collect::<Vec<_>>().join(","))
+    };
+    assert!(mirroring(1000).is_ok());
+    assert!(
+        mirroring(1001)
+            .unwrap_err()
+            .to_string()
+            .contains("limit of 1,000 headers")
+    );
+}
