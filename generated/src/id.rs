@@ -1,5 +1,6 @@
 //! The two identifiers that are a string or an integer.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
@@ -41,6 +42,19 @@ macro_rules! identifier {
         }
 
         impl Eq for $name {}
+
+        /// Integers come before strings.
+        impl Ord for $name {
+            fn cmp(&self, other: &Self) -> Ordering {
+                self.key().cmp(&other.key())
+            }
+        }
+
+        impl PartialOrd for $name {
+            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+                Some(self.cmp(other))
+            }
+        }
 
         impl Hash for $name {
             fn hash<H: Hasher>(&self, state: &mut H) {

@@ -28,6 +28,14 @@ impl Positions {
         let many = keys.len() > SEARCHED;
         self.0 = many.then(|| Box::new(keys.map(str::to_owned).zip(0..).collect()));
     }
+
+    fn remove(&mut self, key: &str, position: usize) {
+        if let Some(positions) = &mut self.0 {
+            positions.remove(key);
+            let later = positions.values_mut().filter(|other| **other > position);
+            later.for_each(|other| *other -= 1);
+        }
+    }
 }
 
 impl<V> JsonMap<V> {
@@ -107,8 +115,9 @@ impl<V> JsonMap<V> {
 
     /// Takes a member out. The others keep their order, so this takes linear time.
     pub fn remove(&mut self, key: &str) -> Option<V> {
-        let (_, value) = self.members.remove(self.position(key)?);
-        self.reindex();
+        let position = self.position(key)?;
+        let (_, value) = self.members.remove(position);
+        self.positions.remove(key, position);
         Some(value)
     }
 
@@ -144,6 +153,11 @@ impl<V> JsonMap<V> {
     /// The values, in order.
     pub fn values(&self) -> impl DoubleEndedIterator<Item = &V> + ExactSizeIterator {
         self.iter().map(|(_, value)| value)
+    }
+
+    /// The values, in order, to change.
+    pub fn values_mut(&mut self) -> impl ExactSizeIterator<Item = &mut V> {
+        self.iter_mut().map(|(_, value)| value)
     }
 }
 

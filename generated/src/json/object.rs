@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 use std::fmt;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Index};
 use std::str::FromStr;
 use std::sync::OnceLock;
 
@@ -139,6 +139,16 @@ impl DerefMut for JsonObject {
             Some(members) => members,
             None => unreachable!("the members were set just above"),
         }
+    }
+}
+
+/// Gives `null` for a member that is absent, as `serde_json::Value` does.
+impl Index<&str> for JsonObject {
+    type Output = JsonValue;
+
+    fn index(&self, key: &str) -> &JsonValue {
+        static ABSENT: JsonValue = JsonValue::NULL;
+        self.get(key).unwrap_or(&ABSENT)
     }
 }
 

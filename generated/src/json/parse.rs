@@ -3,15 +3,44 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::read::{excerpt, mend_surrogates, pointer_at, push_segment};
+use crate::read::scan::trusted_string_end;
+use crate::read::{excerpt, mend_surrogates, pointer_at, push_segment, whole};
 use crate::{DecodeError, JsonObject, RpcError, write};
 
 /// `json` is compact, and `root` is its own place in the message.
 pub fn parse<T: DeserializeOwned>(json: &str, root: &str) -> Result<T, DecodeError> {
-    serde_json::from_str(json).or_else(|cause| match mend_surrogates(json) {
-        Some(mended) => parse(&mended, root),
-        None => Err(locate(json, root, &cause)),
+    serde_json::from_str(json).or_else(|cause| {
+        match mend_surrogates(json).or_else(|| plain_integers(json)) {
+            Some(mended) => parse(&mended, root),
+            None => Err(locate(json, root, &cause)),
+        }
     })
+}
+
+/// Compact JSON with `7` for each `7.0`, which JSON Schema counts as an integer and serde does
+/// not, or `None` if it has none.
+fn plain_integers(json: &str) -> Option<String> {
+    let (mut output, mut rest, mut changed) = (String::new(), json, false);
+    while let Some(start) = rest.find(|next| matches!(next, '"' | '-' | '0'..='9')) {
+        let (before, from) = rest.split_at_checked(start)?;
+        let is_string = from.starts_with('"');
+        let end = match is_string {
+            true => trusted_string_end(from.as_bytes(), 0),
+            false => from.find([',', ']', '}']).unwrap_or(from.len()),
+        };
+        let (token, after) = from.split_at_checked(end)?;
+        output.push_str(before);
+        let is_decimal = !is_string && token.contains(['.', 'e', 'E']);
+        match is_decimal.then(|| whole(token)).flatten() {
+            Some(integer) => {
+                output.push_str(&integer.to_string());
+                changed = true;
+            }
+            None => output.push_str(token),
+        }
+        rest = after;
+    }
+    changed.then(|| output + rest)
 }
 
 fn locate(json: &str, root: &str, cause: &serde_json::Error) -> DecodeError {

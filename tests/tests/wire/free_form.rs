@@ -160,3 +160,33 @@ fn parsing_into_a_users_type_names_the_member() {
         .to_string();
     assert!(long.len() < 200 && long.ends_with("expected u8"), "{long}");
 }
+
+#[test]
+fn a_whole_number_parses_as_an_integer_however_it_is_spelled() {
+    let parse = |text: &str| {
+        text.parse::<JsonValue>()
+            .unwrap()
+            .parse::<(u8, i64, String, f64)>()
+    };
+    assert_eq!(
+        parse(r#"[7.0, -1e3, "\"2.0", 0.5]"#),
+        Ok((7, -1000, "\"2.0".to_owned(), 0.5))
+    );
+    assert_eq!(parse(r#"[7.0, 1.5, "", 0]"#).unwrap_err().path(), "/1");
+    assert_eq!(parse(r#"[1e3, 1, "", 0]"#).unwrap_err().path(), "/0");
+}
+
+#[test]
+fn members_are_still_found_as_others_are_removed() {
+    let mut object: JsonObject = (0..40).map(|at| (at.to_string(), at)).collect();
+    for at in (0..40).filter(|at| at % 4 != 3) {
+        assert_eq!(object.remove(&at.to_string()), Some(at.into()));
+    }
+    object.extend((40..60).map(|at| (at.to_string(), at)));
+    for at in 0..60 {
+        let expected = (at % 4 == 3 || at >= 40).then_some(at);
+        assert_eq!(object[&at.to_string()].as_i64(), expected);
+    }
+    object.values_mut().for_each(|value| *value = true.into());
+    assert_eq!(object["3"].as_bool(), Some(true));
+}

@@ -318,3 +318,9 @@ fn a_forms_answer_keeps_fractions_and_large_integers() {
         );
     }
 }
+
+#[test]
+fn ids_are_ordered_by_value() {
+    let ids = [RequestId::from(-1), 2.into(), u64::MAX.into(), "1".into()];
+    assert!(ids.is_sorted_by(|a, b| a < b));
+}
