@@ -358,9 +358,9 @@ impl Union {
         }
     }
 
-    /// Whether reading without a request can arrive at this variant.
-    pub fn can_tell(&self, variant: usize) -> bool {
+    /// `None` if reading without a request cannot arrive at this variant.
+    pub fn clues(&self, variant: usize) -> Option<&[Clue]> {
         let mut arms = self.rule.objects.iter().flat_map(|group| &group.arms);
-        arms.any(|arm| arm.variant == variant)
+        Some(&arms.find(|arm| arm.variant == variant)?.clues)
     }
 }

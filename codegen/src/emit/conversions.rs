@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::tokens::{from_impl, ident, rust_type};
-use crate::model::{GENERIC_RESULT, Kind, Literal, Revision, Role, Struct, Type, Union};
+use crate::model::{Clue, GENERIC_RESULT, Kind, Literal, Revision, Role, Struct, Type, Union};
 
 pub fn emit(revision: &Revision) -> TokenStream {
     let impls = revision.generated().map(|definition| {
@@ -59,30 +59,28 @@ fn out_of_union(revision: &Revision, name: &Ident, union: &Union) -> TokenStream
         .iter()
         .find(|variant| variant.ty == Type::Named(GENERIC_RESULT.to_owned()));
     let generic = generic.map(|variant| ident(&variant.name));
-    let variants = union.variants.iter().enumerate().map(|(at, variant)| {
-        (
-            &*variant.name,
-            rust_type(revision, &variant.ty),
-            union.can_tell(at),
-        )
-    });
+    let variants = union
+        .variants
+        .iter()
+        .enumerate()
+        .map(|(at, variant)| (&*variant.name, rust_type(revision, &variant.ty), Some(at)));
     let custom = union.custom().map(|custom| {
         (
             custom,
             quote::ToTokens::into_token_stream(ident(custom)),
-            true,
+            None,
         )
     });
     let variants: Vec<_> = variants.chain(custom).collect();
     if variants.len() == 1 {
         return quote!();
     }
-    let impls = variants.iter().map(|(text, ty, can_tell)| {
+    let impls = variants.iter().map(|(text, ty, at)| {
         let variant = ident(text);
         let retype = generic
             .as_ref()
-            .filter(|_| !can_tell)
-            .map(|generic| quote!(#name::#generic(value) => crate::message::retype(&value),));
+            .zip(*at)
+            .and_then(|(generic, at)| retype(name, generic, union.clues(at)));
         quote! {
             impl TryFrom<#name> for #ty {
                 type Error = RpcError;
@@ -107,6 +105,21 @@ fn out_of_union(revision: &Revision, name: &Ident, union: &Union) -> TokenStream
         }
         #(#impls)*
     }
+}
+
+/// Reads a generic result again as a variant that nothing tells, or whose telling member it has.
+/// The latter fails, but with the path of what did not fit.
+fn retype(name: &Ident, generic: &Ident, clues: Option<&[Clue]>) -> Option<TokenStream> {
+    let keys = clues.into_iter().flatten().filter_map(|clue| match clue {
+        Clue::Has(key) => Some(key),
+        Clue::Is(..) | Clue::Within(..) => None,
+    });
+    let guard = match (clues, keys.collect::<Vec<_>>().as_slice()) {
+        (None, _) => None,
+        (_, []) => return None,
+        (_, keys) => Some(quote!(if #(value.extra.contains_key(#keys))||*)),
+    };
+    Some(quote!(#name::#generic(value) #guard => crate::message::retype(&value),))
 }
 
 /// For an error whose code is fixed and whose data is free-form.

@@ -1,11 +1,10 @@
 //! The one pair whose members move: `InitializeResult` and `DiscoverResult`.
 
-use super::rewrite::{Rewrite, Rewritten};
+use super::rewrite::{META, Rewrite, Rewritten};
 use crate::json::{Members, Node};
 use crate::shape::{Object, Shape};
 use crate::{Era, ProtocolVersion};
 
-const META: &str = "_meta";
 const SERVER_INFO: &str = "serverInfo";
 const SERVER_INFO_IN_META: &str = "io.modelcontextprotocol/serverInfo";
 const VERSION: &str = "protocolVersion";

@@ -2,6 +2,7 @@
 
 pub mod encode;
 mod handshake;
+pub mod payload;
 mod rewrite;
 #[cfg(feature = "2026_07_28")]
 mod session;
@@ -17,8 +18,8 @@ use std::collections::HashSet;
 use crate::decode_error::located;
 use crate::json::Node;
 use crate::read::Read;
-use crate::shape::{Finding, Shape, Shaped, findings};
-use crate::{ConvertError, ConvertTo, Converted, Decoder, ProtocolVersion, write};
+use crate::shape::{PathAllowance, Shape, Shaped, readable_json, violations};
+use crate::{ConvertError, ConvertTo, Converted, Decoder, ProtocolVersion, Violation};
 use rewrite::Rewrite;
 
 /// A type that converts to the types of its `Family` in any revision.
@@ -42,6 +43,7 @@ fn convert<A: Convertible, B: Convertible>(
     let target = to_json(&B::VERSION)?;
     let rewrite = Rewrite::new(
         &target,
+        PathAllowance::of(&json),
         B::VERSION < A::VERSION,
         request_meta.map(Node::new),
     );
@@ -55,8 +57,12 @@ fn error(path: String, reason: &str) -> ConvertError {
     ConvertError::new(path, message)
 }
 
+fn unconvertible(violation: Violation) -> ConvertError {
+    error(violation.path, &violation.reason)
+}
+
 fn to_json(value: &impl Shaped) -> Result<String, ConvertError> {
-    write::to_json(value).map_err(|fault| error(fault.path, &fault.cause.to_string()))
+    readable_json(value).map_err(unconvertible)
 }
 
 fn from_json<T: Read>(json: &str) -> Result<T, ConvertError> {
@@ -72,17 +78,16 @@ fn rewritten<'a>(
     to: &'static Shape,
 ) -> Result<Converted<String>, ConvertError> {
     let output = rewrite.value(Node::new(json), from, to)?;
-    let mut faults = findings(&output, to);
+    let mut faults = violations(&output, to, &mut rewrite.allowance);
     if !faults.is_empty() {
         // What the source's own schema rejects was read tolerantly, and stays as it came.
-        let known = findings(&Node::new(json), from);
-        let known: HashSet<&str> = known.iter().map(|found| found.violation.path()).collect();
-        faults.retain(|found| !known.contains(found.violation.path()));
+        let known = violations(&Node::new(json), from, &mut rewrite.allowance);
+        let known: HashSet<&str> = known.iter().map(Violation::path).collect();
+        faults.retain(|found| !known.contains(found.path()));
     }
+    rewrite.allowance.check().map_err(unconvertible)?;
     match faults.into_iter().next() {
-        Some(Finding { violation, .. }) => {
-            Err(rewrite.cannot_say_at(violation.path, &violation.reason))
-        }
+        Some(violation) => Err(rewrite.cannot_say_below(&violation)),
         None => Ok(Converted {
             value: output.to_string(),
             dropped: rewrite.dropped,

@@ -1,11 +1,12 @@
 //! Rewrites JSON from one revision's shape to another's.
 
 use super::handshake;
-use crate::ConvertError;
 use crate::json::{Members, Node};
 use crate::read::{Clue, excerpt, push_segment};
-use crate::shape::{Member, Object, Presence, Shape, Union};
+use crate::shape::{Member, Object, PathAllowance, Presence, Shape, Union, refusal};
+use crate::{ConvertError, Violation};
 
+pub const META: &str = "_meta";
 const REQUEST_META: &str = "RequestMetaObject";
 
 /// Stands for free-form JSON where an object's members are looked up.
@@ -23,28 +24,40 @@ pub struct Rewrite<'a> {
     request_meta: Option<Node<'a>>,
     path: String,
     pub dropped: Vec<String>,
+    pub allowance: PathAllowance,
 }
 
 pub type Rewritten<T> = Result<T, ConvertError>;
 
 impl<'a> Rewrite<'a> {
-    pub fn new(target_json: &'a str, going_down: bool, request_meta: Option<Node<'a>>) -> Self {
+    pub fn new(
+        target_json: &'a str,
+        allowance: PathAllowance,
+        going_down: bool,
+        request_meta: Option<Node<'a>>,
+    ) -> Self {
         Self {
             target_json,
             going_down,
             request_meta,
             path: String::new(),
             dropped: Vec::new(),
+            allowance,
         }
     }
 
-    pub fn cannot_say_at(&self, path: String, reason: &str) -> ConvertError {
+    fn cannot_say_at(&self, path: String, reason: &str) -> ConvertError {
         let target = self.target_json.trim_matches('"');
         super::error(path, &format!("cannot be said in {target}: {reason}"))
     }
 
     pub fn cannot_say(&self, reason: &str) -> ConvertError {
         self.cannot_say_at(self.path.clone(), reason)
+    }
+
+    /// For a violation found in the value under the current path.
+    pub fn cannot_say_below(&self, violation: &Violation) -> ConvertError {
+        self.cannot_say_at(self.path.clone() + &violation.path, &violation.reason)
     }
 
     pub fn at<T>(&mut self, key: &str, step: impl FnOnce(&mut Self) -> T) -> T {
@@ -56,7 +69,9 @@ impl<'a> Rewrite<'a> {
     }
 
     pub fn note_dropped(&mut self) {
-        self.dropped.push(self.path.clone());
+        if self.allowance.spend(&self.path) {
+            self.dropped.push(self.path.clone());
+        }
     }
 
     pub fn value(
@@ -71,7 +86,7 @@ impl<'a> Rewrite<'a> {
                 None => self.value(node, &Shape::Any, to),
             },
             (node, _, Shape::Union(union)) => match self.counterpart(&node, from, union)? {
-                Some(to) => self.value(node, from, to),
+                Some(arm) => self.arm(node, from, arm, union),
                 None => Ok(node),
             },
             (Node::Array(elements), _, Shape::Array(to, _)) => {
@@ -118,6 +133,22 @@ impl<'a> Rewrite<'a> {
                 Err(self.at(clue.key(), |this| this.no_such(from)))
             }
             _ => Ok(output),
+        }
+    }
+
+    /// A value that its arm refuses would silently be read as another, such as the generic result.
+    fn arm(
+        &mut self,
+        node: Node<'a>,
+        from: &'static Shape,
+        arm: &'static Shape,
+        union: &Union,
+    ) -> Rewritten<Node<'a>> {
+        let output = self.value(node, from, arm)?;
+        let has_rival = union.candidates(&output).nth(1).is_some();
+        match has_rival.then(|| refusal(&output, arm)).flatten() {
+            Some(violation) => Err(self.cannot_say_below(&violation)),
+            None => Ok(output),
         }
     }
 
@@ -188,6 +219,10 @@ impl<'a> Rewrite<'a> {
                 return self.value(value, from, to.shape).map(Some);
             }
             (None, None) if owner.keeps_unknown => return Ok(Some(value)),
+            // It holds vendors' data, and only older peers are strict about unknown members.
+            (Some(from), None) if from.key == META && owner.keeps_unknown && !self.going_down => {
+                return Ok(Some(value));
+            }
             (Some(from), None) if changes_meaning(from, &value) => {
                 return Err(
                     self.cannot_say(&format!("it has no {}", excerpt(&value.to_string(), 40)))

@@ -1,10 +1,9 @@
 use super::{Convertible, Rewrite, convert, from_json, rewritten, to_json};
-use crate::json::Node;
-use crate::read::Read;
+use crate::read::{Read, push_segment};
 use crate::revisions::family;
-use crate::shape::{Shape, Shaped};
+use crate::shape::{PathAllowance, Shape, Shaped};
 use crate::v2026_07_28::{ClientCapabilities, Implementation, PROTOCOL_VERSION, RequestMetaObject};
-use crate::{ConvertError, Converted, ProtocolVersion};
+use crate::{ConvertError, Converted, JsonObject, ProtocolVersion};
 
 /// What a legacy client said in `initialize`, which each of its requests needs on the way up.
 ///
@@ -34,7 +33,8 @@ pub struct LegacySession {
 impl LegacySession {
     /// The session that any legacy revision's `InitializeRequestParams` opens.
     ///
-    /// `dropped` lists the capabilities that 2026-07-28 does not define.
+    /// `dropped` lists the capabilities that 2026-07-28 does not define, and any member of
+    /// `params` beside the capabilities, the client's info and the version.
     ///
     /// # Errors
     ///
@@ -44,10 +44,16 @@ impl LegacySession {
         P: Convertible<Family = family::InitializeRequestParams>,
     {
         let mut dropped = Vec::new();
-        let json = to_json(&params)?;
-        let capabilities: ClientCapabilities = part::<P, _>(&json, "capabilities", &mut dropped)?;
-        let client: Implementation = part::<P, _>(&json, "clientInfo", &mut dropped)?;
-        let version: ProtocolVersion = part::<P, _>(&json, "protocolVersion", &mut dropped)?;
+        let mut rest: JsonObject = from_json(&to_json(&params)?)?;
+        let capabilities: ClientCapabilities =
+            take::<P, _>(&mut rest, "capabilities", &mut dropped)?;
+        let client: Implementation = take::<P, _>(&mut rest, "clientInfo", &mut dropped)?;
+        let version: ProtocolVersion = take::<P, _>(&mut rest, "protocolVersion", &mut dropped)?;
+        dropped.extend(rest.keys().map(|key| {
+            let mut path = String::new();
+            push_segment(&mut path, key);
+            path
+        }));
         let meta = RequestMetaObject::new(capabilities, version).with_client_info(client);
         let value = Self { meta };
         Ok(Converted { value, dropped })
@@ -69,9 +75,9 @@ impl LegacySession {
     }
 }
 
-/// Converts the member `key` of `json`, which is a `P`.
-fn part<P: Shaped, T: Shaped + Read>(
-    json: &str,
+/// Converts the member `key` out of `params`, which is a `P`.
+fn take<P: Shaped, T: Shaped + Read>(
+    params: &mut JsonObject,
     key: &str,
     dropped: &mut Vec<String>,
 ) -> Result<T, ConvertError> {
@@ -79,9 +85,9 @@ fn part<P: Shaped, T: Shaped + Read>(
         Shape::Object(object) => object.member(key).map(|member| member.shape),
         _ => None,
     };
-    let member = Node::new(json).get(key).unwrap_or(&Node::Null).to_string();
+    let member = params.remove(key).unwrap_or_default().to_string();
     let target = to_json(&PROTOCOL_VERSION)?;
-    let rewrite = Rewrite::new(&target, false, None);
+    let rewrite = Rewrite::new(&target, PathAllowance::of(&member), false, None);
     let converted = rewritten(&member, rewrite, from.unwrap_or(&Shape::Any), T::SHAPE)
         .map_err(ConvertError::in_request)?;
     dropped.extend(converted.dropped.iter().map(|path| format!("/{key}{path}")));

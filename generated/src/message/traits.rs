@@ -6,7 +6,7 @@ use serde::ser::SerializeMap;
 
 use super::{McpResponse, ResultMessage};
 use crate::read::Read;
-use crate::{DecodeError, Decoder, JsonObject, JsonValue, RequestId, RpcError, json, write};
+use crate::{DecodeError, Decoder, JsonObject, RequestId, RpcError, json, write};
 
 /// Ties a request to its method and to the type of its result.
 ///
@@ -31,7 +31,8 @@ pub trait McpRequest {
     /// The method on the wire.
     const METHOD: &'static str;
 
-    /// Every kind of result that the method allows.
+    /// Every kind of result that the method allows. A type of your own must check `resultType`
+    /// itself, if the method has more than one.
     type Result: Serialize + DeserializeOwned;
 
     /// Reads the whole response to this request.
@@ -54,10 +55,10 @@ pub trait McpRequest {
         text: &str,
     ) -> Result<McpResponse<Self::Result>, DecodeError> {
         let ResultMessage { id, result, extra } = match decoder.decode(text)? {
-            McpResponse::<JsonValue>::Result(message) => message,
+            McpResponse::<JsonObject>::Result(message) => message,
             McpResponse::Error(message) => return Ok(McpResponse::Error(message)),
         };
-        match json::parse(result.as_json(), "/result") {
+        match json::parse(&result.to_json(), "/result") {
             Ok(result) => Ok(McpResponse::Result(ResultMessage { id, result, extra })),
             Err(error) => Err(error
                 .with_code(RpcError::INTERNAL_ERROR)
@@ -114,7 +115,7 @@ pub fn forbid_id(id: Option<&RequestId>) -> Result<(), RpcError> {
     }
 }
 
-/// Reads a generic result as a type that no member tells apart from others.
+/// Reads a generic result as the type that the caller expects.
 pub fn retype<T: Read>(result: &impl Serialize) -> Result<T, RpcError> {
     let typed = Decoder::UNLIMITED.decode(&serde_json::to_string(result)?);
     typed.map_err(|error| error.with_code(RpcError::INTERNAL_ERROR).into())

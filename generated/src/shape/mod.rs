@@ -1,14 +1,16 @@
 //! Each revision's schema as static tables. Validation, conversion and `JsonSchema` walk them,
 //! so none of the three needs code for each type, let alone for each pair of revisions.
 
+mod allowance;
 #[cfg(feature = "schemars")]
 pub(crate) mod json_schema;
 mod resolve;
 mod shared;
 mod validate;
 
-pub(crate) use validate::{Finding, findings};
+pub(crate) use allowance::PathAllowance;
 pub use validate::{Validate, Violation};
+pub(crate) use validate::{readable_json, refusal, violations};
 
 use crate::read::Clue;
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Arm, Shape, Union, findings};
+use super::{Arm, Shape, Union, refusal};
 use crate::json::Node;
 use crate::read::Clue;
 
@@ -65,11 +65,7 @@ impl Union {
         let told =
             |arm: &&Arm| arm.clues.is_empty() || arm.clues.iter().any(|clue| clue.is_in(node));
         let arms: Vec<&Arm> = self.candidates(node).filter(told).collect();
-        let readable = |arm: &&&Arm| {
-            findings(node, arm.shape)
-                .iter()
-                .all(|found| found.tolerated)
-        };
+        let readable = |arm: &&&Arm| refusal(node, arm.shape).is_none();
         let arm = match arms.as_slice() {
             [] => return self.otherwise.map(|shape| (shape, &[] as &[Clue])),
             [only] => only,

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use super::{Bounds, Object, Presence, Shape, Shaped, Union};
+use super::{Bounds, Object, PathAllowance, Presence, Shape, Shaped, Union};
 use crate::decode_error::located;
 use crate::json::Node;
-use crate::read::{Decimal, excerpt, push_segment, whole};
+use crate::read::{Decimal, MAX_DEPTH, Reader, excerpt, pointer_at, push_segment, whole};
 use crate::write;
 
 /// For those who want the letter of the schema, where reading is tolerant.
@@ -23,18 +23,34 @@ use crate::write;
 pub trait Validate: Shaped {
     /// Everything in the value's JSON that its schema rejects: numbers out of range, lists of the
     /// wrong size, catch-all variants and odd tool schemas. A `format`, such as `uri`, is not checked.
+    ///
+    /// Once the paths pass 32 times the value's size plus 1 MiB, a last entry says so.
     #[must_use]
     fn validate(&self) -> Vec<Violation> {
-        match write::to_json(self) {
+        match readable_json(self) {
             Ok(json) => {
-                let found = findings(&Node::new(&json), Self::SHAPE);
-                found.into_iter().map(|finding| finding.violation).collect()
+                let mut allowance = PathAllowance::of(&json);
+                let mut found = violations(&Node::new(&json), Self::SHAPE, &mut allowance);
+                found.extend(allowance.check().err());
+                found
             }
-            Err(fault) => vec![Violation {
-                path: fault.path,
-                reason: fault.cause.to_string(),
-            }],
+            Err(violation) => vec![violation],
         }
+    }
+}
+
+/// A value built in code can hold a NaN, or nest deeper than any that was read.
+pub fn readable_json(value: &(impl Shaped + ?Sized)) -> Result<String, Violation> {
+    let json = write::to_json(value).map_err(|fault| Violation {
+        path: fault.path,
+        reason: fault.cause.to_string(),
+    })?;
+    match Reader::check(&json) {
+        Ok(()) => Ok(json),
+        Err(fault) => Err(Violation {
+            path: pointer_at(&json, fault.at),
+            reason: format!("nesting is deeper than the limit of {MAX_DEPTH} levels"),
+        }),
     }
 }
 
@@ -62,34 +78,51 @@ impl fmt::Display for Violation {
 
 impl std::error::Error for Violation {}
 
-pub struct Finding {
-    pub violation: Violation,
-    /// Whether reading accepts it all the same.
-    pub tolerated: bool,
+/// Every violation, as far as `allowance` goes.
+pub fn violations(node: &Node<'_>, shape: &Shape, allowance: &mut PathAllowance) -> Vec<Violation> {
+    Walk::run(node, shape, Wanted::All(allowance))
 }
 
-pub fn findings(node: &Node<'_>, shape: &Shape) -> Vec<Finding> {
-    let mut walk = Walk::default();
-    walk.check(node, shape);
-    walk.findings
+/// The first violation that reading does not tolerate.
+pub fn refusal(node: &Node<'_>, shape: &Shape) -> Option<Violation> {
+    Walk::run(node, shape, Wanted::FirstRefusal).pop()
 }
 
-#[derive(Default)]
-struct Walk {
+enum Wanted<'a> {
+    All(&'a mut PathAllowance),
+    FirstRefusal,
+}
+
+struct Walk<'a> {
+    wanted: Wanted<'a>,
     path: String,
     in_kept_json: bool,
-    findings: Vec<Finding>,
+    found: Vec<Violation>,
 }
 
-impl Walk {
+impl<'a> Walk<'a> {
+    fn run(node: &Node<'_>, shape: &Shape, wanted: Wanted<'a>) -> Vec<Violation> {
+        let mut walk = Self {
+            wanted,
+            path: String::new(),
+            in_kept_json: false,
+            found: Vec::new(),
+        };
+        walk.check(node, shape);
+        walk.found
+    }
+
     fn report(&mut self, tolerated: bool, expected: impl fmt::Display, found: impl fmt::Display) {
-        self.findings.push(Finding {
-            violation: Violation {
+        let is_wanted = match &mut self.wanted {
+            Wanted::All(allowance) => allowance.spend(&self.path),
+            Wanted::FirstRefusal => !(tolerated || self.in_kept_json) && self.found.is_empty(),
+        };
+        if is_wanted {
+            self.found.push(Violation {
                 path: self.path.clone(),
                 reason: format!("expected {expected}, found {found}"),
-            },
-            tolerated: tolerated || self.in_kept_json,
-        });
+            });
+        }
     }
 
     fn at(&mut self, key: &str, check: impl FnOnce(&mut Self)) {

@@ -861,6 +861,10 @@ impl TryFrom<ResultFromClient> for CreateMessageResult {
     fn try_from(value: ResultFromClient) -> Result<Self, RpcError> {
         match value {
             ResultFromClient::CreateMessageResult(value) => Ok(value),
+            ResultFromClient::GenericResult(
+                value,
+            ) if value.extra.contains_key("content") || value.extra.contains_key("model")
+                || value.extra.contains_key("role") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("CreateMessageResult", other.variant_name()))
             }
@@ -874,6 +878,9 @@ impl TryFrom<ResultFromClient> for ListRootsResult {
     fn try_from(value: ResultFromClient) -> Result<Self, RpcError> {
         match value {
             ResultFromClient::ListRootsResult(value) => Ok(value),
+            ResultFromClient::GenericResult(
+                value,
+            ) if value.extra.contains_key("roots") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListRootsResult", other.variant_name()))
             }
@@ -985,6 +992,13 @@ impl TryFrom<ResultFromServer> for InitializeResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::InitializeResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("capabilities")
+                || value.extra.contains_key("protocolVersion")
+                || value.extra.contains_key("serverInfo") => {
+                crate::message::retype(&value)
+            }
             other => {
                 Err(RpcError::wrong_variant("InitializeResult", other.variant_name()))
             }
@@ -998,6 +1012,9 @@ impl TryFrom<ResultFromServer> for ListResourcesResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListResourcesResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("resources") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListResourcesResult", other.variant_name()))
             }
@@ -1011,6 +1028,11 @@ impl TryFrom<ResultFromServer> for ListResourceTemplatesResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListResourceTemplatesResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("resourceTemplates") => {
+                crate::message::retype(&value)
+            }
             other => {
                 Err(
                     RpcError::wrong_variant(
@@ -1029,6 +1051,9 @@ impl TryFrom<ResultFromServer> for ReadResourceResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ReadResourceResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("contents") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ReadResourceResult", other.variant_name()))
             }
@@ -1042,6 +1067,9 @@ impl TryFrom<ResultFromServer> for ListPromptsResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListPromptsResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("prompts") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListPromptsResult", other.variant_name()))
             }
@@ -1055,6 +1083,9 @@ impl TryFrom<ResultFromServer> for GetPromptResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::GetPromptResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("messages") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("GetPromptResult", other.variant_name()))
             }
@@ -1068,6 +1099,9 @@ impl TryFrom<ResultFromServer> for ListToolsResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListToolsResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("tools") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListToolsResult", other.variant_name()))
             }
@@ -1081,6 +1115,9 @@ impl TryFrom<ResultFromServer> for CallToolResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::CallToolResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("content") => crate::message::retype(&value),
             other => Err(RpcError::wrong_variant("CallToolResult", other.variant_name())),
         }
     }
@@ -1092,6 +1129,9 @@ impl TryFrom<ResultFromServer> for CompleteResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::CompleteResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("completion") => crate::message::retype(&value),
             other => Err(RpcError::wrong_variant("CompleteResult", other.variant_name())),
         }
     }

@@ -917,6 +917,10 @@ impl TryFrom<ResultFromClient> for CreateMessageResult {
     fn try_from(value: ResultFromClient) -> Result<Self, RpcError> {
         match value {
             ResultFromClient::CreateMessageResult(value) => Ok(value),
+            ResultFromClient::GenericResult(
+                value,
+            ) if value.extra.contains_key("content") || value.extra.contains_key("model")
+                || value.extra.contains_key("role") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("CreateMessageResult", other.variant_name()))
             }
@@ -930,6 +934,9 @@ impl TryFrom<ResultFromClient> for ListRootsResult {
     fn try_from(value: ResultFromClient) -> Result<Self, RpcError> {
         match value {
             ResultFromClient::ListRootsResult(value) => Ok(value),
+            ResultFromClient::GenericResult(
+                value,
+            ) if value.extra.contains_key("roots") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListRootsResult", other.variant_name()))
             }
@@ -1041,6 +1048,13 @@ impl TryFrom<ResultFromServer> for InitializeResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::InitializeResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("capabilities")
+                || value.extra.contains_key("protocolVersion")
+                || value.extra.contains_key("serverInfo") => {
+                crate::message::retype(&value)
+            }
             other => {
                 Err(RpcError::wrong_variant("InitializeResult", other.variant_name()))
             }
@@ -1054,6 +1068,9 @@ impl TryFrom<ResultFromServer> for ListResourcesResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListResourcesResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("resources") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListResourcesResult", other.variant_name()))
             }
@@ -1067,6 +1084,11 @@ impl TryFrom<ResultFromServer> for ListResourceTemplatesResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListResourceTemplatesResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("resourceTemplates") => {
+                crate::message::retype(&value)
+            }
             other => {
                 Err(
                     RpcError::wrong_variant(
@@ -1085,6 +1107,9 @@ impl TryFrom<ResultFromServer> for ReadResourceResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ReadResourceResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("contents") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ReadResourceResult", other.variant_name()))
             }
@@ -1098,6 +1123,9 @@ impl TryFrom<ResultFromServer> for ListPromptsResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListPromptsResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("prompts") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListPromptsResult", other.variant_name()))
             }
@@ -1111,6 +1139,9 @@ impl TryFrom<ResultFromServer> for GetPromptResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::GetPromptResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("messages") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("GetPromptResult", other.variant_name()))
             }
@@ -1124,6 +1155,9 @@ impl TryFrom<ResultFromServer> for ListToolsResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListToolsResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("tools") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListToolsResult", other.variant_name()))
             }
@@ -1137,6 +1171,9 @@ impl TryFrom<ResultFromServer> for CallToolResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::CallToolResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("content") => crate::message::retype(&value),
             other => Err(RpcError::wrong_variant("CallToolResult", other.variant_name())),
         }
     }
@@ -1148,6 +1185,9 @@ impl TryFrom<ResultFromServer> for CompleteResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::CompleteResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("completion") => crate::message::retype(&value),
             other => Err(RpcError::wrong_variant("CompleteResult", other.variant_name())),
         }
     }

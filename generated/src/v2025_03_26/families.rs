@@ -539,3 +539,63 @@ impl convert::Convertible for ServerMessage {
     type Family = family::ServerMessage;
     const VERSION: ProtocolVersion = PROTOCOL_VERSION;
 }
+
+impl convert::payload::Payload for MessageFromClient {
+    type Sender = family::ClientMessage;
+    type Requests = RequestFromClient;
+    type Notifications = NotificationFromClient;
+    type Results = ResultFromClient;
+}
+
+impl<P: convert::payload::Payload<Sender = family::ClientMessage>> ConvertTo<P>
+for MessageFromClient {
+    fn convert(self) -> Result<Converted<P>, ConvertError> {
+        match self {
+            Self::RequestFromClient(value) => {
+                convert::payload::variant::<_, P::Requests, P>(&value)
+            }
+            Self::NotificationFromClient(value) => {
+                convert::payload::variant::<_, P::Notifications, P>(&value)
+            }
+            Self::ResultFromClient(value) => {
+                convert::payload::variant::<_, P::Results, P>(&value)
+            }
+            Self::Error(error) => {
+                Ok(Converted {
+                    value: error.into(),
+                    dropped: Vec::new(),
+                })
+            }
+        }
+    }
+}
+
+impl convert::payload::Payload for MessageFromServer {
+    type Sender = family::ServerMessage;
+    type Requests = RequestFromServer;
+    type Notifications = NotificationFromServer;
+    type Results = ResultFromServer;
+}
+
+impl<P: convert::payload::Payload<Sender = family::ServerMessage>> ConvertTo<P>
+for MessageFromServer {
+    fn convert(self) -> Result<Converted<P>, ConvertError> {
+        match self {
+            Self::RequestFromServer(value) => {
+                convert::payload::variant::<_, P::Requests, P>(&value)
+            }
+            Self::NotificationFromServer(value) => {
+                convert::payload::variant::<_, P::Notifications, P>(&value)
+            }
+            Self::ResultFromServer(value) => {
+                convert::payload::variant::<_, P::Results, P>(&value)
+            }
+            Self::Error(error) => {
+                Ok(Converted {
+                    value: error.into(),
+                    dropped: Vec::new(),
+                })
+            }
+        }
+    }
+}

@@ -979,6 +979,10 @@ impl TryFrom<ResultFromClient> for CreateMessageResult {
     fn try_from(value: ResultFromClient) -> Result<Self, RpcError> {
         match value {
             ResultFromClient::CreateMessageResult(value) => Ok(value),
+            ResultFromClient::GenericResult(
+                value,
+            ) if value.extra.contains_key("model")
+                || value.extra.contains_key("role") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("CreateMessageResult", other.variant_name()))
             }
@@ -992,6 +996,9 @@ impl TryFrom<ResultFromClient> for ListRootsResult {
     fn try_from(value: ResultFromClient) -> Result<Self, RpcError> {
         match value {
             ResultFromClient::ListRootsResult(value) => Ok(value),
+            ResultFromClient::GenericResult(
+                value,
+            ) if value.extra.contains_key("roots") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListRootsResult", other.variant_name()))
             }
@@ -1005,6 +1012,9 @@ impl TryFrom<ResultFromClient> for ElicitResult {
     fn try_from(value: ResultFromClient) -> Result<Self, RpcError> {
         match value {
             ResultFromClient::ElicitResult(value) => Ok(value),
+            ResultFromClient::GenericResult(
+                value,
+            ) if value.extra.contains_key("action") => crate::message::retype(&value),
             other => Err(RpcError::wrong_variant("ElicitResult", other.variant_name())),
         }
     }
@@ -1114,6 +1124,13 @@ impl TryFrom<ResultFromServer> for InitializeResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::InitializeResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("capabilities")
+                || value.extra.contains_key("protocolVersion")
+                || value.extra.contains_key("serverInfo") => {
+                crate::message::retype(&value)
+            }
             other => {
                 Err(RpcError::wrong_variant("InitializeResult", other.variant_name()))
             }
@@ -1127,6 +1144,9 @@ impl TryFrom<ResultFromServer> for ListResourcesResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListResourcesResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("resources") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListResourcesResult", other.variant_name()))
             }
@@ -1140,6 +1160,11 @@ impl TryFrom<ResultFromServer> for ListResourceTemplatesResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListResourceTemplatesResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("resourceTemplates") => {
+                crate::message::retype(&value)
+            }
             other => {
                 Err(
                     RpcError::wrong_variant(
@@ -1158,6 +1183,9 @@ impl TryFrom<ResultFromServer> for ReadResourceResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ReadResourceResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("contents") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ReadResourceResult", other.variant_name()))
             }
@@ -1171,6 +1199,9 @@ impl TryFrom<ResultFromServer> for ListPromptsResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListPromptsResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("prompts") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListPromptsResult", other.variant_name()))
             }
@@ -1184,6 +1215,9 @@ impl TryFrom<ResultFromServer> for GetPromptResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::GetPromptResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("messages") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("GetPromptResult", other.variant_name()))
             }
@@ -1197,6 +1231,9 @@ impl TryFrom<ResultFromServer> for ListToolsResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListToolsResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("tools") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListToolsResult", other.variant_name()))
             }
@@ -1210,6 +1247,9 @@ impl TryFrom<ResultFromServer> for CallToolResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::CallToolResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("content") => crate::message::retype(&value),
             other => Err(RpcError::wrong_variant("CallToolResult", other.variant_name())),
         }
     }
@@ -1221,6 +1261,9 @@ impl TryFrom<ResultFromServer> for CompleteResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::CompleteResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("completion") => crate::message::retype(&value),
             other => Err(RpcError::wrong_variant("CompleteResult", other.variant_name())),
         }
     }

@@ -1199,6 +1199,7 @@ static RESULT_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union
 static RESULT_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     tag: None,
     arms: &[
+        shape::arm(&[], &[read::Clue::Has("content")], &CALL_TOOL_RESULT_SHAPE),
         shape::arm(
             &[],
             &[
@@ -1218,7 +1219,6 @@ static RESULT_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union
         shape::arm(&[], &[read::Clue::Has("prompts")], &LIST_PROMPTS_RESULT_SHAPE),
         shape::arm(&[], &[read::Clue::Has("messages")], &GET_PROMPT_RESULT_SHAPE),
         shape::arm(&[], &[read::Clue::Has("tools")], &LIST_TOOLS_RESULT_SHAPE),
-        shape::arm(&[], &[read::Clue::Has("content")], &CALL_TOOL_RESULT_SHAPE),
         shape::arm(&[], &[read::Clue::Has("completion")], &COMPLETE_RESULT_SHAPE),
         shape::arm(&[], &[], &GENERIC_RESULT_SHAPE),
     ],

@@ -1589,6 +1589,9 @@ impl TryFrom<ResultFromClient> for ListTasksResult {
     fn try_from(value: ResultFromClient) -> Result<Self, RpcError> {
         match value {
             ResultFromClient::ListTasksResult(value) => Ok(value),
+            ResultFromClient::GenericResult(
+                value,
+            ) if value.extra.contains_key("tasks") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListTasksResult", other.variant_name()))
             }
@@ -1602,6 +1605,10 @@ impl TryFrom<ResultFromClient> for CreateMessageResult {
     fn try_from(value: ResultFromClient) -> Result<Self, RpcError> {
         match value {
             ResultFromClient::CreateMessageResult(value) => Ok(value),
+            ResultFromClient::GenericResult(
+                value,
+            ) if value.extra.contains_key("model")
+                || value.extra.contains_key("role") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("CreateMessageResult", other.variant_name()))
             }
@@ -1615,6 +1622,9 @@ impl TryFrom<ResultFromClient> for ListRootsResult {
     fn try_from(value: ResultFromClient) -> Result<Self, RpcError> {
         match value {
             ResultFromClient::ListRootsResult(value) => Ok(value),
+            ResultFromClient::GenericResult(
+                value,
+            ) if value.extra.contains_key("roots") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListRootsResult", other.variant_name()))
             }
@@ -1628,6 +1638,9 @@ impl TryFrom<ResultFromClient> for ElicitResult {
     fn try_from(value: ResultFromClient) -> Result<Self, RpcError> {
         match value {
             ResultFromClient::ElicitResult(value) => Ok(value),
+            ResultFromClient::GenericResult(
+                value,
+            ) if value.extra.contains_key("action") => crate::message::retype(&value),
             other => Err(RpcError::wrong_variant("ElicitResult", other.variant_name())),
         }
     }
@@ -1639,6 +1652,9 @@ impl TryFrom<ResultFromClient> for CreateTaskResult {
     fn try_from(value: ResultFromClient) -> Result<Self, RpcError> {
         match value {
             ResultFromClient::CreateTaskResult(value) => Ok(value),
+            ResultFromClient::GenericResult(
+                value,
+            ) if value.extra.contains_key("task") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("CreateTaskResult", other.variant_name()))
             }
@@ -1790,6 +1806,13 @@ impl TryFrom<ResultFromServer> for InitializeResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::InitializeResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("capabilities")
+                || value.extra.contains_key("protocolVersion")
+                || value.extra.contains_key("serverInfo") => {
+                crate::message::retype(&value)
+            }
             other => {
                 Err(RpcError::wrong_variant("InitializeResult", other.variant_name()))
             }
@@ -1803,6 +1826,9 @@ impl TryFrom<ResultFromServer> for ListResourcesResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListResourcesResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("resources") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListResourcesResult", other.variant_name()))
             }
@@ -1816,6 +1842,11 @@ impl TryFrom<ResultFromServer> for ListResourceTemplatesResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListResourceTemplatesResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("resourceTemplates") => {
+                crate::message::retype(&value)
+            }
             other => {
                 Err(
                     RpcError::wrong_variant(
@@ -1834,6 +1865,9 @@ impl TryFrom<ResultFromServer> for ReadResourceResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ReadResourceResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("contents") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ReadResourceResult", other.variant_name()))
             }
@@ -1847,6 +1881,9 @@ impl TryFrom<ResultFromServer> for ListPromptsResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListPromptsResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("prompts") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListPromptsResult", other.variant_name()))
             }
@@ -1860,6 +1897,9 @@ impl TryFrom<ResultFromServer> for GetPromptResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::GetPromptResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("messages") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("GetPromptResult", other.variant_name()))
             }
@@ -1873,6 +1913,9 @@ impl TryFrom<ResultFromServer> for ListToolsResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListToolsResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("tools") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListToolsResult", other.variant_name()))
             }
@@ -1886,6 +1929,9 @@ impl TryFrom<ResultFromServer> for CallToolResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::CallToolResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("content") => crate::message::retype(&value),
             other => Err(RpcError::wrong_variant("CallToolResult", other.variant_name())),
         }
     }
@@ -1939,6 +1985,9 @@ impl TryFrom<ResultFromServer> for ListTasksResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListTasksResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("tasks") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListTasksResult", other.variant_name()))
             }
@@ -1952,6 +2001,9 @@ impl TryFrom<ResultFromServer> for CompleteResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::CompleteResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("completion") => crate::message::retype(&value),
             other => Err(RpcError::wrong_variant("CompleteResult", other.variant_name())),
         }
     }
@@ -1963,6 +2015,9 @@ impl TryFrom<ResultFromServer> for CreateTaskResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::CreateTaskResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("task") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("CreateTaskResult", other.variant_name()))
             }

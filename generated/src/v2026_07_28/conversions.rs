@@ -1277,6 +1277,10 @@ impl TryFrom<ResultFromClient> for CreateMessageResult {
     fn try_from(value: ResultFromClient) -> Result<Self, RpcError> {
         match value {
             ResultFromClient::CreateMessageResult(value) => Ok(value),
+            ResultFromClient::GenericResult(
+                value,
+            ) if value.extra.contains_key("model")
+                || value.extra.contains_key("role") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("CreateMessageResult", other.variant_name()))
             }
@@ -1290,6 +1294,9 @@ impl TryFrom<ResultFromClient> for ListRootsResult {
     fn try_from(value: ResultFromClient) -> Result<Self, RpcError> {
         match value {
             ResultFromClient::ListRootsResult(value) => Ok(value),
+            ResultFromClient::GenericResult(
+                value,
+            ) if value.extra.contains_key("roots") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListRootsResult", other.variant_name()))
             }
@@ -1303,6 +1310,9 @@ impl TryFrom<ResultFromClient> for ElicitResult {
     fn try_from(value: ResultFromClient) -> Result<Self, RpcError> {
         match value {
             ResultFromClient::ElicitResult(value) => Ok(value),
+            ResultFromClient::GenericResult(
+                value,
+            ) if value.extra.contains_key("action") => crate::message::retype(&value),
             other => Err(RpcError::wrong_variant("ElicitResult", other.variant_name())),
         }
     }
@@ -1441,6 +1451,12 @@ impl TryFrom<ResultFromServer> for DiscoverResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::DiscoverResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("capabilities")
+                || value.extra.contains_key("supportedVersions") => {
+                crate::message::retype(&value)
+            }
             other => Err(RpcError::wrong_variant("DiscoverResult", other.variant_name())),
         }
     }
@@ -1452,6 +1468,9 @@ impl TryFrom<ResultFromServer> for ListResourcesResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListResourcesResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("resources") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListResourcesResult", other.variant_name()))
             }
@@ -1465,6 +1484,11 @@ impl TryFrom<ResultFromServer> for ListResourceTemplatesResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListResourceTemplatesResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("resourceTemplates") => {
+                crate::message::retype(&value)
+            }
             other => {
                 Err(
                     RpcError::wrong_variant(
@@ -1483,6 +1507,9 @@ impl TryFrom<ResultFromServer> for ReadResourceResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ReadResourceResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("contents") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ReadResourceResult", other.variant_name()))
             }
@@ -1514,6 +1541,9 @@ impl TryFrom<ResultFromServer> for ListPromptsResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListPromptsResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("prompts") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListPromptsResult", other.variant_name()))
             }
@@ -1527,6 +1557,9 @@ impl TryFrom<ResultFromServer> for GetPromptResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::GetPromptResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("messages") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("GetPromptResult", other.variant_name()))
             }
@@ -1540,6 +1573,9 @@ impl TryFrom<ResultFromServer> for ListToolsResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::ListToolsResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("tools") => crate::message::retype(&value),
             other => {
                 Err(RpcError::wrong_variant("ListToolsResult", other.variant_name()))
             }
@@ -1553,6 +1589,9 @@ impl TryFrom<ResultFromServer> for CallToolResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::CallToolResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("content") => crate::message::retype(&value),
             other => Err(RpcError::wrong_variant("CallToolResult", other.variant_name())),
         }
     }
@@ -1564,6 +1603,9 @@ impl TryFrom<ResultFromServer> for CompleteResult {
     fn try_from(value: ResultFromServer) -> Result<Self, RpcError> {
         match value {
             ResultFromServer::CompleteResult(value) => Ok(value),
+            ResultFromServer::GenericResult(
+                value,
+            ) if value.extra.contains_key("completion") => crate::message::retype(&value),
             other => Err(RpcError::wrong_variant("CompleteResult", other.variant_name())),
         }
     }

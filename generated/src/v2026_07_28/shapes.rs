@@ -1737,6 +1737,7 @@ static RESULT_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union
             &[read::Clue::Is("resultType", "input_required")],
             &INPUT_REQUIRED_RESULT_SHAPE,
         ),
+        shape::arm(&[], &[read::Clue::Has("content")], &CALL_TOOL_RESULT_SHAPE),
         shape::arm(
             &[],
             &[read::Clue::Has("capabilities"), read::Clue::Has("supportedVersions")],
@@ -1752,7 +1753,6 @@ static RESULT_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union
         shape::arm(&[], &[read::Clue::Has("prompts")], &LIST_PROMPTS_RESULT_SHAPE),
         shape::arm(&[], &[read::Clue::Has("messages")], &GET_PROMPT_RESULT_SHAPE),
         shape::arm(&[], &[read::Clue::Has("tools")], &LIST_TOOLS_RESULT_SHAPE),
-        shape::arm(&[], &[read::Clue::Has("content")], &CALL_TOOL_RESULT_SHAPE),
         shape::arm(&[], &[read::Clue::Has("completion")], &COMPLETE_RESULT_SHAPE),
         shape::arm(
             &[],

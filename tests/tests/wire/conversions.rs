@@ -296,3 +296,58 @@ fn a_legacy_request_that_cannot_go_up_is_the_clients_fault() {
         assert_eq!(v5::RpcError::from(error).code, code);
     }
 }
+
+#[test]
+fn a_result_in_a_message_never_turns_generic_to_get_through() {
+    let list = v5::CallToolResult::structured(&[1, 2]).unwrap();
+    let message = v5::ServerMessage::response(1, list);
+    for version in [v4::PROTOCOL_VERSION, v3::PROTOCOL_VERSION] {
+        assert_eq!(
+            version.encode(&message).unwrap_err().path(),
+            "/result/structuredContent"
+        );
+    }
+    assert_eq!(
+        unsayable::<v4::ResultFromClient, v3::ResultFromClient>(
+            r#"{"action":"accept","content":{"a":["x"]}}"#
+        ),
+        "/content/a"
+    );
+    assert_eq!(
+        unsayable::<v1::ResultFromServer, v5::ResultFromServer>(
+            r#"{"tools":[{"name":"a","title":5}]}"#
+        ),
+        "/tools/0/title"
+    );
+    let generic = convert::<v4::ResultFromServer, v3::ResultFromServer>(r#"{"tools":5}"#).unwrap();
+    assert_eq!(written(&generic.value), json!({"tools": 5}));
+}
+
+#[test]
+fn a_payload_converts_as_its_variant_does() {
+    let payload = v5::MessageFromServer::from(v5::CallToolResult::text("a"));
+    let converted: Converted<v1::MessageFromServer> = payload.convert().unwrap();
+    assert_eq!(converted.value, v1::CallToolResult::text("a").into());
+    assert_eq!(converted.dropped, ["/resultType"]);
+
+    let ping = v1::MessageFromClient::from(v1::PingRequest::new());
+    let converted: Converted<v4::MessageFromClient> = ping.clone().convert().unwrap();
+    assert_eq!(converted.value, v4::PingRequest::new().into());
+    assert!(ConvertTo::<v5::MessageFromClient>::convert(ping).is_err());
+}
+
+#[test]
+fn meta_survives_going_up_to_a_type_that_does_not_declare_it() {
+    let answer = r#"{"action":"cancel","_meta":{"v":1}}"#;
+    let up = convert::<v4::ElicitResult, v5::ElicitResult>(answer).unwrap();
+    assert_eq!(up.dropped, [""; 0]);
+    let down: Converted<v4::ElicitResult> = up.value.convert().unwrap();
+    assert_eq!(down.value, v4::ElicitResult::from_json(answer).unwrap());
+}
+
+#[test]
+fn a_session_lists_what_it_does_not_hold() {
+    let hello = r#"{"capabilities":{},"clientInfo":{"name":"a","version":"1"},"protocolVersion":"2025-11-25","a/b":1}"#;
+    let session = LegacySession::new(v4::InitializeRequestParams::from_json(hello).unwrap());
+    assert_eq!(session.unwrap().dropped, ["/a~1b"]);
+}

@@ -1,7 +1,7 @@
 use mcp_wire::v2026_07_28::*;
 
 use crate::support::catalogue::REVISIONS;
-use crate::support::{request, response};
+use crate::support::{parsed, request, response, written};
 
 fn nested(levels: usize) -> String {
     "[".repeat(levels) + &"]".repeat(levels)
@@ -110,5 +110,61 @@ fn many_unknown_members_are_all_kept() {
     assert_eq!(
         crate::support::text(&ContentBlock::from_json(&text).unwrap()),
         text
+    );
+}
+
+/// An input request under a long key, with `count` times `block` as its content.
+fn under_a_long_key(block: &str, count: usize) -> InputRequiredResult {
+    let (key, blocks) = ("k".repeat(50_000), vec![block; count].join(","));
+    InputRequiredResult::from_json(&format!(
+        r#"{{"resultType":"input_required","inputRequests":{{"{key}":{{"method":"sampling/createMessage",
+        "params":{{"maxTokens":1,"messages":[{{"role":"user","content":[{blocks}]}}]}}}}}}}}"#
+    ))
+    .unwrap()
+}
+
+#[test]
+fn listed_paths_stay_in_proportion_to_the_value() {
+    assert_eq!(under_a_long_key(r#"{"type":""}"#, 10).validate().len(), 10);
+    let found = under_a_long_key(r#"{"type":""}"#, 5000).validate();
+    let bytes: usize = found.iter().map(|violation| violation.path().len()).sum();
+    assert!(bytes < 5 << 20, "{bytes}");
+    assert!(
+        found
+            .last()
+            .unwrap()
+            .to_string()
+            .contains("limit of 32 times")
+    );
+}
+
+#[test]
+fn faults_under_another_variant_do_not_count_against_a_conversion() {
+    let (key, options) = ("k".repeat(50_000), vec!["0"; 5000].join(","));
+    let field = format!(r#"{{"type":"string","enum":["a"],"oneOf":[{options}]}}"#);
+    let text = format!(
+        r#"{{"message":"","requestedSchema":{{"type":"object","properties":{{"{key}":{field}}}}}}}"#
+    );
+    let params = mcp_wire::v2025_06_18::ElicitRequestParams::from_json(&text).unwrap();
+    let converted: Converted<mcp_wire::v2025_11_25::ElicitRequestParams> =
+        params.convert().unwrap();
+    assert_eq!(written(&converted.value), parsed(&text));
+}
+
+#[test]
+fn a_value_built_past_the_depth_limit_is_reported() {
+    let deep = (0..20_000).fold(JsonValue::NULL, |inner, _| vec![inner].into());
+    let result = CallToolResult::text("").with_structured_content(deep);
+    let [violation] = &result.validate()[..] else {
+        panic!()
+    };
+    assert!(violation.path().starts_with("/structuredContent/0/0"));
+    assert!(violation.to_string().contains("limit of 128 levels"));
+    let converted: Result<Converted<mcp_wire::v2025_11_25::CallToolResult>, _> = result.convert();
+    assert!(
+        converted
+            .unwrap_err()
+            .to_string()
+            .contains("limit of 128 levels")
     );
 }

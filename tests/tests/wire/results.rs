@@ -201,4 +201,29 @@ fn an_extension_method_gets_the_same_errors() {
         (error.code(), error.request_id(), error.path()),
         (-32603, Some(&7.into()), "/result/rows/1")
     );
+    let error = CountRequest::parse_response(&response("[[1]]")).unwrap_err();
+    assert_eq!((error.code(), error.path()), (-32603, "/result"));
+}
+
+#[test]
+fn a_tool_result_keeps_its_variant_beside_a_member_that_tells_another() {
+    for revision in REVISIONS.iter() {
+        for key in ["resources", "contents", "messages", "tools", "prompts"] {
+            let text = response(&format!(
+                r#"{{"{key}":[],"content":[],"resultType":"complete"}}"#
+            ));
+            let decoded = (revision.server)(&text).unwrap();
+            assert!(decoded.holds("CallToolResult"), "{}", decoded.debug);
+            assert_same(&decoded.json, &text, revision.name);
+        }
+    }
+}
+
+#[test]
+fn taking_out_a_result_that_did_not_fit_says_why() {
+    let error = CallToolResult::try_from(told(r#"{"content":[{"type":"text","text":5}]}"#));
+    assert_eq!(
+        error.unwrap_err().message,
+        "/content/0/text: expected a string, found the number 5"
+    );
 }

@@ -333,6 +333,7 @@ impl read::Read for ResultFromServer {
                 &read::Choice {
                     arms: &[
                         &[read::Clue::Is("resultType", "input_required")],
+                        &[read::Clue::Has("content")],
                         &[
                             read::Clue::Has("capabilities"),
                             read::Clue::Has("supportedVersions"),
@@ -343,7 +344,6 @@ impl read::Read for ResultFromServer {
                         &[read::Clue::Has("prompts")],
                         &[read::Clue::Has("messages")],
                         &[read::Clue::Has("tools")],
-                        &[read::Clue::Has("content")],
                         &[read::Clue::Has("completion")],
                         &[
                             read::Clue::Within(
@@ -354,18 +354,18 @@ impl read::Read for ResultFromServer {
                         &[],
                     ],
                     otherwise: None,
-                    expected: "an object with one of `resultType`, `capabilities`, `supportedVersions`, `resources`, `resourceTemplates`, `contents`, `prompts`, `messages`, `tools`, `content`, `completion`, `_meta.io.modelcontextprotocol/subscriptionId`",
+                    expected: "an object with one of `resultType`, `content`, `capabilities`, `supportedVersions`, `resources`, `resourceTemplates`, `contents`, `prompts`, `messages`, `tools`, `completion`, `_meta.io.modelcontextprotocol/subscriptionId`",
                 },
                 &mut |reader, arm| match arm {
                     0 => reader.variant(self, Self::InputRequiredResult),
-                    1 => reader.variant(self, Self::DiscoverResult),
-                    2 => reader.variant(self, Self::ListResourcesResult),
-                    3 => reader.variant(self, Self::ListResourceTemplatesResult),
-                    4 => reader.variant(self, Self::ReadResourceResult),
-                    5 => reader.variant(self, Self::ListPromptsResult),
-                    6 => reader.variant(self, Self::GetPromptResult),
-                    7 => reader.variant(self, Self::ListToolsResult),
-                    8 => reader.variant(self, Self::CallToolResult),
+                    1 => reader.variant(self, Self::CallToolResult),
+                    2 => reader.variant(self, Self::DiscoverResult),
+                    3 => reader.variant(self, Self::ListResourcesResult),
+                    4 => reader.variant(self, Self::ListResourceTemplatesResult),
+                    5 => reader.variant(self, Self::ReadResourceResult),
+                    6 => reader.variant(self, Self::ListPromptsResult),
+                    7 => reader.variant(self, Self::GetPromptResult),
+                    8 => reader.variant(self, Self::ListToolsResult),
                     9 => reader.variant(self, Self::CompleteResult),
                     10 => reader.variant(self, Self::SubscriptionsListenResult),
                     _ => reader.variant(self, Self::GenericResult),
