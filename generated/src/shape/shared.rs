@@ -71,11 +71,14 @@ impl<T: Shaped> Shaped for ResultMessage<T> {
     const SHAPE: &'static Shape = &Shape::Object(Object {
         name: "ResultMessage",
         family: "ResultMessage",
-        members: &[
-            required("jsonrpc", &Shape::Text("2.0")),
-            required("id", &IDENTIFIER),
-            required("result", T::SHAPE),
-        ],
+        // Rust 1.85 makes these generic lists static only inside `const`.
+        members: &const {
+            [
+                required("jsonrpc", &Shape::Text("2.0")),
+                required("id", &IDENTIFIER),
+                required("result", T::SHAPE),
+            ]
+        },
         keeps_unknown: true,
     });
 }
@@ -83,10 +86,12 @@ impl<T: Shaped> Shaped for ResultMessage<T> {
 impl<T: Shaped> Shaped for McpResponse<T> {
     const SHAPE: &'static Shape = &Shape::Union(Union {
         tag: None,
-        arms: &[
-            arm(&[], &[Clue::Has("error")], &ERROR_RESPONSE),
-            arm(&[], &[Clue::Has("result")], ResultMessage::<T>::SHAPE),
-        ],
+        arms: &const {
+            [
+                arm(&[], &[Clue::Has("error")], &ERROR_RESPONSE),
+                arm(&[], &[Clue::Has("result")], ResultMessage::<T>::SHAPE),
+            ]
+        },
         otherwise: None,
         open: false,
     });
