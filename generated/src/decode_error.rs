@@ -84,9 +84,10 @@ impl DecodeError {
         let mut path = pointer_at(text, fault.at);
         match fault.problem {
             Problem::Syntax(_) => Self::new(RpcError::PARSE_ERROR, String::new(), &reason),
-            Problem::TooDeep | Problem::NotAResponse | Problem::EmptyBatch => {
-                Self::new(RpcError::INVALID_REQUEST, path, &reason)
-            }
+            Problem::TooDeep
+            | Problem::NotAResponse
+            | Problem::EmptyBatch
+            | Problem::LongBatch(_) => Self::new(RpcError::INVALID_REQUEST, path, &reason),
             Problem::Missing(key) => {
                 push_segment(&mut path, key);
                 Self::new(code, path, &reason)

@@ -4,9 +4,12 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
 use crate::read::{self, Fault, Problem, Read, Reader, Step};
-use crate::{Decode, DecodeError, Decoder};
+use crate::{Decode, DecodeError, Decoder, RpcError};
 
-/// One message or a JSON-RPC batch, which only 2025-03-26 allows.
+/// An element of one byte becomes an error of hundreds, so the size limit alone is too loose.
+const MAX_BATCH: usize = 100_000;
+
+/// One message or a JSON-RPC batch of at most 100,000, which only 2025-03-26 allows.
 ///
 /// ```
 /// use mcp_wire::v2025_03_26::*;
@@ -41,7 +44,7 @@ impl<M: Decode> Messages<M> {
     ///
     /// # Errors
     ///
-    /// If they are not JSON, are an empty batch, or are a single bad message.
+    /// If they are not JSON, are an empty or overlong batch, or are a single bad message.
     pub fn from_slice(bytes: &[u8]) -> Result<Self, DecodeError> {
         Decoder::new().decode_slice(bytes)
     }
@@ -67,6 +70,9 @@ impl<M: Read> Read for Messages<M> {
         let (start, mut messages) = (reader.offset(), Vec::new());
         reader.enter(b'[')?;
         while reader.has_item(b']', messages.is_empty())? {
+            if messages.len() == MAX_BATCH {
+                return reader.fail_at(start, Problem::LongBatch(MAX_BATCH));
+            }
             let span = reader.skip()?;
             messages.push(Decoder::UNLIMITED.decode(reader.since(span.start)));
         }
@@ -80,6 +86,9 @@ impl<M: Read> Read for Messages<M> {
     fn explain(text: &str, fault: Fault) -> DecodeError {
         match fault.problem {
             Problem::EmptyBatch => DecodeError::in_value(text, fault),
+            Problem::LongBatch(_) => {
+                DecodeError::from_fault(text, fault, RpcError::INVALID_REQUEST)
+            }
             _ => super::explain(text, fault),
         }
     }

@@ -32,6 +32,8 @@ pub enum Problem {
     NeedsNoId,
     NotAResponse,
     EmptyBatch,
+    /// A batch with more elements than this.
+    LongBatch(usize),
 }
 
 impl Fault {
@@ -74,6 +76,9 @@ impl Fault {
                 "expected no id, as this method is a notification, found one".to_owned()
             }
             Problem::EmptyBatch => "expected a message in the batch, found none".to_owned(),
+            Problem::LongBatch(limit) => {
+                format!("the batch is longer than the limit of {limit} messages")
+            }
             Problem::NotAResponse => {
                 "expected a response, found a message with `method`".to_owned()
             }

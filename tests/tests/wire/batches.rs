@@ -64,3 +64,12 @@ fn an_empty_or_broken_batch_is_refused_whole() {
     );
     assert_eq!("[] x".parse::<ClientMessages>().unwrap_err().code(), -32700);
 }
+
+#[test]
+fn a_batch_past_the_limit_is_refused_whole() {
+    let batch = |count| format!("[{}]", vec!["1"; count].join(",")).parse::<ClientMessages>();
+    assert_eq!(batch(100_000).unwrap().into_vec().len(), 100_000);
+    let error = batch(100_001).unwrap_err();
+    assert_eq!((error.code(), error.needs_response()), (-32600, true));
+    assert!(error.to_string().contains("limit of 100000 messages"));
+}
