@@ -122,6 +122,8 @@ impl<'a> Reader<'a> {
             if fault.is_final() {
                 return Err(self.stop(fault));
             }
+            self.seek(start);
+            self.refuse_repeat_of_member_at(fault.at)?;
             first_fault.get_or_insert(fault);
         }
         self.seek(start);
@@ -130,6 +132,26 @@ impl<'a> Reader<'a> {
             (None, Some(arm)) => read(self, arm),
             (None, None) => self.expected(choice.expected),
         }
+    }
+
+    /// A later arm would keep only the last of two such members, and so hide the faulty one.
+    #[cold]
+    fn refuse_repeat_of_member_at(&mut self, offset: usize) -> Step {
+        if self.peek() != b'{' {
+            return Ok(());
+        }
+        let mut faulty = None;
+        self.members(|reader, key| {
+            if faulty.as_ref() == Some(&key) {
+                return reader.fail(Problem::Repeated);
+            }
+            let start = reader.offset();
+            reader.skip()?;
+            if (start..reader.offset()).contains(&offset) {
+                faulty = Some(key);
+            }
+            Ok(())
+        })
     }
 
     /// One bit for each arm with a clue in this object, or in this array's first element.

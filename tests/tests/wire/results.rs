@@ -227,3 +227,27 @@ fn taking_out_a_result_that_did_not_fit_says_why() {
         "/content/0/text: expected a string, found the number 5"
     );
 }
+
+#[test]
+fn a_declared_key_twice_is_refused_whichever_value_fits() {
+    for revision in REVISIONS.iter() {
+        for (result, path) in [
+            (r#"{"tools":5,"tools":[]}"#, "/result/tools"),
+            (r#"{"tools":[],"tools":5}"#, "/result/tools"),
+            (r#"{"tools": [{}], "a": 1, "tools": []}"#, "/result/tools"),
+            (
+                r#"{"isError":1,"content":[],"isError":true}"#,
+                "/result/isError",
+            ),
+        ] {
+            let error = (revision.server)(&response(result)).err().expect(result);
+            assert_eq!((error.request_id(), error.path()), (Some(&7.into()), path));
+            assert!(error.to_string().ends_with("found it twice"), "{error}");
+        }
+    }
+    assert!(
+        told(r#"{"tools":5,"a":1,"a":2}"#)
+            .as_generic_result()
+            .is_some()
+    );
+}
