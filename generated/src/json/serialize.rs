@@ -33,6 +33,15 @@ pub fn text<S: Serializer>(json: &str, serializer: S) -> Result<S::Ok, S::Error>
     raw.end()
 }
 
+/// A string that needs no escapes. Only where [`takes_text`]: that writer appends each piece.
+pub fn plain_string<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    let mut raw = serializer.serialize_struct(RAW_MARKER, 3)?;
+    for piece in ["\"", text, "\""] {
+        raw.serialize_field(RAW_MARKER, piece)?;
+    }
+    raw.end()
+}
+
 fn number<S: Serializer>(digits: &str, serializer: S) -> Result<S::Ok, S::Error> {
     if let Ok(value) = digits.parse() {
         serializer.serialize_u64(value)

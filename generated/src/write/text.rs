@@ -5,8 +5,8 @@ use serde::{Serialize, Serializer};
 use crate::json::serialize;
 use crate::read::scan::plain_end;
 
-/// Below this, the copy that adds the quotes costs more than it saves.
-const LONG: usize = 256;
+/// Below this there is little to save.
+const LONG: usize = 64;
 
 pub struct Text<'a>(pub &'a str);
 
@@ -17,7 +17,7 @@ impl Serialize for Text<'_> {
             && serialize::takes_text::<S>()
             && plain_end(text.as_bytes(), 0) == text.len()
         {
-            return serialize::text(&["\"", text, "\""].concat(), serializer);
+            return serialize::plain_string(text, serializer);
         }
         serializer.serialize_str(text)
     }
