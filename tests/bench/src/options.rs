@@ -11,8 +11,8 @@ pub struct Options {
     /// Run only the cases whose `work/message/subject` holds this text.
     #[arg(long, value_name = "TEXT", default_value = "")]
     pub only: String,
-    /// Milliseconds to measure each case for.
-    #[arg(long, value_name = "N", default_value_t = 500, value_parser = clap::value_parser!(u64).range(1..))]
+    /// Milliseconds to measure each case for, in each of three rounds.
+    #[arg(long, value_name = "N", default_value_t = 300, value_parser = clap::value_parser!(u64).range(1..))]
     pub millis: u64,
     /// Leave out the clean builds, which take a few minutes.
     #[arg(long)]

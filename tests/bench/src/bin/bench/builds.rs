@@ -8,9 +8,8 @@ use std::time::Instant;
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
+use crate::ROUNDS;
 use crate::report::table;
-
-const ROUNDS: usize = 3;
 
 /// Seconds and bytes.
 fn build(shell: &Shell, program: &str, profile: &str, target: &Path) -> Result<(f64, f64)> {

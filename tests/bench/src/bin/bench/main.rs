@@ -18,6 +18,9 @@ use mcp_wire_bench::subjects::Subject;
 use serde::Deserialize;
 use xshell::{Shell, cmd};
 
+/// The best round counts, so a busy spell on the machine costs no subject its result.
+const ROUNDS: usize = 3;
+
 struct Measured {
     case: Case,
     nanoseconds: f64,
@@ -86,21 +89,23 @@ fn main() -> Result<()> {
         serde_json::from_str(&cmd!(shell, "{heap} {arguments...}").read()?)?;
     let mut results = Vec::new();
     for case in cases {
-        println!("{}", case.id());
-        let nanoseconds = time(
-            &case,
-            Duration::from_millis(options.millis),
-            &out.join("criterion"),
-        )?;
         let &(allocations, peak_bytes) = heaps
             .get(&case.id())
             .context("the heap run missed a case")?;
         results.push(Measured {
             case,
-            nanoseconds,
+            nanoseconds: f64::MAX,
             allocations,
             peak_bytes,
         });
+    }
+    let length = Duration::from_millis(options.millis);
+    for round in 1..=ROUNDS {
+        for result in &mut results {
+            println!("round {round} of {ROUNDS}: {}", result.case.id());
+            let nanoseconds = time(&result.case, length, &out.join("criterion"))?;
+            result.nanoseconds = result.nanoseconds.min(nanoseconds);
+        }
     }
 
     let mut text = report::write(&results, &left_out);
