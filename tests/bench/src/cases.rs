@@ -19,6 +19,7 @@ pub enum Work {
     RoundTrip,
     ShuffledRoundTrip,
     KnownType,
+    ThroughSerde,
     UserStruct,
     Envelope,
     Large,
@@ -32,6 +33,7 @@ impl Work {
             Self::RoundTrip => "decode and encode",
             Self::ShuffledRoundTrip => "decode and encode, keys in random order",
             Self::KnownType => "decode, type known",
+            Self::ThroughSerde => "decode through serde, rivals told the type",
             Self::UserStruct => "decode into a user's struct",
             Self::Envelope => "envelope",
             Self::Large => "decode large input",
@@ -102,6 +104,11 @@ pub fn all(options: &Options) -> Result<Vec<Case>> {
             subjects::round_trip(message),
         );
         add(Work::KnownType, message, subjects::known_type(message));
+        add(
+            Work::ThroughSerde,
+            message,
+            subjects::through_serde(message),
+        );
         add(Work::UserStruct, message, user_structs::jobs(message));
         add(
             Work::Envelope,

@@ -272,3 +272,15 @@ pub fn known_type(message: &Message) -> Jobs {
         ),
     }
 }
+
+/// Our slowest way in, beside the rivals' fastest.
+pub fn through_serde(message: &Message) -> Jobs {
+    let ours = match message.kind {
+        Kind::CallToolRequest => job(from_str::<wire::ClientMessage>, is_right_variant),
+        _ => job(from_str::<wire::ServerMessage>, is_right_variant),
+    };
+    let mut jobs = known_type(message);
+    jobs.retain(|(subject, _)| subject.is_rival());
+    jobs.insert(0, (Subject::Ours, ours));
+    jobs
+}
