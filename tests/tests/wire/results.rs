@@ -240,7 +240,7 @@ fn a_declared_key_twice_is_refused_whichever_value_fits() {
                 "/result/isError",
             ),
         ] {
-            let error = (revision.server)(&response(result)).err().expect(result);
+            let error = (revision.server)(&response(result)).expect_err(result);
             assert_eq!((error.request_id(), error.path()), (Some(&7.into()), path));
             assert!(error.to_string().ends_with("found it twice"), "{error}");
         }
