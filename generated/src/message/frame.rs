@@ -41,6 +41,8 @@ struct Members<'a> {
     early_params: Option<Mark>,
     has_result: bool,
     error: Option<Box<RpcError>>,
+    /// The first `method`, `result` or `error`, to blame if none has a value other than `null`.
+    first_kind: Option<(usize, &'static str)>,
     extra: JsonObject,
 }
 
@@ -80,6 +82,7 @@ impl<'a> Members<'a> {
                 self.id_span = Some(start..object.reader.offset());
             }
             "method" => {
+                self.note_kind(object.reader, "a string");
                 if object.claim_unless_null(2)? {
                     self.method = Some(object.reader.string()?);
                 }
@@ -93,15 +96,24 @@ impl<'a> Members<'a> {
                 }
             },
             "result" => {
+                self.note_kind(object.reader, "an object");
                 self.has_result = object.claim_unless_null(4)?;
                 if self.has_result {
                     payload.result(object.reader)?;
                 }
             }
-            "error" => object.member(5, &mut self.error)?,
+            "error" => {
+                self.note_kind(object.reader, "an object");
+                object.member(5, &mut self.error)?;
+            }
             _ => object.unknown(&mut self.extra)?,
         }
         Ok(())
+    }
+
+    #[inline]
+    fn note_kind(&mut self, reader: &mut Reader<'a>, expected: &'static str) {
+        self.first_kind.get_or_insert((reader.mark().at, expected));
     }
 
     #[inline]
@@ -118,7 +130,12 @@ impl<'a> Members<'a> {
             (None, true, None, Some(id)) => Head::Result(id),
             (None, false, Some(error), id) => Head::Error(id, error),
             (Some(_), false, None, None) | (None, true, None, None) => return no_id(reader),
-            (None, false, None, _) => return reader.fail_at(start, Problem::NoKind),
+            (None, false, None, _) => {
+                return match self.first_kind {
+                    Some((null, expected)) => reader.fail_at(null, Problem::Expected(expected)),
+                    None => reader.fail_at(start, Problem::NoKind),
+                };
+            }
             _ => return reader.fail_at(start, Problem::TwoKinds),
         };
         Ok(Frame {

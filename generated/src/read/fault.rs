@@ -52,7 +52,7 @@ impl Fault {
             Problem::Syntax(expected) => {
                 let found = match rest {
                     "" => "the end of the input".to_owned(),
-                    _ => format!("{:?}", excerpt(rest, 16)),
+                    _ => format!("`{}`", excerpt(rest, 16)),
                 };
                 format!(
                     "not JSON: expected {expected} at byte {}, found {found}",

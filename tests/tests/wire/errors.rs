@@ -118,6 +118,28 @@ fn a_broken_envelope_is_an_invalid_request_and_keeps_a_usable_id() {
 }
 
 #[test]
+fn a_null_in_place_of_the_method_or_outcome_is_named() {
+    for (key, expected) in [
+        ("method", "a string"),
+        ("result", "an object"),
+        ("error", "an object"),
+    ] {
+        let text = format!(r#"{{"jsonrpc":"2.0","{key}" : null,"id":1}}"#);
+        refused(&text, -32600, Some(1), &format!("/{key}"));
+        assert_eq!(
+            text.parse::<ServerMessage>().unwrap_err().message(),
+            format!("/{key}: expected {expected}, found null")
+        );
+    }
+}
+
+#[test]
+fn broken_json_is_quoted_as_it_stands() {
+    let error = "{\"a\":\"\tb\"}".parse::<ClientMessage>().unwrap_err();
+    assert!(error.message().ends_with(r#"found `\tb"}`"#), "{error}");
+}
+
+#[test]
 fn bad_params_name_their_member_whatever_the_order() {
     for (members, path) in [
         ("", "/params/name"),
