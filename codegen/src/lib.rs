@@ -1,31 +1,22 @@
 //! Turns the MCP JSON schemas into the source of `mcp-wire`. It does no I/O.
 //!
-//! errata → keywords → normalise → lower (typify) → dispatch → blanks → names → emit (quote, syn, prettyplease)
+//! Four stages, each of which uses only those before it: `input`, `normalise`, `model` (typify)
+//! and `emit` (quote, syn, prettyplease).
 
-mod blanks;
-mod config;
-mod dispatch;
-mod docs;
-mod document;
-mod duplicates;
 mod emit;
-mod errata;
 mod error;
-mod keywords;
-mod lower;
+mod input;
 mod model;
-mod names;
 mod normalise;
-mod table;
-mod typify_input;
 
 use std::collections::BTreeMap;
 
 pub use emit::HEADER;
 pub use error::Error;
 
-use config::{Config, RevisionEntry};
-use document::Document;
+use input::config::{Config, RevisionEntry};
+use input::document::Document;
+use input::{corrected, keywords};
 
 /// Text by path. Paths use `/` on every system.
 pub type Files = BTreeMap<String, String>;
@@ -62,12 +53,6 @@ pub fn corrected_schemas(inputs: &Files) -> Result<BTreeMap<String, serde_json::
     schemas.collect()
 }
 
-fn corrected(inputs: &Files, config: &Config, entry: &RevisionEntry) -> Result<Document, Error> {
-    let mut document = Document::parse(inputs, &entry.schema)?;
-    errata::apply(&mut document, &config.errata, entry)?;
-    Ok(document)
-}
-
 fn model(inputs: &Files, config: &Config, entry: &RevisionEntry) -> Result<model::Revision, Error> {
     let document = corrected(inputs, config, entry)?;
     stages(&document, config, &entry.name).map_err(|error| {
@@ -79,9 +64,5 @@ fn model(inputs: &Files, config: &Config, entry: &RevisionEntry) -> Result<model
 fn stages(document: &Document, config: &Config, name: &str) -> Result<model::Revision, Error> {
     keywords::check(document)?;
     let flat = normalise::normalise(document, config)?;
-    let mut revision = lower::lower(&flat, config, name)?;
-    dispatch::add_rules(&mut revision, config)?;
-    blanks::settle(&mut revision)?;
-    names::check(&revision)?;
-    Ok(revision)
+    model::build(&flat, config, name)
 }

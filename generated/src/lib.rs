@@ -58,29 +58,23 @@
     allow(dead_code, unused_imports)
 )]
 
-mod capabilities;
-mod conversion;
-mod decode_error;
-mod decoder;
-#[cfg(feature = "http")]
-pub mod http;
-mod id;
-mod json;
-mod message;
-mod prelude;
-mod read;
-// prettyplease's output is not stable under rustfmt, which does not follow `include!` either.
-#[rustfmt::skip]
-mod revisions;
-mod rpc_error;
-mod shape;
-#[cfg(feature = "schemars")]
-mod tool_schema;
-mod version;
-mod write;
-
+// The revisions' modules, and the macro `with_several_revisions`.
 include!("revision_modules.rs");
 
+mod convert;
+#[cfg(feature = "http")]
+pub mod http;
+mod json;
+mod message;
+mod pinned;
+mod prelude;
+mod shape;
+mod syntax;
+#[cfg(feature = "schemars")]
+mod tool_schema;
+
+#[allow(unused_imports)]
+pub use pinned::*;
 pub use prelude::*;
 #[cfg(feature = "2026_07_28")]
 #[doc(no_inline)]

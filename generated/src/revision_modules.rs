@@ -45,35 +45,15 @@ pub mod v2025_03_26;
 )]
 pub mod v2024_11_05;
 
-#[cfg(
-    any(
-        all(feature = "2026_07_28", feature = "2025_11_25"),
-        all(feature = "2026_07_28", feature = "2025_06_18"),
-        all(feature = "2026_07_28", feature = "2025_03_26"),
-        all(feature = "2026_07_28", feature = "2024_11_05"),
-        all(feature = "2025_11_25", feature = "2025_06_18"),
-        all(feature = "2025_11_25", feature = "2025_03_26"),
-        all(feature = "2025_11_25", feature = "2024_11_05"),
-        all(feature = "2025_06_18", feature = "2025_03_26"),
-        all(feature = "2025_06_18", feature = "2024_11_05"),
-        all(feature = "2025_03_26", feature = "2024_11_05")
-    )
-)]
-mod convert;
-
-#[cfg(
-    any(
-        all(feature = "2026_07_28", feature = "2025_11_25"),
-        all(feature = "2026_07_28", feature = "2025_06_18"),
-        all(feature = "2026_07_28", feature = "2025_03_26"),
-        all(feature = "2026_07_28", feature = "2024_11_05"),
-        all(feature = "2025_11_25", feature = "2025_06_18"),
-        all(feature = "2025_11_25", feature = "2025_03_26"),
-        all(feature = "2025_11_25", feature = "2024_11_05"),
-        all(feature = "2025_06_18", feature = "2025_03_26"),
-        all(feature = "2025_06_18", feature = "2024_11_05"),
-        all(feature = "2025_03_26", feature = "2024_11_05")
-    )
-)]
-#[allow(unused_imports)]
-pub use convert::public::*;
+/// Keeps its items only where two or more revisions are on.
+macro_rules! with_several_revisions {
+    ($($item:item)*) => {
+        $(#[cfg(any(all(feature = "2026_07_28", feature = "2025_11_25"), all(feature =
+        "2026_07_28", feature = "2025_06_18"), all(feature = "2026_07_28", feature =
+        "2025_03_26"), all(feature = "2026_07_28", feature = "2024_11_05"), all(feature =
+        "2025_11_25", feature = "2025_06_18"), all(feature = "2025_11_25", feature =
+        "2025_03_26"), all(feature = "2025_11_25", feature = "2024_11_05"), all(feature =
+        "2025_06_18", feature = "2025_03_26"), all(feature = "2025_06_18", feature =
+        "2024_11_05"), all(feature = "2025_03_26", feature = "2024_11_05")))] $item)*
+    };
+}

@@ -4,7 +4,7 @@ use schemars::generate::SchemaSettings;
 use schemars::transform::ReplaceBoolSchemas;
 use schemars::{JsonSchema, Schema};
 
-use crate::JsonValue;
+use crate::json::JsonValue;
 
 fn root<T: JsonSchema>(settings: SchemaSettings) -> Schema {
     // Revisions before 2026-07-28 need each property's schema to be an object.

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::tokens::{from_impl, ident, rust_type};
-use crate::model::{Clue, GENERIC_RESULT, Kind, Literal, Revision, Role, Struct, Type, Union};
+use crate::model::{Clue, Kind, Literal, Revision, Role, Struct, Type, Union};
 
 pub fn emit(revision: &Revision) -> TokenStream {
     let impls = revision.generated().map(|definition| {
@@ -57,7 +57,7 @@ fn out_of_union(revision: &Revision, name: &Ident, union: &Union) -> TokenStream
     let generic = union
         .variants
         .iter()
-        .find(|variant| variant.ty == Type::Named(GENERIC_RESULT.to_owned()));
+        .find(|variant| revision.is_generic_result(&variant.ty));
     let generic = generic.map(|variant| ident(&variant.name));
     let variants = union
         .variants

@@ -3,9 +3,9 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
+use super::docs;
 use super::tokens::{deserialize_impl, from_impl, ident, serialize_impl};
-use crate::docs;
-use crate::model::{Revision, Side};
+use crate::model::{Revision, Sender, Side};
 
 struct Names {
     sender: String,
@@ -26,14 +26,14 @@ pub fn emit(revision: &Revision) -> TokenStream {
             names.types(revision),
             names.methods(),
             names.conversions(),
-            names.encoding(),
+            names.encoding(revision.is_legacy() || side.sender == Sender::Client),
         ];
         parts.into_iter().collect::<TokenStream>()
     });
     quote! {
         //! Each sender's whole messages.
         use super::*;
-        use crate::{message, read};
+        use crate::{message, syntax::read};
         #(#sides)*
     }
 }
@@ -243,7 +243,9 @@ impl Names {
         }
     }
 
-    fn encoding(&self) -> TokenStream {
+    /// A modern server sends no requests, so its messages are not `answered`.
+    fn encoding(&self, answered: bool) -> TokenStream {
+        let framing = ident(if answered { "Message" } else { "Unanswered" });
         let Self {
             message,
             payload,
@@ -273,8 +275,8 @@ impl Names {
                 fn read(&mut self, reader: &mut read::Reader<'_>) -> read::Step {
                     message::read::<Self, #requests, #notifications, #results>(self, reader)
                 }
-                fn explain(text: &str, fault: read::Fault) -> DecodeError {
-                    message::explain(text, fault)
+                fn framing() -> read::Framing {
+                    read::Framing::#framing
                 }
             }
             impl std::str::FromStr for #message {

@@ -1,6 +1,8 @@
-//! One emitter for each output. They see only the model.
+//! The last stage: one emitter for each output.
+//! It uses `model`, and from `input` only what quotes a schema in the docs.
 
 mod conversions;
+mod docs;
 mod messages;
 mod module;
 mod output;
@@ -29,6 +31,7 @@ pub fn all(revisions: &[Revision]) -> Result<Files, Error> {
         revision_files(&mut output, revision, revisions)?;
     }
     output.rust("revisions.rs", revisions::tables(revisions))?;
+    output.rust("revision_families.rs", revisions::families(revisions))?;
     output.rust("revision_modules.rs", revisions::modules(revisions))?;
     output.markdown("revisions.md", &revisions::page(revisions));
     Ok(output.into_files())
@@ -57,7 +60,7 @@ fn revision_files(output: &mut Output, revision: &Revision, all: &[Revision]) ->
             "How each type is read.",
             read::emit,
             quote!(
-                use crate::read;
+                use crate::syntax::read;
             ),
         ),
         (
@@ -65,7 +68,7 @@ fn revision_files(output: &mut Output, revision: &Revision, all: &[Revision]) ->
             "How each type is written.",
             write::emit,
             quote!(
-                use crate::write;
+                use crate::syntax::write;
             ),
         ),
     ];

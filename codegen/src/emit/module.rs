@@ -74,7 +74,7 @@ pub fn families(revision: &Revision) -> TokenStream {
     quote! {
         //! Types of one family convert to each other, whatever their revisions.
         use super::*;
-        use crate::{convert, revisions::family};
+        use crate::convert::{self, family};
         #(
             impl convert::Convertible for #types {
                 type Family = family::#families;

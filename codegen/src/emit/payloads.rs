@@ -28,7 +28,8 @@ pub fn emit(revision: &Revision) -> TokenStream {
     quote! {
         //! What ties each request, notification and result to its sender's messages.
         use super::*;
-        use crate::{message, read, write};
+        use crate::message;
+        use crate::syntax::{read, write};
         #(#requests)*
         #(#sides)*
     }

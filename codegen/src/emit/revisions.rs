@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
+use super::docs;
 use super::module::version;
 use super::shapes::shaped;
 use super::tokens::ident;
-use crate::docs;
 use crate::model::{Revision, Sender, Struct};
 
 /// The members of `params` that name what a method is about.
@@ -42,11 +42,10 @@ pub fn modules(revisions: &[Revision]) -> TokenStream {
             #[allow(unused_imports, clippy::duplicate_mod, clippy::large_enum_variant, clippy::too_many_arguments)]
             pub mod #modules;
         )*
-        #[cfg(#several)]
-        mod convert;
-        #[cfg(#several)]
-        #[allow(unused_imports)]
-        pub use convert::public::*;
+        /// Keeps its items only where two or more revisions are on.
+        macro_rules! with_several_revisions {
+            ($($item:item)*) => {$(#[cfg(#several)] $item)*};
+        }
     }
 }
 
@@ -118,7 +117,6 @@ fn routes(revisions: &[Revision]) -> TokenStream {
 
 /// Takes a version at run time to its revision's message type.
 fn encoders(revisions: &[Revision]) -> TokenStream {
-    let several = several_enabled(revisions);
     let encoders = [Sender::Client, Sender::Server].map(|sender| {
         let message = format_ident!("{}Message", sender.to_string());
         let arms = revisions.iter().map(|revision| {
@@ -130,8 +128,7 @@ fn encoders(revisions: &[Revision]) -> TokenStream {
             }
         });
         quote! {
-            #[cfg(#several)]
-            impl encode::MessageFamily for family::#message {
+            impl encode::MessageFamily for #message {
                 fn encode<M: Convertible<Family = Self>>(message: &M, version: &ProtocolVersion) -> Option<encode::Encoded> {
                     match version {
                         #(#arms,)*
@@ -141,10 +138,24 @@ fn encoders(revisions: &[Revision]) -> TokenStream {
             }
         }
     });
+    encoders.into_iter().collect()
+}
+
+pub fn families(revisions: &[Revision]) -> TokenStream {
+    let families: BTreeSet<String> = revisions
+        .iter()
+        .flat_map(shaped)
+        .map(|(_, family)| family)
+        .collect();
+    let families = families.iter().map(|family| ident(family));
+    let encoders = encoders(revisions);
     quote! {
-        #[cfg(#several)]
-        use crate::convert::{Convertible, encode};
-        #(#encoders)*
+        //! One marker for each family of types that convert to each other.
+        #![allow(dead_code)]
+        use super::{Convertible, encode};
+        use crate::message::ProtocolVersion;
+        #(pub enum #families {})*
+        #encoders
     }
 }
 
@@ -156,18 +167,10 @@ pub fn tables(revisions: &[Revision]) -> TokenStream {
     let variant_docs = names.clone().map(|name| docs::own(&docs::code(name)));
     let features = ordered.iter().map(|revision| revision.feature());
     let eras = ordered.iter().map(|revision| era(revision));
-    let families: BTreeSet<String> = revisions
-        .iter()
-        .flat_map(shaped)
-        .map(|(_, family)| family)
-        .collect();
-    let families = families.iter().map(|family| ident(family));
-    let (routes, several) = (routes(revisions), several_enabled(revisions));
-    let encoders = encoders(revisions);
+    let routes = routes(revisions);
     quote! {
         //! What spans the revisions.
-        use crate::Era;
-        use crate::message::Route;
+        use super::{Era, Route};
 
         /// A revision of the protocol, whether or not its feature is on. Ordered by date.
         #[derive(Clone, Debug)]
@@ -203,15 +206,6 @@ pub fn tables(revisions: &[Revision]) -> TokenStream {
         }
 
         #routes
-
-        /// One marker for each family of types that convert to each other.
-        #[cfg(#several)]
-        #[allow(dead_code)]
-        pub mod family {
-            #(pub enum #families {})*
-        }
-
-        #encoders
     }
 }
 

@@ -35,7 +35,7 @@ pub fn emit(revision: &Revision) -> TokenStream {
     quote! {
         //! The schema as static tables, for validation, conversion and `JsonSchema`.
         use super::*;
-        use crate::{read, shape};
+        use crate::{shape, syntax::read};
         #(#tables)*
         #(#messages)*
         #(

@@ -127,7 +127,7 @@ pub fn deserialize_impl(name: &Ident) -> TokenStream {
     quote! {
         impl<'de> serde::Deserialize<'de> for #name {
             fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-                read::deserialize(input)
+                crate::message::deserialize(input)
             }
         }
     }

@@ -4,11 +4,12 @@ use heck::ToSnakeCase;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
+use super::docs;
 use super::tokens::{from_impl, ident, named, rust_type, struct_literal};
+use crate::Error;
 use crate::model::{
     ConstantPresence, Definition, Enum, Field, Kind, Presence, Revision, Struct, Type, Union,
 };
-use crate::{Error, docs};
 
 pub fn emit(revision: &Revision, definition: &Definition) -> Result<TokenStream, Error> {
     let name = ident(&definition.rust_name);

@@ -5,9 +5,10 @@ use serde_json::Value;
 
 use super::Flat;
 use crate::Error;
-use crate::config::{NAMING, Naming};
-use crate::document::{Document, entries, list, reference_to, take, without_descriptions};
 use crate::error::Place;
+use crate::input::config::Naming;
+use crate::input::document::{Document, entries, list, reference_to, take, without_descriptions};
+use crate::input::files::NAMING;
 
 pub fn hoist(flat: &mut Flat, document: &Document, naming: &Naming) -> Result<(), Error> {
     let names: Vec<String> = flat.definitions.keys().cloned().collect();

@@ -1,25 +1,30 @@
-//! Brings a checked schema into the flat form that typify models well: no `allOf`, and every
-//! struct, enum and union a definition of its own.
+//! The second stage: the flat form that typify models well, with no `allOf` and no inline type.
+//! It uses `input`.
 
 mod hoist;
 mod protocol;
+mod roles;
+mod sides;
 mod simplify;
 
 pub use hoist::nullable;
+pub use roles::{Part, Roles};
+pub use sides::{Sender, Side};
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
 use crate::Error;
-use crate::config::{Config, ERRATA, NAMING};
-use crate::document::{Document, entries, list, referent, take, types};
 use crate::error::Place;
-use crate::model::Side;
+use crate::input::config::Config;
+use crate::input::document::{Document, entries, list, referent, take, types};
+use crate::input::files::{ERRATA, NAMING};
 
 pub struct Flat {
     pub definitions: BTreeMap<String, FlatDefinition>,
     pub place: Place,
+    pub roles: Roles,
     pub sides: Vec<Side>,
     /// The definition that answers each request.
     pub results: BTreeMap<String, String>,
@@ -36,6 +41,7 @@ pub fn normalise(document: &Document, config: &Config) -> Result<Flat, Error> {
     let mut flat = Flat {
         definitions: BTreeMap::new(),
         place: document.place.clone(),
+        roles: Roles::of(document, &config.naming),
         sides: Vec::new(),
         results: BTreeMap::new(),
     };

@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::Flat;
+use super::{Flat, Part, Sender, Side};
 use crate::Error;
-use crate::config::{NAMING, Naming};
-use crate::document::{entries, list, reference_to, referent, take};
-use crate::model::{GENERIC_RESULT, Sender, Side};
+use crate::error::Place;
+use crate::input::config::Naming;
+use crate::input::document::{entries, list, reference_to, referent, take};
+use crate::input::files::NAMING;
 
 fn method(schema: &Value) -> Option<&str> {
     schema["properties"]["method"]["const"].as_str()
@@ -14,12 +15,14 @@ fn method(schema: &Value) -> Option<&str> {
 
 /// Leaves each request and notification a method and `params`, with the `_meta` of its base.
 pub fn strip_envelopes(flat: &mut Flat) -> Result<(), Error> {
-    let meta_of = |base| {
+    let meta_of = |base: &str| {
         flat.schema(base)
             .pointer("/properties/params/properties/_meta")
             .cloned()
     };
-    let bases = ["Request", "Notification"].map(|base| (base, meta_of(base)));
+    let bases = [Part::RequestBase, Part::NotificationBase].into_iter();
+    let bases = bases.filter_map(|part| flat.roles.get(part));
+    let bases: Vec<_> = bases.map(|base| (base.clone(), meta_of(base))).collect();
     for (name, definition) in &mut flat.definitions {
         let schema = &mut definition.schema;
         // The older files lost the `_meta` that schema.ts gives all params by inheritance.
@@ -58,26 +61,34 @@ pub fn strip_envelopes(flat: &mut Flat) -> Result<(), Error> {
 
 /// Adds each sender's payload unions. The schema's own unions become aliases of them.
 pub fn add_sides(flat: &mut Flat, naming: &Naming) -> Result<(), Error> {
-    if !flat.definitions.contains_key("ClientRequest") {
+    if flat.roles.get(Part::Requests(Sender::Client)).is_none() {
         return Ok(());
     }
+    let listed = |part: Part| {
+        let missing = || {
+            Place::root(NAMING)
+                .join("roles")
+                .error(format!("`{}` is missing", part.key()))
+        };
+        naming.roles.get(&part.key()).ok_or_else(missing)
+    };
     let sides = [Side::of(Sender::Client), Side::of(Sender::Server)];
     for side in &sides {
-        let sender = side.sender;
-        let mut requests = format!("{sender}Request");
+        let mut requests = listed(Part::Requests(side.sender))?.clone();
         // From 2026-07-28 a server's requests travel inside a result.
         if !flat.definitions.contains_key(&requests)
-            && flat.definitions.contains_key("InputRequest")
+            && let Some(inputs) = flat.roles.get(Part::InputRequests).cloned()
         {
-            let mut alias = reference_to("InputRequest");
-            alias["description"] = "A server's request, which in this revision is an {@link InputRequest}: it travels inside an {@link InputRequiredResult}, not as a message of its own.".into();
-            flat.add(&requests, alias, flat.place_of("InputRequest"));
-            requests = "InputRequest".to_owned();
+            let mut alias = reference_to(&inputs);
+            alias["description"] = format!("A server's request, which in this revision is an {{@link {inputs}}}: it travels inside a result that asks for input, not as a message of its own.").into();
+            flat.add(&requests, alias, flat.place_of(&inputs));
+            requests = inputs;
         }
         add_payload(flat, &requests, &side.requests, &[], "request")?;
+        let notifications = listed(Part::Notifications(side.sender))?;
         add_payload(
             flat,
-            &format!("{sender}Notification"),
+            notifications,
             &side.notifications,
             &[],
             "notification",
@@ -90,10 +101,10 @@ pub fn add_sides(flat: &mut Flat, naming: &Naming) -> Result<(), Error> {
             answers.extend(variants(flat, &result));
             flat.results.insert(request, result);
         }
-        answers.push(GENERIC_RESULT.to_owned());
+        answers.push(listed(Part::GenericResult)?.clone());
         add_payload(
             flat,
-            &format!("{}Result", side.sender),
+            listed(Part::Results(side.sender))?,
             &side.results,
             &answers,
             "result",
@@ -144,7 +155,7 @@ fn add_payload(
             names.push(name.clone());
         }
     }
-    names.sort_by_key(|name| name == GENERIC_RESULT);
+    names.sort_by_key(|name| Some(name) == flat.roles.get(Part::GenericResult));
     let fits = |name: &String| {
         let schema = flat.schema(name);
         schema.get("properties").is_some() && method(schema).is_some() == (noun != "result")

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::Error;
-use crate::document::{Document, entries, list, reference_to, referent, take, types};
 use crate::error::Place;
-use crate::keywords::ANNOTATIONS;
+use crate::input::document::{Document, entries, list, reference_to, referent, take, types};
+use crate::input::keywords::ANNOTATIONS;
 
 /// Far deeper than any real schema, and shallow enough for syn on a small stack.
 const MAX_DEPTH: usize = 16;

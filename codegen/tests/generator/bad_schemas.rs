@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     assert_has, assert_refused, inputs, inputs_from, object, output, reference, string, strings,
+    with,
 };
 
 /// `pointer` starts at the definitions.
@@ -268,9 +269,14 @@ fn requests_that_break_the_conventions() {
         "/Go/properties/params",
         "constant `params`",
     );
-    refused(
-        json!({ "ClientRequest": string() }),
-        "/ClientRequest",
+    let roles = r#"roles = { client_requests = "ClientRequest" }"#;
+    assert_refused(
+        &with(
+            inputs(&json!({ "ClientRequest": string() })),
+            "naming.toml",
+            roles,
+        ),
+        "schema.json#/$defs/ClientRequest",
         "a union of requests",
     );
 }

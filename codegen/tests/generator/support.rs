@@ -50,6 +50,17 @@ pub fn inputs_2026(schema: &Value) -> Files {
             { op = "add", at = "/JSONValue", value = true },
         ]"#;
     let naming = r#"types = { Error = "RpcError", Result = "GenericResult" }
+        [roles]
+        generic_result = "Result"
+        request_base = "Request"
+        notification_base = "Notification"
+        input_requests = "InputRequest"
+        client_requests = "ClientRequest"
+        client_notifications = "ClientNotification"
+        client_results = "ClientResult"
+        server_requests = "ServerRequest"
+        server_notifications = "ServerNotification"
+        server_results = "ServerResult"
         [shared]
         Error = { type = "RpcError", outline = ["code", "data", "message"] }
         JSONObject = { type = "JsonObject", outline = ["object"] }

@@ -1,8 +1,8 @@
 //! A message in the revision that a peer turns out to speak.
 
-use super::{Convertible, convert, error, to_json};
-use crate::read::excerpt;
-use crate::{ConvertError, Converted, ProtocolVersion};
+use super::{ConvertError, Converted, Convertible, convert, error, to_json};
+use crate::message::ProtocolVersion;
+use crate::syntax::read::excerpt;
 
 pub type Encoded = Result<Converted<String>, ConvertError>;
 

@@ -2,8 +2,8 @@
 
 use super::rewrite::{META, Rewrite, Rewritten};
 use crate::json::{Members, Node};
+use crate::message::{Era, ProtocolVersion};
 use crate::shape::{Object, Shape};
-use crate::{Era, ProtocolVersion};
 
 const SERVER_INFO: &str = "serverInfo";
 const SERVER_INFO_IN_META: &str = "io.modelcontextprotocol/serverInfo";

@@ -1,96 +1,19 @@
-//! Conversions between revisions: one walk over the two revisions' tables serves every pair.
+//! Conversions between revisions, of which a build with one revision has only the outcomes.
+//! It uses `syntax`, `json`, `shape` and `message`.
 
-pub mod encode;
-mod handshake;
-pub mod payload;
-mod rewrite;
-#[cfg(feature = "2026_07_28")]
-mod session;
+mod outcome;
 
-/// What the crate's root exports once two revisions are on.
-pub mod public {
-    #[cfg(feature = "2026_07_28")]
-    pub use super::session::LegacySession;
-}
+pub use outcome::{ConvertError, ConvertTo, Converted};
 
-use std::collections::HashSet;
+with_several_revisions! {
+    pub mod encode;
+    #[path = "../revision_families.rs"]
+    pub mod family;
+    mod handshake;
+    pub mod payload;
+    mod rewrite;
+    mod typed;
 
-use crate::decode_error::located;
-use crate::json::Node;
-use crate::read::Read;
-use crate::shape::{PathAllowance, Shape, Shaped, readable_json, violations};
-use crate::{ConvertError, ConvertTo, Converted, Decoder, ProtocolVersion, Violation};
-use rewrite::Rewrite;
-
-/// A type that converts to the types of its `Family` in any revision.
-pub trait Convertible: Shaped + Read {
-    type Family;
-    const VERSION: ProtocolVersion;
-}
-
-impl<A: Convertible, B: Convertible<Family = A::Family>> ConvertTo<B> for A {
-    fn convert(self) -> Result<Converted<B>, ConvertError> {
-        convert(&self, None)
-    }
-}
-
-/// `request_meta` is the JSON that fills the gaps in a request's `_meta`.
-fn convert<A: Convertible, B: Convertible>(
-    source: &A,
-    request_meta: Option<&str>,
-) -> Result<Converted<B>, ConvertError> {
-    let json = to_json(source)?;
-    let target = to_json(&B::VERSION)?;
-    let rewrite = Rewrite::new(
-        &target,
-        PathAllowance::of(&json),
-        B::VERSION < A::VERSION,
-        request_meta.map(Node::new),
-    );
-    let Converted { value, dropped } = rewritten(&json, rewrite, A::SHAPE, B::SHAPE)?;
-    let value = from_json(&value)?;
-    Ok(Converted { value, dropped })
-}
-
-fn error(path: String, reason: &str) -> ConvertError {
-    let message = located(&path, reason);
-    ConvertError::new(path, message)
-}
-
-fn unconvertible(violation: Violation) -> ConvertError {
-    error(violation.path, &violation.reason)
-}
-
-fn to_json(value: &impl Shaped) -> Result<String, ConvertError> {
-    readable_json(value).map_err(unconvertible)
-}
-
-fn from_json<T: Read>(json: &str) -> Result<T, ConvertError> {
-    Decoder::UNLIMITED
-        .decode(json)
-        .map_err(|refusal| ConvertError::new(refusal.path().to_owned(), refusal.to_string()))
-}
-
-fn rewritten<'a>(
-    json: &'a str,
-    mut rewrite: Rewrite<'a>,
-    from: &'static Shape,
-    to: &'static Shape,
-) -> Result<Converted<String>, ConvertError> {
-    let output = rewrite.value(Node::new(json), from, to)?;
-    let mut faults = violations(&output, to, &mut rewrite.allowance);
-    if !faults.is_empty() {
-        // What the source's own schema rejects was read tolerantly, and stays as it came.
-        let known = violations(&Node::new(json), from, &mut rewrite.allowance);
-        let known: HashSet<&str> = known.iter().map(Violation::path).collect();
-        faults.retain(|found| !known.contains(found.path()));
-    }
-    rewrite.allowance.check().map_err(unconvertible)?;
-    match faults.into_iter().next() {
-        Some(violation) => Err(rewrite.cannot_say_below(&violation)),
-        None => Ok(Converted {
-            value: output.to_string(),
-            dropped: rewrite.dropped,
-        }),
-    }
+    pub use rewrite::Rewrite;
+    pub use typed::{Convertible, convert, error, from_json, rewritten, to_json};
 }

@@ -1,7 +1,7 @@
 //! `MessageFromClient` and `MessageFromServer` have no JSON of their own, so their variants convert.
 
-use super::{Convertible, convert};
-use crate::{ConvertError, Converted, RpcError};
+use super::{ConvertError, Converted, Convertible, convert};
+use crate::message::RpcError;
 
 /// Anything that one sender sends, without its envelope.
 pub trait Payload:

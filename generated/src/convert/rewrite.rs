@@ -1,10 +1,9 @@
 //! Rewrites JSON from one revision's shape to another's.
 
-use super::handshake;
+use super::{ConvertError, handshake};
 use crate::json::{Members, Node};
-use crate::read::{Clue, excerpt, push_segment};
-use crate::shape::{Member, Object, PathAllowance, Presence, Shape, Union, refusal};
-use crate::{ConvertError, Violation};
+use crate::shape::{Member, Object, PathAllowance, Presence, Shape, Union, Violation, refusal};
+use crate::syntax::read::{Clue, excerpt, push_segment};
 
 pub const META: &str = "_meta";
 const REQUEST_META: &str = "RequestMetaObject";

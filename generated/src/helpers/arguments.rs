@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::*;
-use crate::json;
+use crate::message;
 
 const PATH: &str = "/params/arguments";
 
@@ -16,7 +16,7 @@ impl CallToolRequestParams {
     /// If they do not fit, with the member's path. The specification asks a server to report this
     /// as the tool's own failure, for the model to see: use [`CallToolResult::from_error`].
     pub fn parse_arguments<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
-        json::parse_object(self.arguments.as_ref(), PATH)
+        message::parse_object(self.arguments.as_ref(), PATH)
     }
 
     /// Sets the arguments from a type of your own.
@@ -38,7 +38,7 @@ impl GetPromptRequestParams {
     pub fn parse_arguments<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
         let members = self.arguments.iter().flatten();
         let object = members.map(|(key, value)| (key, value.as_str())).collect();
-        json::parse_object(Some(&object), PATH)
+        message::parse_object(Some(&object), PATH)
     }
 }
 

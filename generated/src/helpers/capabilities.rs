@@ -1,7 +1,7 @@
 //! Whether declared capabilities allow a request.
 
 use super::*;
-use crate::capabilities;
+use crate::message::capabilities;
 
 impl ClientCapabilities {
     /// Checks that a client with these capabilities can be sent `request`.

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::*;
-use crate::json;
+use crate::message;
 
 impl ElicitFormSchema {
     /// A form without fields.
@@ -75,6 +75,6 @@ impl ElicitResult {
         if self.action != ElicitResultAction::Accept {
             return Ok(None);
         }
-        json::parse_typed(self.content.as_ref().unwrap_or(&JsonMap::new()), "/content").map(Some)
+        message::parse_typed(self.content.as_ref().unwrap_or(&JsonMap::new()), "/content").map(Some)
     }
 }

@@ -1,7 +1,7 @@
 //! Rounds of input: the result that asks, and the retry that answers.
 
 use super::*;
-use crate::capabilities;
+use crate::message::capabilities;
 
 impl InputRequiredResult {
     /// Adds a request, whose answer will come back under `key`.
@@ -61,7 +61,7 @@ macro_rules! implement {
                 let response = self.input_responses.as_ref().and_then(|responses| responses.get(key));
                 response.cloned().map(T::try_from).transpose().map_err(|error| {
                     let mut path = "/params/inputResponses".to_owned();
-                    $crate::read::push_segment(&mut path, key);
+                    $crate::syntax::read::push_segment(&mut path, key);
                     DecodeError::new(RpcError::INVALID_PARAMS, path, &error.message).into()
                 })
             }

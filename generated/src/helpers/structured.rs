@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::*;
-use crate::json;
+use crate::message;
 
 impl CallToolResult {
     /// A result with `value` as its structured content and, for older clients, as JSON text.
@@ -28,7 +28,7 @@ impl CallToolResult {
     pub fn parse_structured_content<T: DeserializeOwned>(&self) -> Result<Option<T>, DecodeError> {
         let content = self.structured_content.as_ref();
         content
-            .map(|content| json::parse(&content.to_json(), "/structuredContent"))
+            .map(|content| message::parse(&content.to_json(), "/structuredContent"))
             .transpose()
     }
 }

@@ -8,8 +8,8 @@ use super::{
     decode_value, encode_value,
 };
 use crate::json::Node;
-use crate::read::{Reader, compact, excerpt, whole};
-use crate::{Envelope, Era, MessageKind, RpcError};
+use crate::message::{Envelope, Era, MessageKind, RpcError};
+use crate::syntax::read::{Reader, compact, excerpt, whole};
 
 const CALL_TOOL: &str = "tools/call";
 const NAMED_METHODS: [&str; 3] = [CALL_TOOL, "prompts/get", "resources/read"];

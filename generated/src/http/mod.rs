@@ -18,6 +18,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// This floor uses `syntax`, `json`, `shape` and `message`.
+
 mod mirror;
 mod param_headers;
 mod value;
@@ -26,7 +28,7 @@ pub use mirror::{check_headers, request_headers};
 pub use param_headers::ParamHeaders;
 pub use value::{decode_value, encode_value};
 
-use crate::RpcError;
+use crate::message::RpcError;
 
 /// The header that mirrors the version in `_meta`.
 pub const PROTOCOL_VERSION_HEADER: &str = "MCP-Protocol-Version";

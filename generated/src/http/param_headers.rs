@@ -1,9 +1,9 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::json::Node;
-use crate::read::{excerpt, push_segment};
-use crate::{JsonValue, Violation};
+use crate::json::{JsonValue, Node};
+use crate::shape::Violation;
+use crate::syntax::read::{excerpt, push_segment};
 
 const KEYWORD: &str = "x-mcp-header";
 

@@ -1,10 +1,10 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Serialize, Serializer};
 
-use crate::Decode;
-use crate::read::{self, Problem, Read, Reader, Step};
+use crate::syntax::read::{Problem, Read, Reader, Step};
+use crate::syntax::write::{HoldsNumbers, Numbers};
 
 /// Up to this many members, a search beats hashing.
 const SEARCHED: usize = 16;
@@ -242,14 +242,14 @@ impl<V: Read> Read for JsonMap<V> {
     }
 }
 
-impl<'de, V: Decode> Deserialize<'de> for JsonMap<V> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        read::deserialize(deserializer)
-    }
-}
-
 impl<V: Serialize> Serialize for JsonMap<V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.iter())
+    }
+}
+
+impl<T: HoldsNumbers> HoldsNumbers for JsonMap<T> {
+    fn write<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter().map(|(key, value)| (key, Numbers(value))))
     }
 }

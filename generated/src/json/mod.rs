@@ -1,11 +1,11 @@
 //! Free-form JSON, kept as text until someone asks for more.
+//! It uses `syntax`.
 
 mod map;
 mod node;
 mod object;
-mod parse;
-pub(crate) mod serialize;
-mod split;
+mod serialize;
+pub(crate) mod split;
 mod value;
 
 pub use map::JsonMap;
@@ -13,4 +13,3 @@ pub use object::JsonObject;
 pub use value::JsonValue;
 
 pub(crate) use node::{Members, Node};
-pub(crate) use parse::{parse, parse_object, parse_typed};

@@ -6,8 +6,8 @@ use std::fmt::{self, Write};
 
 use serde_json::{Number, Value};
 
-use crate::read::scan::{byte, trusted_string_end};
-use crate::read::{Decimal, unquote};
+use crate::syntax::read::scan::{byte, trusted_string_end};
+use crate::syntax::read::{Decimal, unquote};
 
 pub type Members<'a> = Vec<(Cow<'a, str>, Node<'a>)>;
 

@@ -1,16 +1,15 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::ops::{Deref, DerefMut, Index};
-use std::str::FromStr;
 use std::sync::OnceLock;
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Map, Value};
 
-use super::{JsonMap, JsonValue, serialize, split};
-use crate::read::{self, Read, Reader, Step};
-use crate::{DecodeError, Decoder};
+use super::{JsonMap, JsonValue, split};
+use crate::syntax::Extra;
+use crate::syntax::read::{self, Read, Reader, Step};
+use crate::syntax::write::raw;
 
 /// A JSON object with free-form members. It keeps key order and every digit.
 ///
@@ -64,17 +63,7 @@ impl JsonObject {
     ///
     /// If that is not an object, or as for [`JsonValue::from_serialize`].
     pub fn from_serialize<T: Serialize + ?Sized>(value: &T) -> serde_json::Result<Self> {
-        let object = JsonValue::from_serialize(value)?.try_into();
-        object.map_err(serde::ser::Error::custom)
-    }
-
-    /// Parses the object into a type of your own.
-    ///
-    /// # Errors
-    ///
-    /// If it does not fit. The error's path starts at this object.
-    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
-        super::parse(&self.to_json(), "")
+        super::value::from_foreign(value)
     }
 
     /// The object with this member set.
@@ -90,8 +79,28 @@ impl JsonObject {
         self.0.is_none() || (self.text().is_none() && self.deref().is_empty())
     }
 
-    /// Adds a member from checked JSON. It stays text, as most are only ever passed on.
-    pub(crate) fn append(&mut self, quoted_key: &str, json: &str) {
+    fn text(&self) -> Option<&str> {
+        self.0.as_ref()?.text.as_deref()
+    }
+
+    pub(crate) fn to_json(&self) -> Cow<'_, str> {
+        if let Some(text) = self.text() {
+            return Cow::Borrowed(text);
+        }
+        let member = |(key, value)| format!("{}:{value}", JsonValue::from(key));
+        let members: Vec<String> = self.iter().map(member).collect();
+        Cow::Owned(format!("{{{}}}", members.join(",")))
+    }
+}
+
+impl Extra for JsonObject {
+    #[inline]
+    fn holds_none(&self) -> bool {
+        self.is_empty()
+    }
+
+    /// The member stays text, as most are only ever passed on.
+    fn append(&mut self, quoted_key: &str, json: &str) {
         match self.0.as_deref_mut() {
             None => *self = Self::from_compact(["{", quoted_key, ":", json, "}"].concat().into()),
             Some(Content {
@@ -105,17 +114,13 @@ impl JsonObject {
         }
     }
 
-    fn text(&self) -> Option<&str> {
-        self.0.as_ref()?.text.as_deref()
-    }
-
-    pub(crate) fn to_json(&self) -> Cow<'_, str> {
-        if let Some(text) = self.text() {
-            return Cow::Borrowed(text);
-        }
-        let member = |(key, value)| format!("{}:{value}", JsonValue::from(key));
-        let members: Vec<String> = self.iter().map(member).collect();
-        Cow::Owned(format!("{{{}}}", members.join(",")))
+    fn write<M: SerializeMap>(
+        &self,
+        map: &mut M,
+        taken: &dyn Fn(&str) -> bool,
+    ) -> Result<(), M::Error> {
+        let mut free = self.iter().filter(|(key, _)| !taken(key));
+        free.try_for_each(|(key, value)| map.serialize_entry(key, value))
     }
 }
 
@@ -172,14 +177,6 @@ impl PartialEq for JsonObject {
 
 impl Eq for JsonObject {}
 
-impl FromStr for JsonObject {
-    type Err = DecodeError;
-
-    fn from_str(text: &str) -> Result<Self, DecodeError> {
-        Decoder::new().decode(text)
-    }
-}
-
 impl Read for JsonObject {
     #[inline]
     fn blank() -> Self {
@@ -195,16 +192,10 @@ impl Read for JsonObject {
     }
 }
 
-impl<'de> Deserialize<'de> for JsonObject {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        read::deserialize(deserializer)
-    }
-}
-
 impl Serialize for JsonObject {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.text() {
-            Some(text) if serialize::takes_text::<S>() => serialize::text(text, serializer),
+            Some(text) if raw::takes_text::<S>() => raw::text(text, serializer),
             _ => self.deref().serialize(serializer),
         }
     }
@@ -237,22 +228,6 @@ impl From<JsonObject> for Map<String, Value> {
 impl From<JsonObject> for Value {
     fn from(object: JsonObject) -> Self {
         Self::Object(object.into())
-    }
-}
-
-impl TryFrom<JsonValue> for JsonObject {
-    type Error = DecodeError;
-
-    fn try_from(value: JsonValue) -> Result<Self, DecodeError> {
-        Decoder::UNLIMITED.decode(value.as_json())
-    }
-}
-
-impl TryFrom<Value> for JsonObject {
-    type Error = DecodeError;
-
-    fn try_from(value: Value) -> Result<Self, DecodeError> {
-        JsonValue::from(value).try_into()
     }
 }
 

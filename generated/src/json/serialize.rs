@@ -1,46 +1,10 @@
-//! Hands JSON text to a serializer: as it is to serde_json, value by value to any other.
+//! Hands a tree to a serializer value by value.
 
-use std::any::type_name;
-
-use serde::ser::{Error, Serialize, SerializeStruct, Serializer};
+use serde::ser::{Error, Serialize, Serializer};
 
 use super::Node;
-use crate::read::{RAW_MARKER, excerpt, unquote};
-
-const JSON_WRITER: &str = "&mut serde_json::ser::Serializer<";
-const JSON_TREE: &str = "serde_json::value::ser::Serializer";
-
-/// Whether `S` is serde_json's compact writer.
-///
-/// serde has no way to ask, and `TypeId` needs `'static`. A name that is not recognised only
-/// means the slower way, which every serializer understands.
-#[inline]
-pub fn takes_text<S: Serializer>() -> bool {
-    let name = type_name::<S>();
-    // A second type argument is a formatter, which must see each token.
-    name.starts_with(JSON_WRITER) && (!name.contains(',') || name.ends_with("::CompactFormatter>"))
-}
-
-/// Whether `S` is one of serde_json's serializers, or wraps one.
-fn takes_digits<S: Serializer>() -> bool {
-    let name = type_name::<S>();
-    name.contains(JSON_WRITER) || name.contains(JSON_TREE)
-}
-
-pub fn text<S: Serializer>(json: &str, serializer: S) -> Result<S::Ok, S::Error> {
-    let mut raw = serializer.serialize_struct(RAW_MARKER, 1)?;
-    raw.serialize_field(RAW_MARKER, json)?;
-    raw.end()
-}
-
-/// A string that needs no escapes. Only where [`takes_text`]: that writer appends each piece.
-pub fn plain_string<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
-    let mut raw = serializer.serialize_struct(RAW_MARKER, 3)?;
-    for piece in ["\"", text, "\""] {
-        raw.serialize_field(RAW_MARKER, piece)?;
-    }
-    raw.end()
-}
+use crate::syntax::read::{excerpt, unquote};
+use crate::syntax::write::raw::{takes_digits, text};
 
 fn number<S: Serializer>(digits: &str, serializer: S) -> Result<S::Ok, S::Error> {
     if let Ok(value) = digits.parse() {

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::read::scan::trusted_string_end;
-use crate::read::unquote;
+use crate::syntax::read::scan::trusted_string_end;
+use crate::syntax::read::unquote;
 
 /// The text of each element of an array; for an object, keys and values in turn.
 pub fn elements(json: &str) -> impl Iterator<Item = &str> {

@@ -1,14 +1,12 @@
 use std::borrow::Cow;
 use std::fmt;
-use std::str::FromStr;
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::{JsonObject, Node, serialize, split};
-use crate::read::{self, Read, Reader, Step};
-use crate::{DecodeError, Decoder, write};
+use super::{JsonObject, Node, split};
+use crate::syntax::read::{self, Read, Reader, Step};
+use crate::syntax::write::{self, raw};
 
 /// Any JSON value, held as compact text. It keeps key order and every digit, and builds no tree.
 ///
@@ -44,18 +42,7 @@ impl JsonValue {
     /// If it has none: it holds NaN or an infinity, a map whose keys are not strings, or nests
     /// past 128 levels.
     pub fn from_serialize<T: Serialize + ?Sized>(value: &T) -> serde_json::Result<Self> {
-        let json = write::foreign_to_json(value)?;
-        let checked = Decoder::UNLIMITED.decode(&json);
-        checked.map_err(serde::ser::Error::custom)
-    }
-
-    /// Parses the value into a type of your own.
-    ///
-    /// # Errors
-    ///
-    /// If it does not fit. The error's path starts at this value.
-    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
-        super::parse(&self.0, "")
+        from_foreign(value)
     }
 
     /// The value as one line of compact JSON.
@@ -124,6 +111,15 @@ impl JsonValue {
     }
 }
 
+/// Reads what a type that is not ours writes, since that may be too deep or of another kind.
+pub(super) fn from_foreign<T: Read>(value: &(impl Serialize + ?Sized)) -> serde_json::Result<T> {
+    let json = write::foreign_to_json(value)?;
+    Reader::run(&json, Reader::value).map_err(|fault| {
+        let path = read::pointer_at(&json, fault.at);
+        serde::ser::Error::custom(read::located(&path, &fault.describe(&json)))
+    })
+}
+
 impl Default for JsonValue {
     fn default() -> Self {
         Self::NULL
@@ -156,15 +152,6 @@ impl PartialEq<Value> for JsonValue {
     }
 }
 
-/// Parses JSON text. To make a JSON string, use `From`.
-impl FromStr for JsonValue {
-    type Err = DecodeError;
-
-    fn from_str(text: &str) -> Result<Self, DecodeError> {
-        Decoder::new().decode(text)
-    }
-}
-
 impl Read for JsonValue {
     fn blank() -> Self {
         Self::NULL
@@ -176,16 +163,10 @@ impl Read for JsonValue {
     }
 }
 
-impl<'de> Deserialize<'de> for JsonValue {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        read::deserialize(deserializer)
-    }
-}
-
 impl Serialize for JsonValue {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match serialize::takes_text::<S>() {
-            true => serialize::text(&self.0, serializer),
+        match raw::takes_text::<S>() {
+            true => raw::text(&self.0, serializer),
             false => Node::new(&self.0).serialize(serializer),
         }
     }

@@ -3,11 +3,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
-use crate::read::{self, Fault, Problem, Read, Reader, Step};
-use crate::{Decode, DecodeError, Decoder, RpcError};
-
-/// An element of one byte becomes an error of hundreds, so the size limit alone is too loose.
-const MAX_BATCH: usize = 100_000;
+use super::{Decode, DecodeError, Decoder, rules};
+use crate::syntax::read::{Framing, Read, Reader, Step};
 
 /// One message or a JSON-RPC batch of at most 100,000, which only 2025-03-26 allows.
 ///
@@ -70,27 +67,21 @@ impl<M: Read> Read for Messages<M> {
         let (start, mut messages) = (reader.offset(), Vec::new());
         reader.enter(b'[')?;
         while reader.has_item(b']', messages.is_empty())? {
-            if messages.len() == MAX_BATCH {
-                return reader.fail_at(start, Problem::LongBatch(MAX_BATCH));
+            if messages.len() == rules::MAX_BATCH {
+                return reader.fail_at(start, rules::LONG_BATCH);
             }
             let span = reader.skip()?;
             messages.push(Decoder::UNLIMITED.decode(reader.since(span.start)));
         }
         if messages.is_empty() {
-            return reader.fail_at(start, Problem::EmptyBatch);
+            return reader.fail_at(start, rules::EMPTY_BATCH);
         }
         *self = Self::Batch(messages);
         Ok(())
     }
 
-    fn explain(text: &str, fault: Fault) -> DecodeError {
-        match fault.problem {
-            Problem::EmptyBatch => DecodeError::in_value(text, fault),
-            Problem::LongBatch(_) => {
-                DecodeError::from_fault(text, fault, RpcError::INVALID_REQUEST)
-            }
-            _ => super::explain(text, fault),
-        }
+    fn framing() -> Framing {
+        Framing::Message
     }
 }
 
@@ -104,7 +95,7 @@ impl<M: Decode> FromStr for Messages<M> {
 
 impl<'de, M: Decode> Deserialize<'de> for Messages<M> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        read::deserialize(deserializer)
+        super::deserialize(deserializer)
     }
 }
 

@@ -3,8 +3,10 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::read::{self, Layout, Read, Reader, Step};
-use crate::{DecodeError, JsonObject, json, write};
+use super::DecodeError;
+use crate::json::JsonObject;
+use crate::syntax::read::{Layout, Read, Reader, Step};
+use crate::syntax::write;
 
 const LAYOUT: Layout = Layout {
     keys: &["method", "params"],
@@ -51,7 +53,7 @@ macro_rules! custom {
             ///
             /// -32602 with the member's path, if they do not fit.
             pub fn parse_params<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
-                json::parse_object(self.params.as_ref(), "/params")
+                super::parse_object(self.params.as_ref(), "/params")
             }
         }
 
@@ -75,7 +77,7 @@ macro_rules! custom {
 
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                read::deserialize(deserializer)
+                super::deserialize(deserializer)
             }
         }
 

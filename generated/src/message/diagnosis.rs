@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde_json::value::RawValue;
 
 use super::frame::{self, Head, Payload};
-use crate::read::{Fault, Problem, Reader, Step};
-use crate::{Decode, DecodeError, RequestId, RpcError};
+use super::{Decode, DecodeError, RequestId, RpcError, rules};
+use crate::syntax::read::{Fault, Framing, Problem, Reader, Step};
 
 struct Skip;
 
@@ -20,8 +20,21 @@ impl Payload<'_> for Skip {
     }
 }
 
+#[cold]
+pub fn explain(text: &str, fault: Fault, framing: Framing) -> DecodeError {
+    match framing {
+        // The rest of an overlong batch is not worth a look.
+        _ if fault.problem == rules::LONG_BATCH => {
+            DecodeError::from_fault(text, fault, RpcError::INVALID_REQUEST)
+        }
+        _ if fault.problem == rules::EMPTY_BATCH => DecodeError::in_value(text, fault),
+        Framing::Value => DecodeError::in_value(text, fault),
+        Framing::Message | Framing::Unanswered => in_message(text, fault).framed(framing),
+    }
+}
+
 /// Broken JSON outranks a broken envelope, which outranks `fault`, wherever each one stands.
-pub fn explain(text: &str, fault: Fault) -> DecodeError {
+fn in_message(text: &str, fault: Fault) -> DecodeError {
     let invalid = |fault| DecodeError::from_fault(text, fault, RpcError::INVALID_REQUEST);
     match Reader::check(text) {
         Err(fault) if fault.problem == Problem::TooDeep => {

@@ -1,10 +1,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::diagnosis::explain;
 use super::frame::{self, Head, Payload};
-use crate::read::{Problem, Reader, Step};
-use crate::revisions::route;
-use crate::{Decode, DecodeError, Decoder, Era, MessageKind, ProtocolVersion, RequestId, RpcError};
+use super::revisions::route;
+use super::{Decode, DecodeError, Decoder, Era, MessageKind, ProtocolVersion, RequestId, RpcError};
+use crate::syntax::read::{Framing, Problem, Reader, Step};
 
 const VERSION_IN_META: &str = "io.modelcontextprotocol/protocolVersion";
 
@@ -157,7 +158,7 @@ impl<'a> Envelope<'a> {
                 id_span: frame.id_span,
                 glance,
             }),
-            Err(fault) => Err(super::explain(text, fault)),
+            Err(fault) => Err(explain(text, fault, Framing::Message)),
         }
     }
 

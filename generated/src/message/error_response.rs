@@ -1,7 +1,8 @@
 use serde::{Deserialize, Deserializer};
 
-use crate::read::{self, Layout, Read, Reader, Step};
-use crate::{JsonObject, RequestId, RpcError};
+use super::{RequestId, RpcError};
+use crate::json::JsonObject;
+use crate::syntax::read::{Layout, Read, Reader, Step};
 
 /// A whole response that reports an error. `Display` gives its one line of JSON.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,6 +66,6 @@ impl Read for JsonrpcErrorResponse {
 
 impl<'de> Deserialize<'de> for JsonrpcErrorResponse {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        read::deserialize(deserializer)
+        super::deserialize(deserializer)
     }
 }

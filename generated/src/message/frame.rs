@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::read::{Layout, Mark, Object, Problem, Reader, Step};
-use crate::{JsonObject, JsonValue, RequestId, RpcError};
+use super::{RequestId, RpcError, rules};
+use crate::json::{JsonObject, JsonValue};
+use crate::syntax::read::{Layout, Mark, Object, Problem, Reader, Step};
 
 pub const LAYOUT: Layout = Layout {
     keys: &["jsonrpc", "id", "method", "params", "result", "error"],
@@ -133,10 +134,10 @@ impl<'a> Members<'a> {
             (None, false, None, _) => {
                 return match self.first_kind {
                     Some((null, expected)) => reader.fail_at(null, Problem::Expected(expected)),
-                    None => reader.fail_at(start, Problem::NoKind),
+                    None => reader.fail_at(start, rules::NO_KIND),
                 };
             }
-            _ => return reader.fail_at(start, Problem::TwoKinds),
+            _ => return reader.fail_at(start, rules::TWO_KINDS),
         };
         Ok(Frame {
             head,

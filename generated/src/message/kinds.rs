@@ -1,6 +1,7 @@
 //! A payload inside its envelope, for each kind of message.
 
-use crate::{JsonObject, RequestId};
+use super::RequestId;
+use crate::json::JsonObject;
 
 /// The four kinds of JSON-RPC message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

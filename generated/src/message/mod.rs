@@ -1,29 +1,52 @@
-//! JSON-RPC messages: the part that is the same in every revision.
+//! JSON-RPC, as it is in every revision: ids, errors, versions, the envelope and the decoder.
+//! It uses `syntax`, `json` and `shape`.
 
 #[cfg(feature = "2025_03_26")]
 mod batch;
+pub(crate) mod capabilities;
 mod custom;
+mod decode_error;
+mod decoder;
+mod deserialize;
 mod diagnosis;
 mod envelope;
 mod error_response;
 mod frame;
+mod free_form;
+mod id;
 mod kinds;
+mod parse;
 mod reading;
 mod response;
+mod rpc_error;
+mod rules;
+mod shapes;
+mod version;
+// prettyplease's output is not stable under rustfmt.
+#[rustfmt::skip]
+#[path = "../revisions.rs"]
+mod revisions;
 mod traits;
 mod writing;
 
 #[cfg(feature = "2025_03_26")]
 pub use batch::Messages;
 pub use custom::{CustomNotification, CustomRequest};
+pub use decode_error::DecodeError;
+pub use decoder::{Decode, Decoder};
 pub use envelope::Envelope;
 pub use error_response::JsonrpcErrorResponse;
+pub use id::{ProgressToken, RequestId};
 pub use kinds::{MessageKind, NotificationMessage, RequestMessage, ResultMessage};
 pub use response::McpResponse;
+pub use revisions::ProtocolVersion;
+pub use rpc_error::RpcError;
 pub use traits::{FromMessage, McpRequest, ToMessage};
+pub use version::Era;
 
-pub(crate) use diagnosis::explain;
+pub(crate) use deserialize::deserialize;
 pub(crate) use envelope::Route;
+pub(crate) use parse::{parse, parse_object, parse_typed};
 pub(crate) use reading::read;
 pub(crate) use traits::{Call, forbid_id, require_id, retype};
 pub(crate) use writing::display;

@@ -1,9 +1,11 @@
 //! Reads a whole message of one sender.
 
 use super::frame::{self, Head, Payload};
-use super::{Call, JsonrpcErrorResponse, NotificationMessage, RequestMessage, ResultMessage};
-use crate::JsonObject;
-use crate::read::{Problem, Read, Reader, Step};
+use super::{
+    Call, JsonrpcErrorResponse, NotificationMessage, RequestMessage, ResultMessage, rules,
+};
+use crate::json::JsonObject;
+use crate::syntax::read::{Problem, Read, Reader, Step};
 
 /// The id may come last, so the method decides what `params` is read into.
 enum Pending<Q, N, R> {
@@ -71,10 +73,10 @@ where
             .into()
         }
         (Head::Request(..), Pending::Notification(_)) => {
-            return reader.fail_at(start, Problem::NeedsNoId);
+            return reader.fail_at(start, rules::NEEDS_NO_ID);
         }
         (Head::Notification(_), Pending::Request(_)) => {
-            return reader.fail_at(start, Problem::NeedsId);
+            return reader.fail_at(start, rules::NEEDS_ID);
         }
         _ if lacks_params => return reader.fail_at(start, Problem::Missing("params")),
         (Head::Request(id, _), Pending::Request(request)) => {
@@ -92,7 +94,7 @@ where
             extra,
         }
         .into(),
-        _ => return reader.fail_at(start, Problem::TwoKinds),
+        _ => return reader.fail_at(start, rules::TWO_KINDS),
     };
     Ok(())
 }

@@ -3,9 +3,8 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::frame::{self, Head, Payload};
-use super::{JsonrpcErrorResponse, ResultMessage};
-use crate::read::{self, Fault, Problem, Read, Reader, Step};
-use crate::{Decode, DecodeError, RequestId, RpcError};
+use super::{Decode, JsonrpcErrorResponse, RequestId, ResultMessage, RpcError, rules};
+use crate::syntax::read::{Framing, Read, Reader, Step};
 
 /// The whole response to a request whose result is a `T`. `Display` gives its one line of JSON.
 ///
@@ -91,19 +90,19 @@ impl<T: Read> Read for McpResponse<T> {
                 id,
                 extra,
             }),
-            _ => return reader.fail_at(start, Problem::NotAResponse),
+            _ => return reader.fail_at(start, rules::NOT_A_RESPONSE),
         };
         Ok(())
     }
 
-    fn explain(text: &str, fault: Fault) -> DecodeError {
-        super::explain(text, fault)
+    fn framing() -> Framing {
+        Framing::Unanswered
     }
 }
 
 impl<'de, T: Decode> Deserialize<'de> for McpResponse<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        read::deserialize(deserializer)
+        super::deserialize(deserializer)
     }
 }
 

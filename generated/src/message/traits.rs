@@ -4,9 +4,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde::ser::SerializeMap;
 
-use super::{McpResponse, ResultMessage};
-use crate::read::Read;
-use crate::{DecodeError, Decoder, JsonObject, RequestId, RpcError, json, write};
+use super::{DecodeError, Decoder, McpResponse, RequestId, ResultMessage, RpcError};
+use crate::json::JsonObject;
+use crate::syntax::read::Read;
+use crate::syntax::write;
 
 /// Ties a request to its method and to the type of its result.
 ///
@@ -58,7 +59,7 @@ pub trait McpRequest {
             McpResponse::<JsonObject>::Result(message) => message,
             McpResponse::Error(message) => return Ok(McpResponse::Error(message)),
         };
-        match json::parse(&result.to_json(), "/result") {
+        match super::parse(&result.to_json(), "/result") {
             Ok(result) => Ok(McpResponse::Result(ResultMessage { id, result, extra })),
             Err(error) => Err(error
                 .with_code(RpcError::INTERNAL_ERROR)

@@ -5,9 +5,13 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use super::frame::LAYOUT;
-use super::{Call, JsonrpcErrorResponse, NotificationMessage, RequestMessage, ResultMessage};
-use crate::decode_error::located;
-use crate::{JsonObject, RequestId, RpcError, write};
+use super::{
+    Call, JsonrpcErrorResponse, NotificationMessage, RequestId, RequestMessage, ResultMessage,
+    RpcError,
+};
+use crate::json::JsonObject;
+use crate::syntax::read::located;
+use crate::syntax::write;
 
 fn is_envelope_key(key: &str) -> bool {
     LAYOUT.keys.contains(&key)

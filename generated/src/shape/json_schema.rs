@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Bounds, Object, Presence, Shape, Union};
-use crate::JsonMap;
+use crate::json::JsonMap;
 
 macro_rules! implement {
     ($($name:ty),* $(,)?) => {$(
@@ -39,8 +39,8 @@ struct Builder {
 
 fn bounded(mut schema: Value, Bounds(min, max): Bounds, keywords: [&str; 2]) -> Value {
     for (keyword, limit) in keywords.into_iter().zip([min, max]) {
-        let limit =
-            limit.and_then(|limit| serde_json::to_value(crate::write::Numbers(&limit)).ok());
+        let limit = limit
+            .and_then(|limit| serde_json::to_value(crate::syntax::write::Numbers(&limit)).ok());
         if let (Some(schema), Some(limit)) = (schema.as_object_mut(), limit) {
             schema.insert(keyword.to_owned(), limit);
         }

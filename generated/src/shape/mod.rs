@@ -1,5 +1,5 @@
-//! Each revision's schema as static tables. Validation, conversion and `JsonSchema` walk them,
-//! so none of the three needs code for each type, let alone for each pair of revisions.
+//! Each revision's schema as static tables, which validation, conversion and `JsonSchema` walk.
+//! It uses `syntax` and `json`.
 
 mod allowance;
 #[cfg(feature = "schemars")]
@@ -9,10 +9,11 @@ mod shared;
 mod validate;
 
 pub(crate) use allowance::PathAllowance;
+pub(crate) use shared::shaped;
 pub use validate::{Validate, Violation};
 pub(crate) use validate::{readable_json, refusal, violations};
 
-use crate::read::Clue;
+use crate::syntax::read::Clue;
 
 /// A type that has a table.
 pub trait Shaped: serde::Serialize {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Arm, Shape, Union, refusal};
 use crate::json::Node;
-use crate::read::Clue;
+use crate::syntax::read::Clue;
 
 impl Clue {
     pub fn is_in(self, node: &Node<'_>) -> bool {

@@ -1,42 +1,7 @@
-//! The tables of the types that every revision shares.
+//! The tables of free-form JSON and of collections.
 
-use super::{
-    FREE_OBJECT, INTEGER, Object, STRING, Shape, Shaped, UNBOUNDED, Union, arm, optional, required,
-};
-use crate::read::Clue;
-use crate::{
-    JsonMap, JsonObject, JsonValue, JsonrpcErrorResponse, McpResponse, ProgressToken,
-    ProtocolVersion, RequestId, ResultMessage, RpcError,
-};
-
-static IDENTIFIER: Shape = Shape::Union(Union {
-    tag: None,
-    arms: &[arm(&[], &[], &STRING), arm(&[], &[], &INTEGER)],
-    otherwise: None,
-    open: false,
-});
-
-static RPC_ERROR: Shape = Shape::Object(Object {
-    name: "RpcError",
-    family: "RpcError",
-    members: &[
-        required("code", &INTEGER),
-        required("message", &STRING),
-        optional("data", &Shape::Any),
-    ],
-    keeps_unknown: true,
-});
-
-static ERROR_RESPONSE: Shape = Shape::Object(Object {
-    name: "JsonrpcErrorResponse",
-    family: "JsonrpcErrorResponse",
-    members: &[
-        required("jsonrpc", &Shape::Text("2.0")),
-        required("error", &RPC_ERROR),
-        optional("id", &IDENTIFIER),
-    ],
-    keeps_unknown: true,
-});
+use super::{FREE_OBJECT, Shape, Shaped, UNBOUNDED};
+use crate::json::{JsonMap, JsonObject, JsonValue};
 
 macro_rules! shaped {
     ($($name:ident => $shape:expr),*) => {
@@ -45,19 +10,13 @@ macro_rules! shaped {
         })*
 
         #[cfg(feature = "schemars")]
-        super::json_schema::implement!($($name),*);
+        $crate::shape::json_schema::implement!($($name),*);
     };
 }
 
-shaped!(
-    JsonObject => FREE_OBJECT,
-    JsonValue => Shape::Any,
-    JsonrpcErrorResponse => ERROR_RESPONSE,
-    ProgressToken => IDENTIFIER,
-    ProtocolVersion => STRING,
-    RequestId => IDENTIFIER,
-    RpcError => RPC_ERROR
-);
+pub(crate) use shaped;
+
+shaped!(JsonObject => FREE_OBJECT, JsonValue => Shape::Any);
 
 impl<T: Shaped> Shaped for Vec<T> {
     const SHAPE: &'static Shape = &Shape::Array(T::SHAPE, UNBOUNDED);
@@ -65,34 +24,4 @@ impl<T: Shaped> Shaped for Vec<T> {
 
 impl<T: Shaped> Shaped for JsonMap<T> {
     const SHAPE: &'static Shape = &Shape::Map(T::SHAPE);
-}
-
-impl<T: Shaped> Shaped for ResultMessage<T> {
-    const SHAPE: &'static Shape = &Shape::Object(Object {
-        name: "ResultMessage",
-        family: "ResultMessage",
-        // Rust 1.85 makes these generic lists static only inside `const`.
-        members: &const {
-            [
-                required("jsonrpc", &Shape::Text("2.0")),
-                required("id", &IDENTIFIER),
-                required("result", T::SHAPE),
-            ]
-        },
-        keeps_unknown: true,
-    });
-}
-
-impl<T: Shaped> Shaped for McpResponse<T> {
-    const SHAPE: &'static Shape = &Shape::Union(Union {
-        tag: None,
-        arms: &const {
-            [
-                arm(&[], &[Clue::Has("error")], &ERROR_RESPONSE),
-                arm(&[], &[Clue::Has("result")], ResultMessage::<T>::SHAPE),
-            ]
-        },
-        otherwise: None,
-        open: false,
-    });
 }

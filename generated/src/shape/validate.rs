@@ -3,10 +3,11 @@
 use std::fmt;
 
 use super::{Bounds, Object, PathAllowance, Presence, Shape, Shaped, Union};
-use crate::decode_error::located;
 use crate::json::Node;
-use crate::read::{Decimal, MAX_DEPTH, Reader, excerpt, pointer_at, push_segment, whole};
-use crate::write;
+use crate::syntax::read::{
+    Decimal, MAX_DEPTH, Reader, excerpt, located, pointer_at, push_segment, whole,
+};
+use crate::syntax::write;
 
 /// For those who want the letter of the schema, where reading is tolerant.
 ///

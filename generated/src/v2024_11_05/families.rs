@@ -3,7 +3,7 @@
 //! Types of one family convert to each other, whatever their revisions.
 
 use super::*;
-use crate::{convert, revisions::family};
+use crate::convert::{self, family};
 
 impl convert::Convertible for Annotated {
     type Family = family::Annotated;

@@ -3,7 +3,7 @@
 //! The schema as static tables, for validation, conversion and `JsonSchema`.
 
 use super::*;
-use crate::{read, shape};
+use crate::{shape, syntax::read};
 
 static ANNOTATIONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "Annotations",

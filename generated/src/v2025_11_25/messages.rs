@@ -3,7 +3,7 @@
 //! Each sender's whole messages.
 
 use super::*;
-use crate::{message, read};
+use crate::{message, syntax::read};
 
 /// A whole JSON-RPC message from a client.
 ///
@@ -204,8 +204,8 @@ impl read::Read for ClientMessage {
             ResultFromClient,
         >(self, reader)
     }
-    fn explain(text: &str, fault: read::Fault) -> DecodeError {
-        message::explain(text, fault)
+    fn framing() -> read::Framing {
+        read::Framing::Message
     }
 }
 
@@ -227,7 +227,7 @@ impl std::fmt::Display for ClientMessage {
 
 impl<'de> serde::Deserialize<'de> for ClientMessage {
     fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        read::deserialize(input)
+        crate::message::deserialize(input)
     }
 }
 
@@ -452,8 +452,8 @@ impl read::Read for ServerMessage {
             ResultFromServer,
         >(self, reader)
     }
-    fn explain(text: &str, fault: read::Fault) -> DecodeError {
-        message::explain(text, fault)
+    fn framing() -> read::Framing {
+        read::Framing::Message
     }
 }
 
@@ -475,7 +475,7 @@ impl std::fmt::Display for ServerMessage {
 
 impl<'de> serde::Deserialize<'de> for ServerMessage {
     fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        read::deserialize(input)
+        crate::message::deserialize(input)
     }
 }
 

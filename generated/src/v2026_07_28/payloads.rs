@@ -3,7 +3,8 @@
 //! What ties each request, notification and result to its sender's messages.
 
 use super::*;
-use crate::{message, read, write};
+use crate::message;
+use crate::syntax::{read, write};
 
 impl McpRequest for CallToolRequest {
     const METHOD: &'static str = "tools/call";

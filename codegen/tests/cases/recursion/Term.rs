@@ -49,6 +49,6 @@ impl read::Read for Term {
 
 impl<'de> serde::Deserialize<'de> for Term {
     fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        read::deserialize(input)
+        crate::message::deserialize(input)
     }
 }

@@ -52,6 +52,6 @@ impl read::Read for NoteType {
 
 impl<'de> serde::Deserialize<'de> for NoteType {
     fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        read::deserialize(input)
+        crate::message::deserialize(input)
     }
 }

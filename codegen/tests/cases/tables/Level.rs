@@ -59,6 +59,6 @@ impl read::Read for Level {
 
 impl<'de> serde::Deserialize<'de> for Level {
     fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        read::deserialize(input)
+        crate::message::deserialize(input)
     }
 }

@@ -76,6 +76,6 @@ impl read::Read for Page {
 
 impl<'de> serde::Deserialize<'de> for Page {
     fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        read::deserialize(input)
+        crate::message::deserialize(input)
     }
 }

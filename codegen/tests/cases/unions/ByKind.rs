@@ -55,6 +55,6 @@ impl read::Read for ByKind {
 
 impl<'de> serde::Deserialize<'de> for ByKind {
     fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        read::deserialize(input)
+        crate::message::deserialize(input)
     }
 }

@@ -49,6 +49,6 @@ impl read::Read for ByMember {
 
 impl<'de> serde::Deserialize<'de> for ByMember {
     fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        read::deserialize(input)
+        crate::message::deserialize(input)
     }
 }

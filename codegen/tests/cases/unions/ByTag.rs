@@ -48,6 +48,6 @@ impl read::Read for ByTag {
 
 impl<'de> serde::Deserialize<'de> for ByTag {
     fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        read::deserialize(input)
+        crate::message::deserialize(input)
     }
 }

@@ -891,7 +891,7 @@ impl ResultFromServer {
 /// </details>
 pub type ServerNotification = NotificationFromServer;
 
-/// A server's request, which in this revision is an [`InputRequest`]: it travels inside an [`InputRequiredResult`], not as a message of its own.
+/// A server's request, which in this revision is an [`InputRequest`]: it travels inside a result that asks for input, not as a message of its own.
 pub type ServerRequest = InputRequest;
 
 /// Another name for [`ResultFromServer`].

@@ -1,0 +1,243 @@
+//! The TOML tables under `schema/`. Each file explains its own entries.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::errata::Erratum;
+use super::files::{ERRATA, HELPERS, NAMING, READING, REVISIONS, table};
+use super::table::{List, Table};
+use crate::error::Place;
+use crate::{Error, Files};
+
+pub struct Config {
+    pub revisions: Vec<RevisionEntry>,
+    pub errata: Vec<Erratum>,
+    pub naming: Naming,
+    pub reading: Reading,
+    pub helpers: Table<Helper>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Revisions {
+    revision: Vec<RevisionEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RevisionEntry {
+    pub name: String,
+    pub schema: String,
+    /// A revision whose errata this one takes, as far as they still fit.
+    pub errata_from: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Errata {
+    erratum: Vec<Erratum>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Naming {
+    pub topics: Vec<Topic>,
+    pub roles: Table<String>,
+    pub types: Table<String>,
+    pub inline: Table<String>,
+    pub members: Table<String>,
+    pub variants: Table<String>,
+    pub aliases: Table<String>,
+    pub orders: Table<Vec<String>>,
+    pub shared: Table<Shared>,
+    pub results: Table<String>,
+    pub further_results: Table<String>,
+    pub families: Table<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Topic {
+    pub name: String,
+    pub words: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Shared {
+    #[serde(rename = "type")]
+    pub rust_type: String,
+    pub outline: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Reading {
+    pub versions: List,
+    pub at_least_zero: List,
+    pub kept: List,
+    pub lenient: List,
+    pub closed: List,
+    pub constants: Table<String>,
+    pub implied: Table<String>,
+    pub presets: Table<Value>,
+    pub defaults: Table<Value>,
+    pub tells: Table<Vec<String>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Helper {
+    pub needs: Vec<String>,
+    pub each: Option<String>,
+}
+
+impl Config {
+    pub fn parse(inputs: &Files) -> Result<Self, Error> {
+        let config = Self {
+            revisions: table::<Revisions>(inputs, REVISIONS)?.revision,
+            errata: table::<Errata>(inputs, ERRATA)?.erratum,
+            naming: table(inputs, NAMING)?,
+            reading: table(inputs, READING)?,
+            helpers: table(inputs, HELPERS)?,
+        };
+        config.check_revision_names()?;
+        config.check_rust_names()?;
+        Ok(config)
+    }
+
+    fn check_revision_names(&self) -> Result<(), Error> {
+        let names: Vec<&String> = self.revisions.iter().map(|entry| &entry.name).collect();
+        if names.is_empty() {
+            return Place::root(REVISIONS)
+                .join("revision")
+                .fail("expected at least one revision");
+        }
+        for (index, name) in names.iter().enumerate() {
+            let plain = name
+                .bytes()
+                .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'z' | b'-'));
+            if !plain || name.is_empty() || names[..index].contains(name) {
+                let place = Place::root(REVISIONS).join("revision").join(index);
+                return place.fail("a name is digits, small letters and `-`, and is listed once");
+            }
+        }
+        for (index, entry) in self.revisions.iter().enumerate() {
+            if let Some(other) = entry
+                .errata_from
+                .as_ref()
+                .filter(|other| !names.contains(other))
+            {
+                let place = Place::root(REVISIONS).join("revision").join(index);
+                return place
+                    .join("errata_from")
+                    .fail(format!("there is no revision {other}"));
+            }
+        }
+        for (index, erratum) in self.errata.iter().enumerate() {
+            let place = Place::root(ERRATA).join("erratum").join(index);
+            if erratum.revisions.is_empty() {
+                return place.fail("stale erratum: it lists no revision");
+            }
+            if let Some(name) = erratum.revisions.iter().find(|name| !names.contains(name)) {
+                return place.fail(format!("stale erratum: there is no revision {name}"));
+            }
+        }
+        Ok(())
+    }
+
+    /// The emitters take these names as they are.
+    fn check_rust_names(&self) -> Result<(), Error> {
+        let (naming, root) = (&self.naming, Place::root(NAMING));
+        let tables = [
+            ("types", &naming.types),
+            ("inline", &naming.inline),
+            ("variants", &naming.variants),
+            ("families", &naming.families),
+        ];
+        for (table, entries) in tables {
+            for (key, name) in entries.iter() {
+                // Only these tables replace a `*`, and it stands for part of a name.
+                let is_pattern = key.starts_with('*') && ["inline", "families"].contains(&table);
+                let name = name.replace('*', if is_pattern { "X" } else { "*" });
+                check_type_name(&name, &root.join(table).join(key))?;
+            }
+        }
+        for alias in naming.aliases.keys() {
+            check_type_name(alias, &root.join("aliases").join(alias))?;
+        }
+        for (key, shared) in naming.shared.iter() {
+            check_type_name(&shared.rust_type, &root.join("shared").join(key))?;
+        }
+        for (index, topic) in naming.topics.iter().enumerate() {
+            check_file_name(&topic.name, &root.join("topics").join(index))?;
+        }
+        let mut helpers = self.helpers.keys();
+        helpers.try_for_each(|file| check_file_name(file, &Place::root(HELPERS).join(file)))
+    }
+
+    pub fn check_all_used(&self) -> Result<(), Error> {
+        let (naming, reading) = (&self.naming, &self.reading);
+        let tables = [
+            (NAMING, "/roles", naming.roles.first_unused()),
+            (NAMING, "/types", naming.types.first_unused()),
+            (NAMING, "/inline", naming.inline.first_unused()),
+            (NAMING, "/members", naming.members.first_unused()),
+            (NAMING, "/variants", naming.variants.first_unused()),
+            (NAMING, "/aliases", naming.aliases.first_unused()),
+            (NAMING, "/orders", naming.orders.first_unused()),
+            (NAMING, "/shared", naming.shared.first_unused()),
+            (NAMING, "/results", naming.results.first_unused()),
+            (
+                NAMING,
+                "/further_results",
+                naming.further_results.first_unused(),
+            ),
+            (NAMING, "/families", naming.families.first_unused()),
+            (READING, "/versions", reading.versions.0.first_unused()),
+            (
+                READING,
+                "/at_least_zero",
+                reading.at_least_zero.0.first_unused(),
+            ),
+            (READING, "/kept", reading.kept.0.first_unused()),
+            (READING, "/lenient", reading.lenient.0.first_unused()),
+            (READING, "/closed", reading.closed.0.first_unused()),
+            (READING, "/constants", reading.constants.first_unused()),
+            (READING, "/implied", reading.implied.first_unused()),
+            (READING, "/presets", reading.presets.first_unused()),
+            (READING, "/defaults", reading.defaults.first_unused()),
+            (READING, "/tells", reading.tells.first_unused()),
+            (HELPERS, "", self.helpers.first_unused()),
+        ];
+        for (file, table, unused) in tables {
+            if let Some(key) = unused {
+                let place = Place::root(file).below(table).join(key);
+                return place.fail("stale entry: it applies to nothing in any revision");
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_identifier(name: &str, allowed: fn(u8) -> bool) -> bool {
+    name.bytes().all(allowed) && syn::parse_str::<syn::Ident>(name).is_ok()
+}
+
+fn check_type_name(name: &str, place: &Place) -> Result<(), Error> {
+    let is_capital = name.starts_with(|first: char| first.is_ascii_uppercase());
+    match is_capital && is_identifier(name, |byte| byte.is_ascii_alphanumeric()) {
+        true => Ok(()),
+        false => place.fail("expected a Rust name in UpperCamelCase"),
+    }
+}
+
+fn check_file_name(name: &str, place: &Place) -> Result<(), Error> {
+    match is_identifier(
+        name,
+        |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'),
+    ) {
+        true => Ok(()),
+        false => place.fail("expected a Rust module's name in snake_case"),
+    }
+}

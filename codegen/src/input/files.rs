@@ -1,0 +1,26 @@
+//! The files under `schema/`, as text.
+
+use serde::de::DeserializeOwned;
+
+use crate::error::Place;
+use crate::{Error, Files};
+
+pub const REVISIONS: &str = "revisions.toml";
+pub const ERRATA: &str = "errata.toml";
+pub const NAMING: &str = "naming.toml";
+pub const READING: &str = "reading.toml";
+pub const HELPERS: &str = "helpers.toml";
+
+/// The text of an input, less the byte order mark that some editors add.
+pub fn text<'a>(inputs: &'a Files, file: &str) -> Result<&'a str, Error> {
+    match inputs.get(file) {
+        Some(text) => Ok(text.trim_start_matches('\u{feff}')),
+        None => Place::root(file).fail("the file is missing"),
+    }
+}
+
+pub fn table<T: DeserializeOwned>(inputs: &Files, file: &str) -> Result<T, Error> {
+    // A multi-line string would keep its CRLF.
+    let text = text(inputs, file)?.replace("\r\n", "\n");
+    toml::from_str(&text).map_err(|cause| Place::root(file).error(cause.to_string()))
+}

@@ -1,0 +1,37 @@
+//! The two senders, and the names of their unions.
+
+use std::fmt;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sender {
+    Client,
+    Server,
+}
+
+/// One sender's payload unions.
+pub struct Side {
+    pub sender: Sender,
+    pub requests: String,
+    pub notifications: String,
+    pub results: String,
+}
+
+impl fmt::Display for Sender {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Client => "Client",
+            Self::Server => "Server",
+        })
+    }
+}
+
+impl Side {
+    pub fn of(sender: Sender) -> Self {
+        Self {
+            sender,
+            requests: format!("RequestFrom{sender}"),
+            notifications: format!("NotificationFrom{sender}"),
+            results: format!("ResultFrom{sender}"),
+        }
+    }
+}
