@@ -3,7 +3,8 @@
 pub use crate::convert::{ConvertError, ConvertTo, Converted};
 pub use crate::json::{JsonMap, JsonObject, JsonValue};
 pub use crate::message::{
-    CustomNotification, CustomRequest, Decode, DecodeError, Decoder, Envelope, Era, FromMessage,
+    CustomNotification, CustomRequest, Decode, DecodeError, Decoder, Envelope, Era,
+    ExtensionCapability, ExtensionNotification, ExtensionRequest, ExtensionResult, FromMessage,
     JsonrpcErrorResponse, McpRequest, McpResponse, MessageKind, NotificationMessage, ProgressToken,
     ProtocolVersion, RequestId, RequestMessage, ResultMessage, RpcError, ToMessage,
 };

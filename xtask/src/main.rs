@@ -15,7 +15,7 @@ Usage: cargo xtask <command>
   regen            write the generated crate from schema/
   regen --check    write nothing; fail if the committed output is stale
   bench [...]      measure beside the rivals; `bench --help` lists its options
-  interop          run the official conformance suite and SDKs against our programs";
+  interop [PART..] run the official conformance suite and SDKs against our programs";
 
 fn main() -> ExitCode {
     match run() {
@@ -37,11 +37,11 @@ fn run() -> Result<()> {
         ["regen"] => regen::run(&workspace()?, regen::Mode::Write),
         ["regen", "--check"] => regen::run(&workspace()?, regen::Mode::Check),
         ["bench", options @ ..] => bench::run(&workspace()?, options),
-        ["interop"] => interop::run(&workspace()?),
         [] | ["help" | "--help" | "-h"] | [_, "--help" | "-h"] => {
             println!("{USAGE}");
             Ok(())
         }
+        ["interop", parts @ ..] => interop::run(&workspace()?, parts),
         _ => bail!("unknown command `{}`\n\n{USAGE}", arguments.join(" ")),
     }
 }

@@ -32,6 +32,8 @@ struct Content {
     /// The text as it was read, until the first edit.
     text: Option<String>,
     members: OnceLock<JsonMap<JsonValue>>,
+    /// Why the value that this stands for has no JSON form.
+    fault: Option<Box<str>>,
 }
 
 static EMPTY: JsonMap<JsonValue> = JsonMap::new();
@@ -52,9 +54,27 @@ impl JsonObject {
         Self((compact != "{}").then(|| {
             Box::new(Content {
                 text: Some(compact.into()),
-                members: OnceLock::new(),
+                ..Content::default()
             })
         }))
+    }
+
+    /// Stands for a value with no JSON form where a conversion cannot fail. Writing it fails.
+    pub(crate) fn unwritable(cause: &dyn fmt::Display) -> Self {
+        Self(Some(Box::new(Content {
+            fault: Some(cause.to_string().into()),
+            ..Content::default()
+        })))
+    }
+
+    #[inline]
+    fn check_writable<E: serde::ser::Error>(&self) -> Result<(), E> {
+        self.fault().map_or(Ok(()), |fault| Err(E::custom(fault)))
+    }
+
+    #[inline]
+    fn fault(&self) -> Option<&str> {
+        self.0.as_ref()?.fault.as_deref()
     }
 
     /// The JSON form of `value`.
@@ -96,7 +116,7 @@ impl JsonObject {
 impl Extra for JsonObject {
     #[inline]
     fn holds_none(&self) -> bool {
-        self.is_empty()
+        self.is_empty() && self.fault().is_none()
     }
 
     /// The member stays text, as most are only ever passed on.
@@ -106,6 +126,7 @@ impl Extra for JsonObject {
             Some(Content {
                 text: Some(text),
                 members,
+                ..
             }) if members.get().is_none() => {
                 text.pop();
                 text.extend([",", quoted_key, ":", json, "}"]);
@@ -119,6 +140,7 @@ impl Extra for JsonObject {
         map: &mut M,
         taken: &dyn Fn(&str) -> bool,
     ) -> Result<(), M::Error> {
+        self.check_writable()?;
         let mut free = self.iter().filter(|(key, _)| !taken(key));
         free.try_for_each(|(key, value)| map.serialize_entry(key, value))
     }
@@ -194,6 +216,7 @@ impl Read for JsonObject {
 
 impl Serialize for JsonObject {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.check_writable()?;
         match self.text() {
             Some(text) if raw::takes_text::<S>() => raw::text(text, serializer),
             _ => self.deref().serialize(serializer),
@@ -205,8 +228,8 @@ impl From<JsonMap<JsonValue>> for JsonObject {
     fn from(members: JsonMap<JsonValue>) -> Self {
         Self((!members.is_empty()).then(|| {
             Box::new(Content {
-                text: None,
                 members: members.into(),
+                ..Content::default()
             })
         }))
     }

@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::DecodeError;
+use super::{Decode, DecodeError, payload};
 use crate::json::JsonObject;
 use crate::syntax::read::{Layout, Read, Reader, Step};
 use crate::syntax::write;
@@ -55,6 +55,23 @@ macro_rules! custom {
             pub fn parse_params<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
                 super::parse_object(self.params.as_ref(), "/params")
             }
+
+            /// Adds the members of `meta`, such as a `RequestMetaObject`, to `_meta` in the params.
+            #[must_use]
+            pub fn with_meta(mut self, meta: impl Serialize) -> Self {
+                payload::add_meta(self.params.get_or_insert_default(), &meta);
+                self
+            }
+
+            /// Reads `_meta` as one of this crate's types, such as a `RequestMetaObject`. Ask for
+            /// an `Option` where it may be absent.
+            ///
+            /// # Errors
+            ///
+            /// -32602 with the member's path, if it is missing or does not fit.
+            pub fn parse_meta<T: Decode>(&self) -> Result<T, DecodeError> {
+                payload::decode_member(self.params.as_ref(), "/params", "_meta")
+            }
         }
 
         impl Read for $name {
@@ -95,11 +112,13 @@ macro_rules! custom {
 custom! {
     /// A request whose method the revision does not define for its sender.
     ///
-    /// To type its response, implement [`McpRequest`](crate::McpRequest).
+    /// To give it a type, implement [`ExtensionRequest`](crate::ExtensionRequest).
     CustomRequest
 }
 
 custom! {
     /// A notification whose method the revision does not define for its sender.
+    ///
+    /// To give it a type, implement [`ExtensionNotification`](crate::ExtensionNotification).
     CustomNotification
 }

@@ -106,6 +106,14 @@ impl DecodeError {
         Self::from_fault(text, fault, RpcError::INVALID_PARAMS)
     }
 
+    /// The same fault, in a value that stands at `root`.
+    pub(crate) fn below(self, root: &str) -> Self {
+        let place = located(self.path(), "");
+        let reason = self.message().strip_prefix(&place);
+        let path = format!("{root}{}", self.path());
+        Self::new(self.code(), path, reason.unwrap_or(self.message()))
+    }
+
     pub(crate) fn with_code(mut self, code: i64) -> Self {
         self.0.code = code;
         self

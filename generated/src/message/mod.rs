@@ -11,11 +11,13 @@ mod deserialize;
 mod diagnosis;
 mod envelope;
 mod error_response;
+mod extension;
 mod frame;
 mod free_form;
 mod id;
 mod kinds;
 mod parse;
+pub(crate) mod payload;
 mod reading;
 mod response;
 mod rpc_error;
@@ -36,6 +38,9 @@ pub use decode_error::DecodeError;
 pub use decoder::{Decode, Decoder};
 pub use envelope::Envelope;
 pub use error_response::JsonrpcErrorResponse;
+pub use extension::{
+    ExtensionCapability, ExtensionNotification, ExtensionRequest, ExtensionResult,
+};
 pub use id::{ProgressToken, RequestId};
 pub use kinds::{MessageKind, NotificationMessage, RequestMessage, ResultMessage};
 pub use response::McpResponse;

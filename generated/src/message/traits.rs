@@ -11,7 +11,8 @@ use crate::syntax::write;
 
 /// Ties a request to its method and to the type of its result.
 ///
-/// Implement it for an extension's method:
+/// Implement it for an extension's method, with [`ExtensionRequest`](super::ExtensionRequest) if
+/// the type holds the params too:
 ///
 /// ```
 /// use mcp_wire::McpRequest;
@@ -59,7 +60,7 @@ pub trait McpRequest {
             McpResponse::<JsonObject>::Result(message) => message,
             McpResponse::Error(message) => return Ok(McpResponse::Error(message)),
         };
-        match super::parse(&result.to_json(), "/result") {
+        match super::payload::parse_payload(Some(&result), "/result") {
             Ok(result) => Ok(McpResponse::Result(ResultMessage { id, result, extra })),
             Err(error) => Err(error
                 .with_code(RpcError::INTERNAL_ERROR)

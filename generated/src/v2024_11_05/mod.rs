@@ -34,6 +34,9 @@ mod capabilities_helpers;
 #[path = "../helpers/content.rs"]
 mod content_helpers;
 
+#[path = "../helpers/extension_messages.rs"]
+mod extension_messages_helpers;
+
 #[path = "../helpers/trace.rs"]
 mod trace_helpers;
 

@@ -40,6 +40,9 @@ mod content_helpers;
 #[path = "../helpers/elicitation.rs"]
 mod elicitation_helpers;
 
+#[path = "../helpers/extension_messages.rs"]
+mod extension_messages_helpers;
+
 #[path = "../helpers/form_mode.rs"]
 mod form_mode_helpers;
 

@@ -48,6 +48,12 @@ mod content_helpers;
 #[path = "../helpers/elicitation.rs"]
 mod elicitation_helpers;
 
+#[path = "../helpers/extension_capabilities.rs"]
+mod extension_capabilities_helpers;
+
+#[path = "../helpers/extension_messages.rs"]
+mod extension_messages_helpers;
+
 #[path = "../helpers/form_mode.rs"]
 mod form_mode_helpers;
 

@@ -55,7 +55,24 @@ struct Metadata {
     target_directory: PathBuf,
 }
 
-pub fn run(root: &Path) -> Result<()> {
+type Part = fn(&Setup, &mut Report) -> Result<()>;
+
+/// What can be run alone, by name.
+const PARTS: &[(&str, Part)] = &[
+    ("suite", suite::check),
+    ("sdks", |setup, report| {
+        sdks::check(setup, report);
+        Ok(())
+    }),
+];
+
+/// Runs the parts that are `wanted`, or all if none is named.
+pub fn run(root: &Path, wanted: &[&str]) -> Result<()> {
+    let names: Vec<&str> = PARTS.iter().map(|(name, _)| *name).collect();
+    for name in wanted {
+        let known = names.join(", ");
+        ensure!(names.contains(name), "no part `{name}`; there are {known}");
+    }
     let shell = Shell::new()?;
     shell.change_dir(root);
     let cargo = std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
@@ -73,8 +90,11 @@ pub fn run(root: &Path) -> Result<()> {
 
     let start = Instant::now();
     let mut report = Report::default();
-    suite::check(&setup, &mut report)?;
-    sdks::check(&setup, &mut report);
+    for (name, check) in PARTS {
+        if wanted.is_empty() || wanted.contains(name) {
+            check(&setup, &mut report)?;
+        }
+    }
     let Report { failures } = report;
     ensure!(
         failures == 0,

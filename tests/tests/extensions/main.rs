@@ -1,0 +1,3 @@
+//! The official extensions, and a user's own.
+
+mod own;
