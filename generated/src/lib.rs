@@ -28,7 +28,9 @@
 //! | `2026_07_28` (default) | the module `v2026_07_28`, which this root re-exports and stays with |
 //! | `2025_11_25`, `2025_06_18`, `2025_03_26`, `2024_11_05` | a module each; with any two, [`ConvertTo`] between them |
 //! | `http` | the module `http`: Streamable HTTP's mirrored headers and statuses |
-//! | `schemars` | a tool's schemas from Rust types, and `JsonSchema` for ours |
+//! | `schemars` | a tool's schemas, a prompt's arguments and a form from Rust types, and `JsonSchema` for ours |
+//! | `base64` | images, audio and blobs from bytes and back |
+//! | `seal` | `StateKey`: request state that a client cannot forge |
 //!
 //! # Where to start
 //!
@@ -70,8 +72,7 @@ mod pinned;
 mod prelude;
 mod shape;
 mod syntax;
-#[cfg(feature = "schemars")]
-mod tool_schema;
+mod toolkit;
 
 #[allow(unused_imports)]
 pub use pinned::*;

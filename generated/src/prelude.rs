@@ -5,7 +5,10 @@ pub use crate::json::{JsonMap, JsonObject, JsonValue};
 pub use crate::message::{
     CustomNotification, CustomRequest, Decode, DecodeError, Decoder, Envelope, Era,
     ExtensionCapability, ExtensionNotification, ExtensionRequest, ExtensionResult, FromMessage,
-    JsonrpcErrorResponse, McpRequest, McpResponse, MessageKind, NotificationMessage, ProgressToken,
-    ProtocolVersion, RequestId, RequestMessage, ResultMessage, RpcError, ToMessage,
+    JsonrpcErrorResponse, McpRequest, McpResponse, MessageKind, NotificationMessage, Paged,
+    ProgressToken, ProtocolVersion, RequestId, RequestMessage, ResultMessage, RpcError, ToMessage,
 };
 pub use crate::shape::{Validate, Violation};
+#[cfg(feature = "seal")]
+pub use crate::toolkit::StateKey;
+pub use crate::toolkit::{IntoArguments, UriTemplate};

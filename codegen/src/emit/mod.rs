@@ -1,6 +1,7 @@
 //! The last stage: one emitter for each output.
 //! It uses `model`, and from `input` only what quotes a schema in the docs.
 
+mod constructors;
 mod conversions;
 mod docs;
 mod messages;
@@ -8,6 +9,7 @@ mod module;
 mod output;
 mod payloads;
 mod read;
+mod requests;
 mod revisions;
 mod shapes;
 mod tokens;

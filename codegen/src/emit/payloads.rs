@@ -24,6 +24,7 @@ pub fn emit(revision: &Revision) -> TokenStream {
             }
         })
     });
+    let accessors = super::requests::emit(revision);
     let sides = revision.sides.iter().map(|side| side_impls(revision, side));
     quote! {
         //! What ties each request, notification and result to its sender's messages.
@@ -31,6 +32,7 @@ pub fn emit(revision: &Revision) -> TokenStream {
         use crate::message;
         use crate::syntax::{read, write};
         #(#requests)*
+        #accessors
         #(#sides)*
     }
 }

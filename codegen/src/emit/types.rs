@@ -1,15 +1,13 @@
-//! Each type with its docs, constructors and accessors.
+//! Each type with its docs and accessors.
 
 use heck::ToSnakeCase;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::docs;
-use super::tokens::{from_impl, ident, named, rust_type, struct_literal};
+use super::tokens::{from_impl, ident, named, rust_type};
+use super::{constructors, docs};
 use crate::Error;
-use crate::model::{
-    ConstantPresence, Definition, Enum, Field, Kind, Presence, Revision, Struct, Type, Union,
-};
+use crate::model::{ConstantPresence, Definition, Enum, Kind, Revision, Struct, Type, Union};
 
 pub fn emit(revision: &Revision, definition: &Definition) -> Result<TokenStream, Error> {
     let name = ident(&definition.rust_name);
@@ -23,7 +21,7 @@ pub fn emit(revision: &Revision, definition: &Definition) -> Result<TokenStream,
         (_, Kind::Struct(body)) => {
             let (item, constructors) = (
                 structure(revision, &name, body),
-                constructors(revision, definition, body)?,
+                constructors::emit(revision, definition, body)?,
             );
             quote!(#docs #item #constructors)
         }
@@ -80,7 +78,7 @@ fn type_docs(revision: &Revision, definition: &Definition) -> TokenStream {
     docs::own(&paragraphs.join("\n\n"))
 }
 
-fn omit_flags(body: &Struct) -> impl Iterator<Item = (Ident, &str)> {
+pub fn omit_flags(body: &Struct) -> impl Iterator<Item = (Ident, &str)> {
     let optional = body
         .constants
         .iter()
@@ -120,125 +118,6 @@ fn structure(revision: &Revision, name: &Ident, body: &Struct) -> TokenStream {
     quote! {
         #[derive(Clone, Debug, PartialEq)]
         pub struct #name { #(#fields,)* #(#flags,)* #extra }
-    }
-}
-
-/// The type of the argument for `field`, and the argument as the field's type.
-fn argument(revision: &Revision, body: &Struct, field: &Field) -> (TokenStream, TokenStream) {
-    let (name, ty) = (ident(&field.name), rust_type(revision, &field.ty));
-    // A bare integer literal is an `i32` behind `impl Into`, and that is no `u64`.
-    let is_exact = matches!(revision.resolve(&field.ty), Type::Boolean | Type::Count(_))
-        || (body.method().is_some() && revision.struct_of(&field.ty).is_some());
-    match is_exact {
-        true => (ty, quote!(#name)),
-        false => (quote!(impl Into<#ty>), quote!(#name.into())),
-    }
-}
-
-fn setter(field: &Ident, ty: &TokenStream, value: &TokenStream) -> TokenStream {
-    let method = format_ident!("with_{}", field.to_string().trim_end_matches('_'));
-    let docs = docs::own(&format!("Sets [`Self::{field}`]."));
-    quote! {
-        #docs
-        #[must_use]
-        pub fn #method(mut self, #field: #ty) -> Self {
-            self.#field = #value;
-            self
-        }
-    }
-}
-
-fn constructors(
-    revision: &Revision,
-    definition: &Definition,
-    body: &Struct,
-) -> Result<TokenStream, Error> {
-    let name = ident(&definition.rust_name);
-    let (required, others): (Vec<&Field>, Vec<&Field>) =
-        body.fields.iter().partition(|field| field.is_argument());
-    let parameters = required.iter().map(|field| {
-        let (name, (ty, _)) = (ident(&field.name), argument(revision, body, field));
-        quote!(#name: #ty)
-    });
-    let literal = struct_literal(revision, definition, body, false, |field| {
-        match &field.presence {
-            Presence::Implied(text) => Some(quote!(Some(#text.to_owned()))),
-            _ => field
-                .is_argument()
-                .then(|| argument(revision, body, field).1),
-        }
-    })?;
-    let setters = others.iter().map(|field| {
-        let (ty, value) = argument(revision, body, field);
-        setter(
-            &ident(&field.name),
-            &ty,
-            &if field.is_option() {
-                quote!(Some(#value))
-            } else {
-                value
-            },
-        )
-    });
-    let flags = omit_flags(body).map(|(flag, _)| setter(&flag, &quote!(bool), &quote!(#flag)));
-    let rest = match body.method() {
-        Some(method) => method_accessors(method),
-        None if body.keeps_unknown => setter(
-            &ident("extra"),
-            &quote!(impl Into<JsonObject>),
-            &quote!(extra.into()),
-        ),
-        None => quote!(),
-    };
-    let default = required.is_empty().then(|| {
-        quote! {
-            impl Default for #name {
-                #[inline]
-                fn default() -> Self {
-                    Self::new()
-                }
-            }
-        }
-    });
-    Ok(quote! {
-        impl #name {
-            /// A value with only what is required.
-            #[inline]
-            pub fn new(#(#parameters),*) -> Self {
-                #literal
-            }
-            #(#setters)*
-            #(#flags)*
-            #rest
-        }
-        #default
-    })
-}
-
-fn method_accessors(method: &str) -> TokenStream {
-    let docs = docs::own(&format!("The method, {}.", docs::code(method)));
-    quote! {
-        #docs
-        #[inline]
-        pub fn method(&self) -> &String {
-            static METHOD: std::sync::OnceLock<String> = std::sync::OnceLock::new();
-            METHOD.get_or_init(Self::method_name)
-        }
-        #docs
-        #[inline]
-        pub fn method_name() -> String {
-            Self::method_value().to_owned()
-        }
-        #docs
-        #[inline]
-        pub const fn method_value() -> &'static str {
-            #method
-        }
-        /// Members beside `method` and `params`, when this was read on its own and not in a message.
-        #[inline]
-        pub fn extra(&self) -> &JsonObject {
-            &self.extra
-        }
     }
 }
 
@@ -289,6 +168,14 @@ fn enumeration(name: &Ident, listed: &Enum, docs: &TokenStream) -> TokenStream {
         }
 
         #from_text
+
+        impl std::str::FromStr for #name {
+            type Err = std::convert::Infallible;
+            #[inline]
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
+                Ok(text.into())
+            }
+        }
 
         impl std::fmt::Display for #name {
             #[inline]

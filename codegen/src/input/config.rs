@@ -49,6 +49,7 @@ pub struct Naming {
     pub variants: Table<String>,
     pub aliases: Table<String>,
     pub orders: Table<Vec<String>>,
+    pub constructors: Table<Vec<String>>,
     pub shared: Table<Shared>,
     pub results: Table<String>,
     pub further_results: Table<String>,
@@ -89,6 +90,8 @@ pub struct Reading {
 #[serde(default, deny_unknown_fields)]
 pub struct Helper {
     pub needs: Vec<String>,
+    pub lacks: Vec<String>,
+    pub sets: Vec<String>,
     pub each: Option<String>,
 }
 
@@ -186,6 +189,7 @@ impl Config {
             (NAMING, "/variants", naming.variants.first_unused()),
             (NAMING, "/aliases", naming.aliases.first_unused()),
             (NAMING, "/orders", naming.orders.first_unused()),
+            (NAMING, "/constructors", naming.constructors.first_unused()),
             (NAMING, "/shared", naming.shared.first_unused()),
             (NAMING, "/results", naming.results.first_unused()),
             (

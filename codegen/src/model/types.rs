@@ -20,6 +20,8 @@ pub struct Helper {
     pub file: String,
     /// Its macro is applied to each struct that has this member.
     pub each: Option<String>,
+    /// The fields whose `with_*` it has, as `Type.member`.
+    pub sets: Vec<String>,
 }
 
 pub struct Definition {
@@ -73,6 +75,8 @@ pub struct Struct {
     pub lenient: bool,
     /// The definition that answers it, if it is a request.
     pub result: Option<String>,
+    /// The keys of the arguments that lead its named constructor, if a table gives their order.
+    pub leading: Vec<String>,
 }
 
 pub struct Constant {

@@ -1,14 +1,24 @@
-//! Typed arguments of tools and prompts.
+//! A tool's typed arguments.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::*;
-use crate::message;
+use crate::{message, toolkit};
 
 const PATH: &str = "/params/arguments";
 
 impl CallToolRequestParams {
+    /// Sets [`Self::arguments`], from pairs, a [`JsonObject`] or `json!({…})`.
+    ///
+    /// `null` is no arguments. Any other value that is no object goes to `extra`, so that it is
+    /// sent as it is and [`Validate`] reports it.
+    #[must_use]
+    pub fn with_arguments(mut self, arguments: impl IntoArguments<JsonObject>) -> Self {
+        self.arguments = toolkit::place_arguments(arguments, &mut self.extra);
+        self
+    }
+
     /// Parses the arguments into a type of your own. No arguments count as `{}`.
     ///
     /// # Errors
@@ -26,30 +36,5 @@ impl CallToolRequestParams {
     /// As for [`JsonObject::from_serialize`].
     pub fn try_with_arguments(self, arguments: &impl Serialize) -> serde_json::Result<Self> {
         Ok(self.with_arguments(JsonObject::from_serialize(arguments)?))
-    }
-}
-
-impl GetPromptRequestParams {
-    /// Parses the arguments, which are all strings, into a type of your own.
-    ///
-    /// # Errors
-    ///
-    /// -32602 with the member's path, if they do not fit.
-    pub fn parse_arguments<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
-        let members = self.arguments.iter().flatten();
-        let object = members.map(|(key, value)| (key, value.as_str())).collect();
-        message::parse_object(Some(&object), PATH)
-    }
-}
-
-#[cfg(feature = "schemars")]
-impl Tool {
-    /// A tool whose arguments are a `T`, with its doc comment as the description.
-    pub fn for_input<T: schemars::JsonSchema>(name: impl Into<String>) -> Self {
-        let schema = crate::tool_schema::input::<T>();
-        let description = schema.get("description");
-        let mut tool = Self::new(schema, name);
-        tool.description = description.and_then(|text| text.as_str().map(Into::into));
-        tool
     }
 }

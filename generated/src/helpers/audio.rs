@@ -15,3 +15,20 @@ impl CallToolResult {
         Self::new([ContentBlock::audio(data, mime_type)])
     }
 }
+
+#[cfg(feature = "base64")]
+impl AudioContent {
+    /// From the bytes of a file.
+    pub fn from_bytes(bytes: &[u8], mime_type: impl Into<String>) -> Self {
+        Self::from_data_and_mime_type(crate::toolkit::binary::encode(bytes), mime_type)
+    }
+
+    /// The bytes that [`Self::data`] holds.
+    ///
+    /// # Errors
+    ///
+    /// If it is not Base64. Line breaks, missing padding and the alphabet for URLs are read.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, DecodeError> {
+        crate::toolkit::binary::decode(&self.data, "/data")
+    }
+}

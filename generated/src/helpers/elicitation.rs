@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 
 use super::*;
 use crate::message;
+use crate::toolkit::answer;
 
 impl ElicitFormSchema {
     /// A form without fields.
@@ -37,6 +38,54 @@ impl ElicitFormSchema {
             required.push(name.clone());
         }
         self.with_field(name, schema)
+    }
+
+    /// The form for a struct, with its fields in their order.
+    ///
+    /// A field is required unless it is an `Option` or has a default. It keeps its doc comment,
+    /// range, length and default. An enum without data is a choice, whose titles are the variants'
+    /// doc comments, and from 2025-11-25 a list or set of one is a multiple choice.
+    ///
+    /// # Errors
+    ///
+    /// With the field's name, for what a form cannot hold: nesting, any other list, a `pattern`.
+    #[cfg(feature = "schemars")]
+    pub fn for_type<T: schemars::JsonSchema + DeserializeOwned>() -> Result<Self, Violation> {
+        use crate::toolkit::schemas::{Fields, form};
+        form::build(&Fields::of::<T>(), Self::CHOICES)
+    }
+
+    /// Checks an accepted answer: that the required fields are there, and each value's type,
+    /// range, length, format and choice. Members that the form does not ask for pass.
+    ///
+    /// # Errors
+    ///
+    /// -32602 for the first that does not fit. The error's path starts at `answer`.
+    #[inline]
+    pub fn check_answer(&self, answer: &ElicitResult) -> Result<(), DecodeError> {
+        if answer.action != ElicitResultAction::Accept {
+            return Ok(());
+        }
+        let none = JsonMap::new();
+        let content = answer::object_of(answer.content.as_ref().unwrap_or(&none), "/content")?;
+        answer::check(&answer::object_of(self, "")?, &content)
+    }
+
+    /// Gives each field that an accepted answer left out its default, if it has one.
+    #[inline]
+    pub fn fill_defaults(&self, answer: &mut ElicitResult) {
+        if answer.action != ElicitResultAction::Accept {
+            return;
+        }
+        for (name, field) in &self.properties {
+            let Some(default) = answer::default_of::<ElicitResultContent>(field) else {
+                continue;
+            };
+            let content = answer.content.get_or_insert_default();
+            if !content.contains_key(name) {
+                content.insert(name, default);
+            }
+        }
     }
 }
 

@@ -32,12 +32,3 @@ impl CallToolResult {
             .transpose()
     }
 }
-
-#[cfg(feature = "schemars")]
-impl Tool {
-    /// Sets the output schema to that of `T`. Before 2026-07-28 that must be an object.
-    #[must_use]
-    pub fn with_output<T: schemars::JsonSchema>(self) -> Self {
-        self.with_output_schema(crate::tool_schema::output::<T>())
-    }
-}

@@ -16,6 +16,7 @@ mod frame;
 mod free_form;
 mod id;
 mod kinds;
+mod paged;
 mod parse;
 pub(crate) mod payload;
 mod reading;
@@ -43,6 +44,7 @@ pub use extension::{
 };
 pub use id::{ProgressToken, RequestId};
 pub use kinds::{MessageKind, NotificationMessage, RequestMessage, ResultMessage};
+pub use paged::Paged;
 pub use response::McpResponse;
 pub use revisions::ProtocolVersion;
 pub use rpc_error::RpcError;
@@ -51,6 +53,7 @@ pub use version::Era;
 
 pub(crate) use deserialize::deserialize;
 pub(crate) use envelope::Route;
+pub(crate) use paged::Listing;
 pub(crate) use parse::{parse, parse_object, parse_typed};
 pub(crate) use reading::read;
 pub(crate) use traits::{Call, forbid_id, require_id, retype};

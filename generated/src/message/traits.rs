@@ -47,6 +47,15 @@ pub trait McpRequest {
         Self::parse_response_with(&Decoder::new(), text)
     }
 
+    /// [`Self::parse_response`] from bytes.
+    ///
+    /// # Errors
+    ///
+    /// If they are not UTF-8, or as for [`Self::parse_response`].
+    fn parse_response_slice(bytes: &[u8]) -> Result<McpResponse<Self::Result>, DecodeError> {
+        Self::parse_response(Decoder::new().text(bytes)?)
+    }
+
     /// [`Self::parse_response`] with a size limit of your choice.
     ///
     /// # Errors

@@ -186,6 +186,347 @@ impl McpRequest for UnsubscribeRequest {
     }
 }
 
+impl CallToolRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> Option<&RequestMetaObject> {
+        self.params.meta.as_ref()
+    }
+}
+
+impl CompleteRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> Option<&RequestMetaObject> {
+        self.params.meta.as_ref()
+    }
+}
+
+impl CreateMessageRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> Option<&RequestMetaObject> {
+        self.params.meta.as_ref()
+    }
+}
+
+impl GetPromptRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> Option<&RequestMetaObject> {
+        self.params.meta.as_ref()
+    }
+}
+
+impl InitializeRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> Option<&RequestMetaObject> {
+        self.params.meta.as_ref()
+    }
+}
+
+impl ListPromptsRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> Option<&RequestMetaObject> {
+        self.params.as_ref()?.meta.as_ref()
+    }
+}
+
+impl crate::message::Listing for ListPromptsRequest {
+    const ITEMS: &'static str = "prompts";
+}
+
+impl Paged for ListPromptsRequest {
+    type Item = Prompt;
+    #[inline]
+    fn cursor(&self) -> Option<&str> {
+        self.params.as_ref()?.cursor.as_deref()
+    }
+    #[inline]
+    fn with_cursor(mut self, cursor: Option<String>) -> Self {
+        if cursor.is_some() || self.params.is_some() {
+            self.params.get_or_insert_default().cursor = cursor;
+        }
+        self
+    }
+    #[inline]
+    fn page(items: Vec<Prompt>, next_cursor: Option<String>) -> ListPromptsResult {
+        let mut page = ListPromptsResult::new(items);
+        page.next_cursor = next_cursor;
+        page
+    }
+    #[inline]
+    fn items(page: &ListPromptsResult) -> &[Prompt] {
+        &page.prompts
+    }
+    #[inline]
+    fn items_mut(page: &mut ListPromptsResult) -> &mut Vec<Prompt> {
+        &mut page.prompts
+    }
+    #[inline]
+    fn next_cursor(page: &ListPromptsResult) -> Option<&str> {
+        page.next_cursor.as_deref()
+    }
+}
+
+impl ListResourceTemplatesRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> Option<&RequestMetaObject> {
+        self.params.as_ref()?.meta.as_ref()
+    }
+}
+
+impl crate::message::Listing for ListResourceTemplatesRequest {
+    const ITEMS: &'static str = "resourceTemplates";
+}
+
+impl Paged for ListResourceTemplatesRequest {
+    type Item = ResourceTemplate;
+    #[inline]
+    fn cursor(&self) -> Option<&str> {
+        self.params.as_ref()?.cursor.as_deref()
+    }
+    #[inline]
+    fn with_cursor(mut self, cursor: Option<String>) -> Self {
+        if cursor.is_some() || self.params.is_some() {
+            self.params.get_or_insert_default().cursor = cursor;
+        }
+        self
+    }
+    #[inline]
+    fn page(
+        items: Vec<ResourceTemplate>,
+        next_cursor: Option<String>,
+    ) -> ListResourceTemplatesResult {
+        let mut page = ListResourceTemplatesResult::new(items);
+        page.next_cursor = next_cursor;
+        page
+    }
+    #[inline]
+    fn items(page: &ListResourceTemplatesResult) -> &[ResourceTemplate] {
+        &page.resource_templates
+    }
+    #[inline]
+    fn items_mut(page: &mut ListResourceTemplatesResult) -> &mut Vec<ResourceTemplate> {
+        &mut page.resource_templates
+    }
+    #[inline]
+    fn next_cursor(page: &ListResourceTemplatesResult) -> Option<&str> {
+        page.next_cursor.as_deref()
+    }
+}
+
+impl ListResourcesRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> Option<&RequestMetaObject> {
+        self.params.as_ref()?.meta.as_ref()
+    }
+}
+
+impl crate::message::Listing for ListResourcesRequest {
+    const ITEMS: &'static str = "resources";
+}
+
+impl Paged for ListResourcesRequest {
+    type Item = Resource;
+    #[inline]
+    fn cursor(&self) -> Option<&str> {
+        self.params.as_ref()?.cursor.as_deref()
+    }
+    #[inline]
+    fn with_cursor(mut self, cursor: Option<String>) -> Self {
+        if cursor.is_some() || self.params.is_some() {
+            self.params.get_or_insert_default().cursor = cursor;
+        }
+        self
+    }
+    #[inline]
+    fn page(items: Vec<Resource>, next_cursor: Option<String>) -> ListResourcesResult {
+        let mut page = ListResourcesResult::new(items);
+        page.next_cursor = next_cursor;
+        page
+    }
+    #[inline]
+    fn items(page: &ListResourcesResult) -> &[Resource] {
+        &page.resources
+    }
+    #[inline]
+    fn items_mut(page: &mut ListResourcesResult) -> &mut Vec<Resource> {
+        &mut page.resources
+    }
+    #[inline]
+    fn next_cursor(page: &ListResourcesResult) -> Option<&str> {
+        page.next_cursor.as_deref()
+    }
+}
+
+impl ListRootsRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> Option<&RequestMetaObject> {
+        self.params.as_ref()?.meta.as_ref()
+    }
+}
+
+impl ListToolsRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> Option<&RequestMetaObject> {
+        self.params.as_ref()?.meta.as_ref()
+    }
+}
+
+impl crate::message::Listing for ListToolsRequest {
+    const ITEMS: &'static str = "tools";
+}
+
+impl Paged for ListToolsRequest {
+    type Item = Tool;
+    #[inline]
+    fn cursor(&self) -> Option<&str> {
+        self.params.as_ref()?.cursor.as_deref()
+    }
+    #[inline]
+    fn with_cursor(mut self, cursor: Option<String>) -> Self {
+        if cursor.is_some() || self.params.is_some() {
+            self.params.get_or_insert_default().cursor = cursor;
+        }
+        self
+    }
+    #[inline]
+    fn page(items: Vec<Tool>, next_cursor: Option<String>) -> ListToolsResult {
+        let mut page = ListToolsResult::new(items);
+        page.next_cursor = next_cursor;
+        page
+    }
+    #[inline]
+    fn items(page: &ListToolsResult) -> &[Tool] {
+        &page.tools
+    }
+    #[inline]
+    fn items_mut(page: &mut ListToolsResult) -> &mut Vec<Tool> {
+        &mut page.tools
+    }
+    #[inline]
+    fn next_cursor(page: &ListToolsResult) -> Option<&str> {
+        page.next_cursor.as_deref()
+    }
+}
+
+impl PingRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> Option<&RequestMetaObject> {
+        self.params.as_ref()?.meta.as_ref()
+    }
+}
+
+impl ReadResourceRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> Option<&RequestMetaObject> {
+        self.params.meta.as_ref()
+    }
+}
+
+impl RequestFromClient {
+    /// The `_meta` of its params. Where that is no field, as in a custom request, it is
+    /// read on each call, and is `None` unless it fits the type.
+    #[inline]
+    pub fn meta(&self) -> Option<std::borrow::Cow<'_, RequestMetaObject>> {
+        match self {
+            Self::InitializeRequest(request) => {
+                request.meta().map(std::borrow::Cow::Borrowed)
+            }
+            Self::PingRequest(request) => request.meta().map(std::borrow::Cow::Borrowed),
+            Self::ListResourcesRequest(request) => {
+                request.meta().map(std::borrow::Cow::Borrowed)
+            }
+            Self::ListResourceTemplatesRequest(request) => {
+                request.meta().map(std::borrow::Cow::Borrowed)
+            }
+            Self::ReadResourceRequest(request) => {
+                request.meta().map(std::borrow::Cow::Borrowed)
+            }
+            Self::SubscribeRequest(request) => {
+                request.meta().map(std::borrow::Cow::Borrowed)
+            }
+            Self::UnsubscribeRequest(request) => {
+                request.meta().map(std::borrow::Cow::Borrowed)
+            }
+            Self::ListPromptsRequest(request) => {
+                request.meta().map(std::borrow::Cow::Borrowed)
+            }
+            Self::GetPromptRequest(request) => {
+                request.meta().map(std::borrow::Cow::Borrowed)
+            }
+            Self::ListToolsRequest(request) => {
+                request.meta().map(std::borrow::Cow::Borrowed)
+            }
+            Self::CallToolRequest(request) => {
+                request.meta().map(std::borrow::Cow::Borrowed)
+            }
+            Self::SetLevelRequest(request) => {
+                request.meta().map(std::borrow::Cow::Borrowed)
+            }
+            Self::CompleteRequest(request) => {
+                request.meta().map(std::borrow::Cow::Borrowed)
+            }
+            Self::CustomRequest(request) => {
+                crate::toolkit::read_meta_of(request.params.as_ref()?)
+            }
+        }
+    }
+}
+
+impl RequestFromServer {
+    /// The `_meta` of its params. Where that is no field, as in a custom request, it is
+    /// read on each call, and is `None` unless it fits the type.
+    #[inline]
+    pub fn meta(&self) -> Option<std::borrow::Cow<'_, RequestMetaObject>> {
+        match self {
+            Self::PingRequest(request) => request.meta().map(std::borrow::Cow::Borrowed),
+            Self::CreateMessageRequest(request) => {
+                request.meta().map(std::borrow::Cow::Borrowed)
+            }
+            Self::ListRootsRequest(request) => {
+                request.meta().map(std::borrow::Cow::Borrowed)
+            }
+            Self::CustomRequest(request) => {
+                crate::toolkit::read_meta_of(request.params.as_ref()?)
+            }
+        }
+    }
+}
+
+impl SetLevelRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> Option<&RequestMetaObject> {
+        self.params.meta.as_ref()
+    }
+}
+
+impl SubscribeRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> Option<&RequestMetaObject> {
+        self.params.meta.as_ref()
+    }
+}
+
+impl UnsubscribeRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> Option<&RequestMetaObject> {
+        self.params.meta.as_ref()
+    }
+}
+
 impl ToMessage<ClientMessage> for MessageFromClient {
     #[inline]
     fn to_message(

@@ -35,11 +35,45 @@ mod audio_helpers;
 #[path = "../helpers/capabilities.rs"]
 mod capabilities_helpers;
 
+#[path = "../helpers/completion.rs"]
+mod completion_helpers;
+
 #[path = "../helpers/content.rs"]
 mod content_helpers;
 
+#[path = "../helpers/cursor.rs"]
+mod cursor_helpers;
+
+cursor_helpers::implement!(PaginatedRequestParams);
+
 #[path = "../helpers/extension_messages.rs"]
 mod extension_messages_helpers;
+
+#[path = "../helpers/input_schema.rs"]
+mod input_schema_helpers;
+
+#[path = "../helpers/next_cursor.rs"]
+mod next_cursor_helpers;
+
+next_cursor_helpers::implement!(
+    ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
+    PaginatedResult
+);
+
+#[path = "../helpers/prompt_arguments.rs"]
+mod prompt_arguments_helpers;
+
+#[path = "../helpers/prompt_message.rs"]
+mod prompt_message_helpers;
+
+#[path = "../helpers/resources.rs"]
+mod resources_helpers;
+
+#[path = "../helpers/sampling.rs"]
+mod sampling_helpers;
+
+#[path = "../helpers/tool_result.rs"]
+mod tool_result_helpers;
 
 #[path = "../helpers/trace.rs"]
 mod trace_helpers;

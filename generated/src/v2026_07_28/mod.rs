@@ -42,8 +42,16 @@ cache_helpers::implement!(
 #[path = "../helpers/capabilities.rs"]
 mod capabilities_helpers;
 
+#[path = "../helpers/completion.rs"]
+mod completion_helpers;
+
 #[path = "../helpers/content.rs"]
 mod content_helpers;
+
+#[path = "../helpers/cursor.rs"]
+mod cursor_helpers;
+
+cursor_helpers::implement!(PaginatedRequestParams);
 
 #[path = "../helpers/elicitation.rs"]
 mod elicitation_helpers;
@@ -65,14 +73,61 @@ input_helpers::implement!(
     ReadResourceRequestParams
 );
 
+#[path = "../helpers/input_schema.rs"]
+mod input_schema_helpers;
+
+#[path = "../helpers/logging.rs"]
+mod logging_helpers;
+
+#[path = "../helpers/multiple_choice.rs"]
+mod multiple_choice_helpers;
+
+#[path = "../helpers/next_cursor.rs"]
+mod next_cursor_helpers;
+
+next_cursor_helpers::implement!(
+    ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
+    PaginatedResult
+);
+
+#[path = "../helpers/output_schema.rs"]
+mod output_schema_helpers;
+
+#[path = "../helpers/prompt_arguments.rs"]
+mod prompt_arguments_helpers;
+
+#[path = "../helpers/prompt_message.rs"]
+mod prompt_message_helpers;
+
+#[path = "../helpers/resources.rs"]
+mod resources_helpers;
+
+#[path = "../helpers/sampling.rs"]
+mod sampling_helpers;
+
+#[path = "../helpers/sampling_blocks.rs"]
+mod sampling_blocks_helpers;
+
+#[path = "../helpers/sealed_state.rs"]
+mod sealed_state_helpers;
+
 #[path = "../helpers/stateless.rs"]
 mod stateless_helpers;
 
 #[path = "../helpers/structured.rs"]
 mod structured_helpers;
 
+#[path = "../helpers/subscriptions.rs"]
+mod subscriptions_helpers;
+
+#[path = "../helpers/tool_result.rs"]
+mod tool_result_helpers;
+
 #[path = "../helpers/trace.rs"]
 mod trace_helpers;
+
+#[path = "../helpers/url_mode.rs"]
+mod url_mode_helpers;
 
 /// The version that this module speaks.
 pub const PROTOCOL_VERSION: ProtocolVersion = ProtocolVersion::V2026_07_28;

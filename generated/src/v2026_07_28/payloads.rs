@@ -162,6 +162,304 @@ impl McpRequest for SubscriptionsListenRequest {
     }
 }
 
+impl CallToolRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> &RequestMetaObject {
+        &self.params.meta
+    }
+}
+
+impl CompleteRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> &RequestMetaObject {
+        &self.params.meta
+    }
+}
+
+impl DiscoverRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> &RequestMetaObject {
+        &self.params.meta
+    }
+}
+
+impl GetPromptRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> &RequestMetaObject {
+        &self.params.meta
+    }
+}
+
+impl ListPromptsRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> &RequestMetaObject {
+        &self.params.meta
+    }
+}
+
+impl crate::message::Listing for ListPromptsRequest {
+    const ITEMS: &'static str = "prompts";
+}
+
+impl Paged for ListPromptsRequest {
+    type Item = Prompt;
+    #[inline]
+    fn cursor(&self) -> Option<&str> {
+        self.params.cursor.as_deref()
+    }
+    #[inline]
+    fn with_cursor(mut self, cursor: Option<String>) -> Self {
+        self.params.cursor = cursor;
+        self
+    }
+    #[inline]
+    fn page(items: Vec<Prompt>, next_cursor: Option<String>) -> ListPromptsResult {
+        let mut page = ListPromptsResult::new(items);
+        page.next_cursor = next_cursor;
+        page
+    }
+    #[inline]
+    fn items(page: &ListPromptsResult) -> &[Prompt] {
+        &page.prompts
+    }
+    #[inline]
+    fn items_mut(page: &mut ListPromptsResult) -> &mut Vec<Prompt> {
+        &mut page.prompts
+    }
+    #[inline]
+    fn next_cursor(page: &ListPromptsResult) -> Option<&str> {
+        page.next_cursor.as_deref()
+    }
+    #[inline]
+    fn ttl(page: &Self::Result) -> std::time::Duration {
+        std::time::Duration::from_millis(page.ttl_ms)
+    }
+    #[inline]
+    fn is_public(page: &Self::Result) -> bool {
+        page.cache_scope.as_str() == "public"
+    }
+}
+
+impl ListResourceTemplatesRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> &RequestMetaObject {
+        &self.params.meta
+    }
+}
+
+impl crate::message::Listing for ListResourceTemplatesRequest {
+    const ITEMS: &'static str = "resourceTemplates";
+}
+
+impl Paged for ListResourceTemplatesRequest {
+    type Item = ResourceTemplate;
+    #[inline]
+    fn cursor(&self) -> Option<&str> {
+        self.params.cursor.as_deref()
+    }
+    #[inline]
+    fn with_cursor(mut self, cursor: Option<String>) -> Self {
+        self.params.cursor = cursor;
+        self
+    }
+    #[inline]
+    fn page(
+        items: Vec<ResourceTemplate>,
+        next_cursor: Option<String>,
+    ) -> ListResourceTemplatesResult {
+        let mut page = ListResourceTemplatesResult::new(items);
+        page.next_cursor = next_cursor;
+        page
+    }
+    #[inline]
+    fn items(page: &ListResourceTemplatesResult) -> &[ResourceTemplate] {
+        &page.resource_templates
+    }
+    #[inline]
+    fn items_mut(page: &mut ListResourceTemplatesResult) -> &mut Vec<ResourceTemplate> {
+        &mut page.resource_templates
+    }
+    #[inline]
+    fn next_cursor(page: &ListResourceTemplatesResult) -> Option<&str> {
+        page.next_cursor.as_deref()
+    }
+    #[inline]
+    fn ttl(page: &Self::Result) -> std::time::Duration {
+        std::time::Duration::from_millis(page.ttl_ms)
+    }
+    #[inline]
+    fn is_public(page: &Self::Result) -> bool {
+        page.cache_scope.as_str() == "public"
+    }
+}
+
+impl ListResourcesRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> &RequestMetaObject {
+        &self.params.meta
+    }
+}
+
+impl crate::message::Listing for ListResourcesRequest {
+    const ITEMS: &'static str = "resources";
+}
+
+impl Paged for ListResourcesRequest {
+    type Item = Resource;
+    #[inline]
+    fn cursor(&self) -> Option<&str> {
+        self.params.cursor.as_deref()
+    }
+    #[inline]
+    fn with_cursor(mut self, cursor: Option<String>) -> Self {
+        self.params.cursor = cursor;
+        self
+    }
+    #[inline]
+    fn page(items: Vec<Resource>, next_cursor: Option<String>) -> ListResourcesResult {
+        let mut page = ListResourcesResult::new(items);
+        page.next_cursor = next_cursor;
+        page
+    }
+    #[inline]
+    fn items(page: &ListResourcesResult) -> &[Resource] {
+        &page.resources
+    }
+    #[inline]
+    fn items_mut(page: &mut ListResourcesResult) -> &mut Vec<Resource> {
+        &mut page.resources
+    }
+    #[inline]
+    fn next_cursor(page: &ListResourcesResult) -> Option<&str> {
+        page.next_cursor.as_deref()
+    }
+    #[inline]
+    fn ttl(page: &Self::Result) -> std::time::Duration {
+        std::time::Duration::from_millis(page.ttl_ms)
+    }
+    #[inline]
+    fn is_public(page: &Self::Result) -> bool {
+        page.cache_scope.as_str() == "public"
+    }
+}
+
+impl ListToolsRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> &RequestMetaObject {
+        &self.params.meta
+    }
+}
+
+impl crate::message::Listing for ListToolsRequest {
+    const ITEMS: &'static str = "tools";
+}
+
+impl Paged for ListToolsRequest {
+    type Item = Tool;
+    #[inline]
+    fn cursor(&self) -> Option<&str> {
+        self.params.cursor.as_deref()
+    }
+    #[inline]
+    fn with_cursor(mut self, cursor: Option<String>) -> Self {
+        self.params.cursor = cursor;
+        self
+    }
+    #[inline]
+    fn page(items: Vec<Tool>, next_cursor: Option<String>) -> ListToolsResult {
+        let mut page = ListToolsResult::new(items);
+        page.next_cursor = next_cursor;
+        page
+    }
+    #[inline]
+    fn items(page: &ListToolsResult) -> &[Tool] {
+        &page.tools
+    }
+    #[inline]
+    fn items_mut(page: &mut ListToolsResult) -> &mut Vec<Tool> {
+        &mut page.tools
+    }
+    #[inline]
+    fn next_cursor(page: &ListToolsResult) -> Option<&str> {
+        page.next_cursor.as_deref()
+    }
+    #[inline]
+    fn ttl(page: &Self::Result) -> std::time::Duration {
+        std::time::Duration::from_millis(page.ttl_ms)
+    }
+    #[inline]
+    fn is_public(page: &Self::Result) -> bool {
+        page.cache_scope.as_str() == "public"
+    }
+}
+
+impl ReadResourceRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> &RequestMetaObject {
+        &self.params.meta
+    }
+}
+
+impl RequestFromClient {
+    /// The `_meta` of its params. Where that is no field, as in a custom request, it is
+    /// read on each call, and is `None` unless it fits the type.
+    #[inline]
+    pub fn meta(&self) -> Option<std::borrow::Cow<'_, RequestMetaObject>> {
+        match self {
+            Self::DiscoverRequest(request) => {
+                Some(std::borrow::Cow::Borrowed(request.meta()))
+            }
+            Self::ListResourcesRequest(request) => {
+                Some(std::borrow::Cow::Borrowed(request.meta()))
+            }
+            Self::ListResourceTemplatesRequest(request) => {
+                Some(std::borrow::Cow::Borrowed(request.meta()))
+            }
+            Self::ReadResourceRequest(request) => {
+                Some(std::borrow::Cow::Borrowed(request.meta()))
+            }
+            Self::SubscriptionsListenRequest(request) => {
+                Some(std::borrow::Cow::Borrowed(request.meta()))
+            }
+            Self::ListPromptsRequest(request) => {
+                Some(std::borrow::Cow::Borrowed(request.meta()))
+            }
+            Self::GetPromptRequest(request) => {
+                Some(std::borrow::Cow::Borrowed(request.meta()))
+            }
+            Self::ListToolsRequest(request) => {
+                Some(std::borrow::Cow::Borrowed(request.meta()))
+            }
+            Self::CallToolRequest(request) => {
+                Some(std::borrow::Cow::Borrowed(request.meta()))
+            }
+            Self::CompleteRequest(request) => {
+                Some(std::borrow::Cow::Borrowed(request.meta()))
+            }
+            Self::CustomRequest(request) => {
+                crate::toolkit::read_meta_of(request.params.as_ref()?)
+            }
+        }
+    }
+}
+
+impl SubscriptionsListenRequest {
+    /// The `_meta` of its params.
+    #[inline]
+    pub fn meta(&self) -> &RequestMetaObject {
+        &self.params.meta
+    }
+}
+
 impl ToMessage<ClientMessage> for MessageFromClient {
     #[inline]
     fn to_message(

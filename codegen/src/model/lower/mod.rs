@@ -208,13 +208,14 @@ impl Lowerer<'_> {
         let fits = |file: &&str| {
             helpers
                 .peek(file)
-                .is_some_and(|helper| helper.needs.iter().all(has))
+                .is_some_and(|helper| helper.needs.iter().all(has) && !helper.lacks.iter().any(has))
         };
         let mounted = helpers.keys().filter(fits).filter_map(|file| {
-            let each = helpers.get(file)?.each.clone();
+            let helper = helpers.get(file)?;
             Some(Helper {
                 file: file.to_owned(),
-                each,
+                each: helper.each.clone(),
+                sets: helper.sets.clone(),
             })
         });
         mounted.collect()

@@ -7,7 +7,7 @@ use typify::TypeDetails;
 use super::{Lowerer, description};
 use crate::Error;
 use crate::error::Place;
-use crate::input::files::READING;
+use crate::input::files::{NAMING, READING};
 use crate::model::typify_input::Stems;
 use crate::model::{Constant, ConstantPresence, Field, Literal, Presence, Struct, Type};
 
@@ -36,6 +36,7 @@ impl Lowerer<'_> {
             keeps_unknown: !reading.closed.has(&format!("{}/{name}", self.revision)),
             lenient: reading.lenient.has(name),
             result: self.flat.results.get(name).cloned(),
+            leading: Vec::new(),
         };
         for (key, member) in &object.properties {
             let (member, place) = (
@@ -81,7 +82,26 @@ impl Lowerer<'_> {
         }
         body.constants.sort_by(|a, b| a.key.cmp(&b.key));
         body.fields.sort_by(|a, b| a.name.cmp(&b.name));
+        body.leading = self.leading(name, &body)?;
         Ok(body)
+    }
+
+    fn leading(&self, name: &str, body: &Struct) -> Result<Vec<String>, Error> {
+        let Some(keys) = self.config.naming.constructors.get(name) else {
+            return Ok(Vec::new());
+        };
+        let arguments = body.fields.iter().filter(|field| field.is_argument());
+        let named = arguments.filter(|field| keys.contains(&field.key));
+        match keys.len() > 1 && named.count() == keys.len() {
+            true => Ok(keys.clone()),
+            false => Place::root(NAMING)
+                .join("constructors")
+                .join(name)
+                .fail(format!(
+                    "expected two or more of the members that {} requires of it, each once",
+                    self.revision
+                )),
+        }
     }
 
     fn constant(

@@ -44,6 +44,9 @@ pub struct BlobResourceContents {
 
 impl BlobResourceContents {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `blob` and `uri`.
+    /// A swap can compile, so prefer [`Self::from_uri_and_blob`].
     #[inline]
     pub fn new(blob: impl Into<String>, uri: impl Into<String>) -> Self {
         Self {
@@ -52,6 +55,11 @@ impl BlobResourceContents {
             uri: uri.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_uri_and_blob(uri: impl Into<String>, blob: impl Into<String>) -> Self {
+        Self::new(blob, uri)
     }
     /// Sets [`Self::mime_type`].
     #[must_use]
@@ -786,6 +794,9 @@ pub struct Resource {
 
 impl Resource {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `name` and `uri`.
+    /// A swap can compile, so prefer [`Self::from_uri_and_name`].
     #[inline]
     pub fn new(name: impl Into<String>, uri: impl Into<String>) -> Self {
         Self {
@@ -797,6 +808,11 @@ impl Resource {
             uri: uri.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_uri_and_name(uri: impl Into<String>, name: impl Into<String>) -> Self {
+        Self::new(name, uri)
     }
     /// Sets [`Self::annotations`].
     #[must_use]
@@ -1037,6 +1053,9 @@ pub struct ResourceTemplate {
 
 impl ResourceTemplate {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `name` and `uri_template`.
+    /// A swap can compile, so prefer [`Self::from_uri_template_and_name`].
     #[inline]
     pub fn new(name: impl Into<String>, uri_template: impl Into<String>) -> Self {
         Self {
@@ -1047,6 +1066,14 @@ impl ResourceTemplate {
             uri_template: uri_template.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_uri_template_and_name(
+        uri_template: impl Into<String>,
+        name: impl Into<String>,
+    ) -> Self {
+        Self::new(name, uri_template)
     }
     /// Sets [`Self::annotations`].
     #[must_use]
@@ -1244,6 +1271,9 @@ pub struct TextResourceContents {
 
 impl TextResourceContents {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `text` and `uri`.
+    /// A swap can compile, so prefer [`Self::from_uri_and_text`].
     #[inline]
     pub fn new(text: impl Into<String>, uri: impl Into<String>) -> Self {
         Self {
@@ -1252,6 +1282,11 @@ impl TextResourceContents {
             uri: uri.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_uri_and_text(uri: impl Into<String>, text: impl Into<String>) -> Self {
+        Self::new(text, uri)
     }
     /// Sets [`Self::mime_type`].
     #[must_use]

@@ -313,6 +313,16 @@ impl CreateMessageRequestParams {
         self.temperature = Some(temperature.into());
         self
     }
+    /// [`Self::with_stop_sequences`], from `&str`s or any iterator of strings.
+    #[must_use]
+    pub fn with_stop_sequences_from(
+        self,
+        texts: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        self.with_stop_sequences(
+            Vec::from_iter(texts.into_iter().map(|text| text.as_ref().to_owned())),
+        )
+    }
     /// Sets [`Self::extra`].
     #[must_use]
     pub fn with_extra(mut self, extra: impl Into<JsonObject>) -> Self {
@@ -380,6 +390,9 @@ pub struct CreateMessageResult {
 
 impl CreateMessageResult {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `content`, `model` and `role`.
+    /// A swap can compile, so prefer [`Self::from_role_content_and_model`].
     #[inline]
     pub fn new(
         content: impl Into<CreateMessageContent>,
@@ -394,6 +407,15 @@ impl CreateMessageResult {
             stop_reason: None,
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_role_content_and_model(
+        role: impl Into<Role>,
+        content: impl Into<CreateMessageContent>,
+        model: impl Into<String>,
+    ) -> Self {
+        Self::new(content, model, role)
     }
     /// Sets [`Self::meta`].
     #[must_use]
@@ -465,6 +487,14 @@ impl From<&str> for IncludeContext {
             "thisServer" => Self::ThisServer,
             _ => Self::Unknown(value.to_owned()),
         }
+    }
+}
+
+impl std::str::FromStr for IncludeContext {
+    type Err = std::convert::Infallible;
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
     }
 }
 
@@ -708,6 +738,9 @@ pub struct SamplingMessage {
 
 impl SamplingMessage {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `content` and `role`.
+    /// A swap can compile, so prefer [`Self::from_role_and_content`].
     #[inline]
     pub fn new(content: impl Into<CreateMessageContent>, role: impl Into<Role>) -> Self {
         Self {
@@ -715,6 +748,14 @@ impl SamplingMessage {
             role: role.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_role_and_content(
+        role: impl Into<Role>,
+        content: impl Into<CreateMessageContent>,
+    ) -> Self {
+        Self::new(content, role)
     }
     /// Sets [`Self::extra`].
     #[must_use]

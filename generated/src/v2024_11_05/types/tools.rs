@@ -133,12 +133,6 @@ impl CallToolRequestParams {
             extra: JsonObject::new(),
         }
     }
-    /// Sets [`Self::arguments`].
-    #[must_use]
-    pub fn with_arguments(mut self, arguments: impl Into<JsonObject>) -> Self {
-        self.arguments = Some(arguments.into());
-        self
-    }
     /// Sets [`Self::meta`].
     #[must_use]
     pub fn with_meta(mut self, meta: impl Into<RequestMetaObject>) -> Self {
@@ -466,6 +460,9 @@ pub struct Tool {
 
 impl Tool {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `input_schema` and `name`.
+    /// A swap can compile, so prefer [`Self::from_name_and_input_schema`].
     #[inline]
     pub fn new(
         input_schema: impl Into<ToolInputSchema>,
@@ -477,6 +474,14 @@ impl Tool {
             name: name.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_name_and_input_schema(
+        name: impl Into<String>,
+        input_schema: impl Into<ToolInputSchema>,
+    ) -> Self {
+        Self::new(input_schema, name)
     }
     /// Sets [`Self::description`].
     #[must_use]

@@ -481,6 +481,9 @@ pub struct JsonrpcRequest {
 
 impl JsonrpcRequest {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `id` and `method`.
+    /// A swap can compile, so prefer [`Self::from_id_and_method`].
     #[inline]
     pub fn new(id: impl Into<RequestId>, method: impl Into<String>) -> Self {
         Self {
@@ -489,6 +492,14 @@ impl JsonrpcRequest {
             params: None,
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_id_and_method(
+        id: impl Into<RequestId>,
+        method: impl Into<String>,
+    ) -> Self {
+        Self::new(id, method)
     }
     /// Sets [`Self::params`].
     #[must_use]

@@ -144,6 +144,9 @@ pub struct CompleteRequestArgument {
 
 impl CompleteRequestArgument {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `name` and `value`.
+    /// A swap can compile, so prefer [`Self::from_name_and_value`].
     #[inline]
     pub fn new(name: impl Into<String>, value: impl Into<String>) -> Self {
         Self {
@@ -151,6 +154,14 @@ impl CompleteRequestArgument {
             value: value.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_name_and_value(
+        name: impl Into<String>,
+        value: impl Into<String>,
+    ) -> Self {
+        Self::new(name, value)
     }
     /// Sets [`Self::extra`].
     #[must_use]
@@ -510,6 +521,10 @@ impl CompleteResultCompletion {
     pub fn with_total(mut self, total: impl Into<i64>) -> Self {
         self.total = Some(total.into());
         self
+    }
+    /// [`Self::new`], from `&str`s or any iterator of strings.
+    pub fn from_values(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::new(Vec::from_iter(texts.into_iter().map(|text| text.as_ref().to_owned())))
     }
     /// Sets [`Self::extra`].
     #[must_use]

@@ -148,6 +148,9 @@ pub struct AudioContent {
 
 impl AudioContent {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `data` and `mime_type`.
+    /// A swap can compile, so prefer [`Self::from_data_and_mime_type`].
     #[inline]
     pub fn new(data: impl Into<String>, mime_type: impl Into<String>) -> Self {
         Self {
@@ -157,6 +160,14 @@ impl AudioContent {
             mime_type: mime_type.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_data_and_mime_type(
+        data: impl Into<String>,
+        mime_type: impl Into<String>,
+    ) -> Self {
+        Self::new(data, mime_type)
     }
     /// Sets [`Self::annotations`].
     #[must_use]
@@ -316,6 +327,9 @@ pub struct ImageContent {
 
 impl ImageContent {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `data` and `mime_type`.
+    /// A swap can compile, so prefer [`Self::from_data_and_mime_type`].
     #[inline]
     pub fn new(data: impl Into<String>, mime_type: impl Into<String>) -> Self {
         Self {
@@ -325,6 +339,14 @@ impl ImageContent {
             mime_type: mime_type.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_data_and_mime_type(
+        data: impl Into<String>,
+        mime_type: impl Into<String>,
+    ) -> Self {
+        Self::new(data, mime_type)
     }
     /// Sets [`Self::annotations`].
     #[must_use]

@@ -147,6 +147,16 @@ impl ElicitFormSchema {
         self.required = Some(required.into());
         self
     }
+    /// [`Self::with_required`], from `&str`s or any iterator of strings.
+    #[must_use]
+    pub fn with_required_from(
+        self,
+        texts: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        self.with_required(
+            Vec::from_iter(texts.into_iter().map(|text| text.as_ref().to_owned())),
+        )
+    }
     /// Sets [`Self::extra`].
     #[must_use]
     pub fn with_extra(mut self, extra: impl Into<JsonObject>) -> Self {
@@ -495,6 +505,14 @@ impl From<&str> for ElicitResultAction {
     }
 }
 
+impl std::str::FromStr for ElicitResultAction {
+    type Err = std::convert::Infallible;
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
+    }
+}
+
 impl std::fmt::Display for ElicitResultAction {
     #[inline]
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -656,6 +674,20 @@ impl EnumSchema {
         self.title = Some(title.into());
         self
     }
+    /// [`Self::new`], from `&str`s or any iterator of strings.
+    pub fn from_enum(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::new(Vec::from_iter(texts.into_iter().map(|text| text.as_ref().to_owned())))
+    }
+    /// [`Self::with_enum_names`], from `&str`s or any iterator of strings.
+    #[must_use]
+    pub fn with_enum_names_from(
+        self,
+        texts: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        self.with_enum_names(
+            Vec::from_iter(texts.into_iter().map(|text| text.as_ref().to_owned())),
+        )
+    }
     /// Sets [`Self::extra`].
     #[must_use]
     pub fn with_extra(mut self, extra: impl Into<JsonObject>) -> Self {
@@ -805,6 +837,14 @@ impl From<&str> for NumberSchemaType {
             "number" => Self::Number,
             _ => Self::Unknown(value.to_owned()),
         }
+    }
+}
+
+impl std::str::FromStr for NumberSchemaType {
+    type Err = std::convert::Infallible;
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
     }
 }
 
@@ -1059,6 +1099,14 @@ impl From<&str> for StringSchemaFormat {
             "uri" => Self::Uri,
             _ => Self::Unknown(value.to_owned()),
         }
+    }
+}
+
+impl std::str::FromStr for StringSchemaFormat {
+    type Err = std::convert::Infallible;
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
     }
 }
 

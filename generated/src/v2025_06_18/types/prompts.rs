@@ -137,12 +137,6 @@ impl GetPromptRequestParams {
             extra: JsonObject::new(),
         }
     }
-    /// Sets [`Self::arguments`].
-    #[must_use]
-    pub fn with_arguments(mut self, arguments: impl Into<JsonMap<String>>) -> Self {
-        self.arguments = Some(arguments.into());
-        self
-    }
     /// Sets [`Self::meta`].
     #[must_use]
     pub fn with_meta(mut self, meta: impl Into<RequestMetaObject>) -> Self {
@@ -690,6 +684,9 @@ pub struct PromptMessage {
 
 impl PromptMessage {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `content` and `role`.
+    /// A swap can compile, so prefer [`Self::from_role_and_content`].
     #[inline]
     pub fn new(content: impl Into<ContentBlock>, role: impl Into<Role>) -> Self {
         Self {
@@ -697,6 +694,14 @@ impl PromptMessage {
             role: role.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_role_and_content(
+        role: impl Into<Role>,
+        content: impl Into<ContentBlock>,
+    ) -> Self {
+        Self::new(content, role)
     }
     /// Sets [`Self::extra`].
     #[must_use]

@@ -50,6 +50,9 @@ pub struct BlobResourceContents {
 
 impl BlobResourceContents {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `blob` and `uri`.
+    /// A swap can compile, so prefer [`Self::from_uri_and_blob`].
     #[inline]
     pub fn new(blob: impl Into<String>, uri: impl Into<String>) -> Self {
         Self {
@@ -59,6 +62,11 @@ impl BlobResourceContents {
             uri: uri.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_uri_and_blob(uri: impl Into<String>, blob: impl Into<String>) -> Self {
+        Self::new(blob, uri)
     }
     /// Sets [`Self::meta`].
     #[must_use]
@@ -800,6 +808,9 @@ pub struct Resource {
 
 impl Resource {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `name` and `uri`.
+    /// A swap can compile, so prefer [`Self::from_uri_and_name`].
     #[inline]
     pub fn new(name: impl Into<String>, uri: impl Into<String>) -> Self {
         Self {
@@ -813,6 +824,11 @@ impl Resource {
             uri: uri.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_uri_and_name(uri: impl Into<String>, name: impl Into<String>) -> Self {
+        Self::new(name, uri)
     }
     /// Sets [`Self::annotations`].
     #[must_use]
@@ -1011,6 +1027,9 @@ pub struct ResourceLink {
 
 impl ResourceLink {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `name` and `uri`.
+    /// A swap can compile, so prefer [`Self::from_uri_and_name`].
     #[inline]
     pub fn new(name: impl Into<String>, uri: impl Into<String>) -> Self {
         Self {
@@ -1024,6 +1043,11 @@ impl ResourceLink {
             uri: uri.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_uri_and_name(uri: impl Into<String>, name: impl Into<String>) -> Self {
+        Self::new(name, uri)
     }
     /// Sets [`Self::annotations`].
     #[must_use]
@@ -1220,6 +1244,9 @@ pub struct ResourceTemplate {
 
 impl ResourceTemplate {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `name` and `uri_template`.
+    /// A swap can compile, so prefer [`Self::from_uri_template_and_name`].
     #[inline]
     pub fn new(name: impl Into<String>, uri_template: impl Into<String>) -> Self {
         Self {
@@ -1232,6 +1259,14 @@ impl ResourceTemplate {
             uri_template: uri_template.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_uri_template_and_name(
+        uri_template: impl Into<String>,
+        name: impl Into<String>,
+    ) -> Self {
+        Self::new(name, uri_template)
     }
     /// Sets [`Self::annotations`].
     #[must_use]
@@ -1447,6 +1482,9 @@ pub struct TextResourceContents {
 
 impl TextResourceContents {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `text` and `uri`.
+    /// A swap can compile, so prefer [`Self::from_uri_and_text`].
     #[inline]
     pub fn new(text: impl Into<String>, uri: impl Into<String>) -> Self {
         Self {
@@ -1456,6 +1494,11 @@ impl TextResourceContents {
             uri: uri.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_uri_and_text(uri: impl Into<String>, text: impl Into<String>) -> Self {
+        Self::new(text, uri)
     }
     /// Sets [`Self::meta`].
     #[must_use]

@@ -237,6 +237,14 @@ impl From<&str> for LoggingLevel {
     }
 }
 
+impl std::str::FromStr for LoggingLevel {
+    type Err = std::convert::Infallible;
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
+    }
+}
+
 impl std::fmt::Display for LoggingLevel {
     #[inline]
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -364,6 +372,9 @@ pub struct LoggingMessageNotificationParams {
 
 impl LoggingMessageNotificationParams {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `data` and `level`.
+    /// A swap can compile, so prefer [`Self::from_level_and_data`].
     #[inline]
     pub fn new(data: impl Into<JsonValue>, level: impl Into<LoggingLevel>) -> Self {
         Self {
@@ -373,6 +384,14 @@ impl LoggingMessageNotificationParams {
             meta: None,
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_level_and_data(
+        level: impl Into<LoggingLevel>,
+        data: impl Into<JsonValue>,
+    ) -> Self {
+        Self::new(data, level)
     }
     /// Sets [`Self::logger`].
     #[must_use]
@@ -526,6 +545,9 @@ pub struct ProgressNotificationParams {
 
 impl ProgressNotificationParams {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `progress` and `progress_token`.
+    /// A swap can compile, so prefer [`Self::from_progress_token_and_progress`].
     #[inline]
     pub fn new(
         progress: impl Into<f64>,
@@ -539,6 +561,14 @@ impl ProgressNotificationParams {
             total: None,
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_progress_token_and_progress(
+        progress_token: impl Into<ProgressToken>,
+        progress: impl Into<f64>,
+    ) -> Self {
+        Self::new(progress, progress_token)
     }
     /// Sets [`Self::message`].
     #[must_use]

@@ -249,6 +249,9 @@ pub struct PaginatedRequest {
 
 impl PaginatedRequest {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `id` and `method`.
+    /// A swap can compile, so prefer [`Self::from_id_and_method`].
     #[inline]
     pub fn new(id: impl Into<RequestId>, method: impl Into<String>) -> Self {
         Self {
@@ -257,6 +260,14 @@ impl PaginatedRequest {
             params: None,
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_id_and_method(
+        id: impl Into<RequestId>,
+        method: impl Into<String>,
+    ) -> Self {
+        Self::new(id, method)
     }
     /// Sets [`Self::params`].
     #[must_use]
@@ -690,6 +701,14 @@ impl From<&str> for Role {
             "user" => Self::User,
             _ => Self::Unknown(value.to_owned()),
         }
+    }
+}
+
+impl std::str::FromStr for Role {
+    type Err = std::convert::Infallible;
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
     }
 }
 

@@ -159,6 +159,16 @@ impl ElicitFormSchema {
         self.schema = Some(schema.into());
         self
     }
+    /// [`Self::with_required`], from `&str`s or any iterator of strings.
+    #[must_use]
+    pub fn with_required_from(
+        self,
+        texts: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        self.with_required(
+            Vec::from_iter(texts.into_iter().map(|text| text.as_ref().to_owned())),
+        )
+    }
     /// Sets [`Self::extra`].
     #[must_use]
     pub fn with_extra(mut self, extra: impl Into<JsonObject>) -> Self {
@@ -513,6 +523,9 @@ pub struct ElicitRequestUrlParams {
 
 impl ElicitRequestUrlParams {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `elicitation_id`, `message` and `url`.
+    /// A swap can compile, so prefer [`Self::from_elicitation_id_message_and_url`].
     #[inline]
     pub fn new(
         elicitation_id: impl Into<String>,
@@ -527,6 +540,15 @@ impl ElicitRequestUrlParams {
             url: url.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_elicitation_id_message_and_url(
+        elicitation_id: impl Into<String>,
+        message: impl Into<String>,
+        url: impl Into<String>,
+    ) -> Self {
+        Self::new(elicitation_id, message, url)
     }
     /// Sets [`Self::meta`].
     #[must_use]
@@ -703,6 +725,14 @@ impl From<&str> for ElicitResultAction {
             "decline" => Self::Decline,
             _ => Self::Unknown(value.to_owned()),
         }
+    }
+}
+
+impl std::str::FromStr for ElicitResultAction {
+    type Err = std::convert::Infallible;
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
     }
 }
 
@@ -959,6 +989,9 @@ pub struct EnumOption {
 
 impl EnumOption {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `const_` and `title`.
+    /// A swap can compile, so prefer [`Self::from_const_and_title`].
     #[inline]
     pub fn new(const_: impl Into<String>, title: impl Into<String>) -> Self {
         Self {
@@ -966,6 +999,14 @@ impl EnumOption {
             title: title.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_const_and_title(
+        const_: impl Into<String>,
+        title: impl Into<String>,
+    ) -> Self {
+        Self::new(const_, title)
     }
     /// Sets [`Self::extra`].
     #[must_use]
@@ -1165,6 +1206,20 @@ impl LegacyTitledEnumSchema {
     pub fn with_title(mut self, title: impl Into<String>) -> Self {
         self.title = Some(title.into());
         self
+    }
+    /// [`Self::new`], from `&str`s or any iterator of strings.
+    pub fn from_enum(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::new(Vec::from_iter(texts.into_iter().map(|text| text.as_ref().to_owned())))
+    }
+    /// [`Self::with_enum_names`], from `&str`s or any iterator of strings.
+    #[must_use]
+    pub fn with_enum_names_from(
+        self,
+        texts: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        self.with_enum_names(
+            Vec::from_iter(texts.into_iter().map(|text| text.as_ref().to_owned())),
+        )
     }
     /// Sets [`Self::extra`].
     #[must_use]
@@ -1378,6 +1433,14 @@ impl From<&str> for NumberSchemaType {
             "number" => Self::Number,
             _ => Self::Unknown(value.to_owned()),
         }
+    }
+}
+
+impl std::str::FromStr for NumberSchemaType {
+    type Err = std::convert::Infallible;
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
     }
 }
 
@@ -1758,6 +1821,14 @@ impl From<&str> for StringSchemaFormat {
     }
 }
 
+impl std::str::FromStr for StringSchemaFormat {
+    type Err = std::convert::Infallible;
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
+    }
+}
+
 impl std::fmt::Display for StringSchemaFormat {
     #[inline]
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -1891,6 +1962,16 @@ impl TitledMultiSelectEnumSchema {
     pub fn with_title(mut self, title: impl Into<String>) -> Self {
         self.title = Some(title.into());
         self
+    }
+    /// [`Self::with_default`], from `&str`s or any iterator of strings.
+    #[must_use]
+    pub fn with_default_from(
+        self,
+        texts: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        self.with_default(
+            Vec::from_iter(texts.into_iter().map(|text| text.as_ref().to_owned())),
+        )
     }
     /// Sets [`Self::extra`].
     #[must_use]
@@ -2179,6 +2260,16 @@ impl UntitledMultiSelectEnumSchema {
         self.title = Some(title.into());
         self
     }
+    /// [`Self::with_default`], from `&str`s or any iterator of strings.
+    #[must_use]
+    pub fn with_default_from(
+        self,
+        texts: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        self.with_default(
+            Vec::from_iter(texts.into_iter().map(|text| text.as_ref().to_owned())),
+        )
+    }
     /// Sets [`Self::extra`].
     #[must_use]
     pub fn with_extra(mut self, extra: impl Into<JsonObject>) -> Self {
@@ -2230,6 +2321,10 @@ impl UntitledMultiSelectEnumSchemaItems {
             enum_: enum_.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], from `&str`s or any iterator of strings.
+    pub fn from_enum(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::new(Vec::from_iter(texts.into_iter().map(|text| text.as_ref().to_owned())))
     }
     /// Sets [`Self::extra`].
     #[must_use]
@@ -2318,6 +2413,10 @@ impl UntitledSingleSelectEnumSchema {
     pub fn with_title(mut self, title: impl Into<String>) -> Self {
         self.title = Some(title.into());
         self
+    }
+    /// [`Self::new`], from `&str`s or any iterator of strings.
+    pub fn from_enum(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::new(Vec::from_iter(texts.into_iter().map(|text| text.as_ref().to_owned())))
     }
     /// Sets [`Self::extra`].
     #[must_use]

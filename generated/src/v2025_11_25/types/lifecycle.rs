@@ -690,6 +690,9 @@ pub struct Implementation {
 
 impl Implementation {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `name` and `version`.
+    /// A swap can compile, so prefer [`Self::from_name_and_version`].
     #[inline]
     pub fn new(name: impl Into<String>, version: impl Into<String>) -> Self {
         Self {
@@ -701,6 +704,14 @@ impl Implementation {
             website_url: None,
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_name_and_version(
+        name: impl Into<String>,
+        version: impl Into<String>,
+    ) -> Self {
+        Self::new(name, version)
     }
     /// Sets [`Self::description`].
     #[must_use]

@@ -419,6 +419,16 @@ impl CreateMessageRequestParams {
         self.tools = Some(tools.into());
         self
     }
+    /// [`Self::with_stop_sequences`], from `&str`s or any iterator of strings.
+    #[must_use]
+    pub fn with_stop_sequences_from(
+        self,
+        texts: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        self.with_stop_sequences(
+            Vec::from_iter(texts.into_iter().map(|text| text.as_ref().to_owned())),
+        )
+    }
     /// Sets [`Self::extra`].
     #[must_use]
     pub fn with_extra(mut self, extra: impl Into<JsonObject>) -> Self {
@@ -512,6 +522,9 @@ pub struct CreateMessageResult {
 
 impl CreateMessageResult {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `content`, `model` and `role`.
+    /// A swap can compile, so prefer [`Self::from_role_content_and_model`].
     #[inline]
     pub fn new(
         content: impl Into<CreateMessageContent>,
@@ -526,6 +539,15 @@ impl CreateMessageResult {
             stop_reason: None,
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_role_content_and_model(
+        role: impl Into<Role>,
+        content: impl Into<CreateMessageContent>,
+        model: impl Into<String>,
+    ) -> Self {
+        Self::new(content, model, role)
     }
     /// Sets [`Self::meta`].
     #[must_use]
@@ -601,6 +623,14 @@ impl From<&str> for IncludeContext {
             "thisServer" => Self::ThisServer,
             _ => Self::Unknown(value.to_owned()),
         }
+    }
+}
+
+impl std::str::FromStr for IncludeContext {
+    type Err = std::convert::Infallible;
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
     }
 }
 
@@ -865,6 +895,9 @@ pub struct SamplingMessage {
 
 impl SamplingMessage {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `content` and `role`.
+    /// A swap can compile, so prefer [`Self::from_role_and_content`].
     #[inline]
     pub fn new(content: impl Into<CreateMessageContent>, role: impl Into<Role>) -> Self {
         Self {
@@ -873,6 +906,14 @@ impl SamplingMessage {
             role: role.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_role_and_content(
+        role: impl Into<Role>,
+        content: impl Into<CreateMessageContent>,
+    ) -> Self {
+        Self::new(content, role)
     }
     /// Sets [`Self::meta`].
     #[must_use]
@@ -1097,6 +1138,14 @@ impl From<&str> for ToolChoiceMode {
     }
 }
 
+impl std::str::FromStr for ToolChoiceMode {
+    type Err = std::convert::Infallible;
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
+    }
+}
+
 impl std::fmt::Display for ToolChoiceMode {
     #[inline]
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -1278,6 +1327,9 @@ pub struct ToolUseContent {
 
 impl ToolUseContent {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `id`, `input` and `name`.
+    /// A swap can compile, so prefer [`Self::from_id_and_name`].
     #[inline]
     pub fn new(
         id: impl Into<String>,
@@ -1291,6 +1343,15 @@ impl ToolUseContent {
             name: name.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_id_and_name(
+        id: impl Into<String>,
+        name: impl Into<String>,
+        input: impl Into<JsonObject>,
+    ) -> Self {
+        Self::new(id, input, name)
     }
     /// Sets [`Self::meta`].
     #[must_use]

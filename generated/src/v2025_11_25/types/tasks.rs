@@ -131,6 +131,9 @@ pub struct CancelTaskResult {
 
 impl CancelTaskResult {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `created_at`, `last_updated_at`, `status`, `task_id` and `ttl`.
+    /// A swap can compile, so prefer [`Self::from_task_id_status_created_at_and_last_updated_at`].
     #[inline]
     pub fn new(
         created_at: impl Into<String>,
@@ -150,6 +153,17 @@ impl CancelTaskResult {
             ttl: ttl.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_task_id_status_created_at_and_last_updated_at(
+        task_id: impl Into<String>,
+        status: impl Into<TaskStatus>,
+        created_at: impl Into<String>,
+        last_updated_at: impl Into<String>,
+        ttl: impl Into<Option<i64>>,
+    ) -> Self {
+        Self::new(created_at, last_updated_at, status, task_id, ttl)
     }
     /// Sets [`Self::meta`].
     #[must_use]
@@ -503,6 +517,9 @@ pub struct GetTaskResult {
 
 impl GetTaskResult {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `created_at`, `last_updated_at`, `status`, `task_id` and `ttl`.
+    /// A swap can compile, so prefer [`Self::from_task_id_status_created_at_and_last_updated_at`].
     #[inline]
     pub fn new(
         created_at: impl Into<String>,
@@ -522,6 +539,17 @@ impl GetTaskResult {
             ttl: ttl.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_task_id_status_created_at_and_last_updated_at(
+        task_id: impl Into<String>,
+        status: impl Into<TaskStatus>,
+        created_at: impl Into<String>,
+        last_updated_at: impl Into<String>,
+        ttl: impl Into<Option<i64>>,
+    ) -> Self {
+        Self::new(created_at, last_updated_at, status, task_id, ttl)
     }
     /// Sets [`Self::meta`].
     #[must_use]
@@ -824,6 +852,9 @@ pub struct Task {
 
 impl Task {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `created_at`, `last_updated_at`, `status`, `task_id` and `ttl`.
+    /// A swap can compile, so prefer [`Self::from_task_id_status_created_at_and_last_updated_at`].
     #[inline]
     pub fn new(
         created_at: impl Into<String>,
@@ -842,6 +873,17 @@ impl Task {
             ttl: ttl.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_task_id_status_created_at_and_last_updated_at(
+        task_id: impl Into<String>,
+        status: impl Into<TaskStatus>,
+        created_at: impl Into<String>,
+        last_updated_at: impl Into<String>,
+        ttl: impl Into<Option<i64>>,
+    ) -> Self {
+        Self::new(created_at, last_updated_at, status, task_id, ttl)
     }
     /// Sets [`Self::poll_interval`].
     #[must_use]
@@ -1106,6 +1148,14 @@ impl From<&str> for TaskStatus {
     }
 }
 
+impl std::str::FromStr for TaskStatus {
+    type Err = std::convert::Infallible;
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
+    }
+}
+
 impl std::fmt::Display for TaskStatus {
     #[inline]
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -1228,6 +1278,9 @@ pub struct TaskStatusNotificationParams {
 
 impl TaskStatusNotificationParams {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `created_at`, `last_updated_at`, `status`, `task_id` and `ttl`.
+    /// A swap can compile, so prefer [`Self::from_task_id_status_created_at_and_last_updated_at`].
     #[inline]
     pub fn new(
         created_at: impl Into<String>,
@@ -1247,6 +1300,17 @@ impl TaskStatusNotificationParams {
             ttl: ttl.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_task_id_status_created_at_and_last_updated_at(
+        task_id: impl Into<String>,
+        status: impl Into<TaskStatus>,
+        created_at: impl Into<String>,
+        last_updated_at: impl Into<String>,
+        ttl: impl Into<Option<i64>>,
+    ) -> Self {
+        Self::new(created_at, last_updated_at, status, task_id, ttl)
     }
     /// Sets [`Self::meta`].
     #[must_use]
@@ -1332,6 +1396,14 @@ impl From<&str> for ToolExecutionTaskSupport {
             "required" => Self::Required,
             _ => Self::Unknown(value.to_owned()),
         }
+    }
+}
+
+impl std::str::FromStr for ToolExecutionTaskSupport {
+    type Err = std::convert::Infallible;
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
     }
 }
 

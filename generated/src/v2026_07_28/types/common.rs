@@ -120,6 +120,14 @@ impl From<&str> for CacheScope {
     }
 }
 
+impl std::str::FromStr for CacheScope {
+    type Err = std::convert::Infallible;
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
+    }
+}
+
 impl std::fmt::Display for CacheScope {
     #[inline]
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -528,6 +536,9 @@ pub struct PaginatedRequest {
 
 impl PaginatedRequest {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `id`, `method` and `params`.
+    /// A swap can compile, so prefer [`Self::from_id_and_method`].
     #[inline]
     pub fn new(
         id: impl Into<RequestId>,
@@ -540,6 +551,15 @@ impl PaginatedRequest {
             params: params.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_id_and_method(
+        id: impl Into<RequestId>,
+        method: impl Into<String>,
+        params: impl Into<PaginatedRequestParams>,
+    ) -> Self {
+        Self::new(id, method, params)
     }
     /// Sets [`Self::extra`].
     #[must_use]
@@ -1102,6 +1122,14 @@ impl From<&str> for Role {
             "user" => Self::User,
             _ => Self::Unknown(value.to_owned()),
         }
+    }
+}
+
+impl std::str::FromStr for Role {
+    type Err = std::convert::Infallible;
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
     }
 }
 

@@ -147,6 +147,9 @@ pub struct AudioContent {
 
 impl AudioContent {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `data` and `mime_type`.
+    /// A swap can compile, so prefer [`Self::from_data_and_mime_type`].
     #[inline]
     pub fn new(data: impl Into<String>, mime_type: impl Into<String>) -> Self {
         Self {
@@ -156,6 +159,14 @@ impl AudioContent {
             mime_type: mime_type.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_data_and_mime_type(
+        data: impl Into<String>,
+        mime_type: impl Into<String>,
+    ) -> Self {
+        Self::new(data, mime_type)
     }
     /// Sets [`Self::annotations`].
     #[must_use]
@@ -358,6 +369,16 @@ impl Icon {
         self.theme = Some(theme.into());
         self
     }
+    /// [`Self::with_sizes`], from `&str`s or any iterator of strings.
+    #[must_use]
+    pub fn with_sizes_from(
+        self,
+        texts: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        self.with_sizes(
+            Vec::from_iter(texts.into_iter().map(|text| text.as_ref().to_owned())),
+        )
+    }
     /// Sets [`Self::extra`].
     #[must_use]
     pub fn with_extra(mut self, extra: impl Into<JsonObject>) -> Self {
@@ -415,6 +436,14 @@ impl From<&str> for IconTheme {
             "light" => Self::Light,
             _ => Self::Unknown(value.to_owned()),
         }
+    }
+}
+
+impl std::str::FromStr for IconTheme {
+    type Err = std::convert::Infallible;
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
     }
 }
 
@@ -543,6 +572,9 @@ pub struct ImageContent {
 
 impl ImageContent {
     /// A value with only what is required.
+    ///
+    /// The order is alphabetical: `data` and `mime_type`.
+    /// A swap can compile, so prefer [`Self::from_data_and_mime_type`].
     #[inline]
     pub fn new(data: impl Into<String>, mime_type: impl Into<String>) -> Self {
         Self {
@@ -552,6 +584,14 @@ impl ImageContent {
             mime_type: mime_type.into(),
             extra: JsonObject::new(),
         }
+    }
+    /// [`Self::new`], with the arguments in the order of this name.
+    #[inline]
+    pub fn from_data_and_mime_type(
+        data: impl Into<String>,
+        mime_type: impl Into<String>,
+    ) -> Self {
+        Self::new(data, mime_type)
     }
     /// Sets [`Self::annotations`].
     #[must_use]

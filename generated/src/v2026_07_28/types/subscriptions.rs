@@ -88,6 +88,16 @@ impl SubscriptionFilter {
         self.tools_list_changed = Some(tools_list_changed);
         self
     }
+    /// [`Self::with_resource_subscriptions`], from `&str`s or any iterator of strings.
+    #[must_use]
+    pub fn with_resource_subscriptions_from(
+        self,
+        texts: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        self.with_resource_subscriptions(
+            Vec::from_iter(texts.into_iter().map(|text| text.as_ref().to_owned())),
+        )
+    }
     /// Sets [`Self::extra`].
     #[must_use]
     pub fn with_extra(mut self, extra: impl Into<JsonObject>) -> Self {

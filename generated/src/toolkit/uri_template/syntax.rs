@@ -1,0 +1,130 @@
+//! A template's text as literals and expressions.
+
+use super::percent;
+use crate::shape::Violation;
+use crate::syntax::read::excerpt;
+
+/// A match costs the URI's length times the template's, and a client's templates are a peer's.
+const MAX_BYTES: usize = 4096;
+const MAX_VARIABLES: usize = 64;
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Part {
+    Literal { written: String, encoded: String },
+    Expression(Expression),
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Expression {
+    pub operator: Operator,
+    pub variables: Vec<Variable>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Variable {
+    pub name: String,
+    /// Whether it is the `{/x*}` that stands for any number of segments.
+    pub is_path: bool,
+}
+
+/// A column of the table in RFC 6570's appendix A.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Operator {
+    pub first: &'static str,
+    pub separator: &'static str,
+    pub is_named: bool,
+    pub keeps_reserved: bool,
+}
+
+impl Operator {
+    /// The operator that `inside` starts with, and what follows it.
+    #[inline]
+    fn split(inside: &str) -> (Self, &str) {
+        let mut rest = inside.chars();
+        let sign = rest.next();
+        let (first, separator, names) = match sign {
+            Some('+') => ("", ",", rest.as_str()),
+            Some('#') => ("#", ",", rest.as_str()),
+            Some('.') => (".", ".", rest.as_str()),
+            Some('/') => ("/", "/", rest.as_str()),
+            Some(';') => (";", ";", rest.as_str()),
+            Some('?') => ("?", "&", rest.as_str()),
+            Some('&') => ("&", "&", rest.as_str()),
+            _ => ("", ",", inside),
+        };
+        let operator = Self {
+            first,
+            separator,
+            is_named: matches!(sign, Some(';' | '?' | '&')),
+            keeps_reserved: matches!(sign, Some('+' | '#')),
+        };
+        (operator, names)
+    }
+}
+
+#[inline]
+fn refuse<T>(expected: &str, found: &str) -> Result<T, Violation> {
+    Err(Violation {
+        path: String::new(),
+        reason: format!(
+            "a URI template needs {expected}, found `{}`",
+            excerpt(found, 40)
+        ),
+    })
+}
+
+#[inline]
+pub fn parse(text: &str) -> Result<Vec<Part>, Violation> {
+    if text.len() > MAX_BYTES {
+        return refuse("to be within the limit of 4,096 bytes", text);
+    }
+    let (mut parts, mut variables, mut rest) = (Vec::new(), 0, text);
+    while !rest.is_empty() {
+        let (literal, from_brace) = rest.split_at(rest.find(['{', '}']).unwrap_or(rest.len()));
+        if !literal.is_empty() {
+            let (written, mut encoded) = (literal.to_owned(), String::new());
+            percent::encode(literal, percent::RESERVED, &mut encoded);
+            parts.push(Part::Literal { written, encoded });
+            rest = from_brace;
+            continue;
+        }
+        let Some((inside, after)) = rest.strip_prefix('{').and_then(|open| open.split_once('}'))
+        else {
+            return refuse("its braces in pairs", rest);
+        };
+        let expression = expression(inside)?;
+        variables += expression.variables.len();
+        parts.push(Part::Expression(expression));
+        rest = after;
+    }
+    match variables > MAX_VARIABLES {
+        true => refuse("to be within the limit of 64 variables", text),
+        false => Ok(parts),
+    }
+}
+
+#[inline]
+fn expression(inside: &str) -> Result<Expression, Violation> {
+    let (operator, names) = Operator::split(inside);
+    let mut variables = Vec::new();
+    for written in names.split(',') {
+        let path = written.strip_suffix('*').filter(|_| operator.first == "/");
+        let name = path.unwrap_or(written);
+        // RFC 6570 has no `-` in a name, but servers write it and the SDKs take it.
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-%".contains(&byte);
+        if name.contains([':', '*']) {
+            return refuse("no modifier but that of `{/x*}`", &format!("{{{inside}}}"));
+        }
+        if name.is_empty() || !name.bytes().all(is_allowed) {
+            return refuse("names of letters, digits and `_`", &format!("{{{inside}}}"));
+        }
+        variables.push(Variable {
+            name: name.to_owned(),
+            is_path: path.is_some(),
+        });
+    }
+    Ok(Expression {
+        operator,
+        variables,
+    })
+}
