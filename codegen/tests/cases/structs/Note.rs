@@ -55,6 +55,16 @@ impl Note {
         self.type_ = Some(type_.into());
         self
     }
+    /// [`Self::with_tags`], from `&str`s or any iterator of strings.
+    #[must_use]
+    pub fn with_tags_from(
+        self,
+        texts: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        self.with_tags(
+            Vec::from_iter(texts.into_iter().map(|text| text.as_ref().to_owned())),
+        )
+    }
     /// Sets [`Self::omit_mode`].
     #[must_use]
     pub fn with_omit_mode(mut self, omit_mode: bool) -> Self {
