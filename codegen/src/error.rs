@@ -34,6 +34,10 @@ impl Place {
         }
     }
 
+    pub fn is_in_file_of(&self, other: &Self) -> bool {
+        self.file == other.file
+    }
+
     pub fn error(&self, reason: impl Into<String>) -> Error {
         Error {
             place: self.clone(),
@@ -47,6 +51,15 @@ impl Place {
 }
 
 impl Error {
+    /// The same fault, where the table `from` stands for the file `to`.
+    pub(crate) fn redirected(mut self, from: &str, to: &str) -> Self {
+        if self.place.file == from {
+            to.clone_into(&mut self.place.file);
+        }
+        self.reason = (self.reason).replace(&format!("schema/{from}"), &format!("schema/{to}"));
+        self
+    }
+
     /// Shortens a pointer into `file` until `exists` holds. Later stages see merged and flattened
     /// schemas, so the end of their pointers may be in no file.
     pub(crate) fn within(mut self, file: &Place, exists: impl Fn(&str) -> bool) -> Self {

@@ -16,6 +16,8 @@ pub use error::Error;
 
 use input::config::{Config, RevisionEntry};
 use input::document::Document;
+use input::extension::{self, ExtensionEntry, Tables};
+use input::files::{NAMING, READING};
 use input::{corrected, keywords};
 
 /// Text by path. Paths use `/` on every system.
@@ -36,7 +38,10 @@ pub fn generate(inputs: &Files) -> Result<Files, Error> {
         .map(|entry| model(inputs, &config, entry));
     let revisions = revisions.collect::<Result<Vec<_>, _>>()?;
     config.check_all_used()?;
-    emit::all(&revisions)
+    let entries = extension::entries(inputs)?;
+    let extensions = entries.iter().map(|entry| extended(inputs, &config, entry));
+    let extensions = extensions.collect::<Result<Vec<_>, _>>()?;
+    emit::all(&revisions, &extensions)
 }
 
 /// Each revision's schema with its errata applied, by the revision's name.
@@ -65,4 +70,31 @@ fn stages(document: &Document, config: &Config, name: &str) -> Result<model::Rev
     keywords::check(document)?;
     let flat = normalise::normalise(document, config)?;
     model::build(&flat, config, name)
+}
+
+/// The model of an extension's base with the extension in it.
+fn extended(
+    inputs: &Files,
+    config: &Config,
+    entry: &ExtensionEntry,
+) -> Result<model::Revision, Error> {
+    let document = extension::joined(inputs, config, entry)?;
+    let stages = || {
+        let tables = Tables::of(inputs, entry, &|name| document.is_added(name))?;
+        let (config, own) = (&tables.config, document.own_place());
+        keywords::check(&document)?;
+        let mut flat = normalise::normalise(&document, config)?;
+        normalise::extend(&mut flat, own, entry, &config.naming)?;
+        let revision = model::build_extension(&flat, config, entry, own)?;
+        tables.check_all_used().map(|()| revision)
+    };
+    stages().map_err(|error| {
+        let text = inputs.get(&entry.file("schema.json"));
+        let json = text.and_then(|text| serde_json::from_str::<serde_json::Value>(text).ok());
+        let exists = |pointer: &str| json.iter().all(|json| json.pointer(pointer).is_some());
+        // The project's tables have passed with the base alone, so a fault is in the extension's.
+        (error.within(document.own_place(), exists))
+            .redirected(NAMING, &entry.file(NAMING))
+            .redirected(READING, &entry.file(READING))
+    })
 }

@@ -27,6 +27,7 @@
 //! |---|---|
 //! | `2026_07_28` (default) | the module `v2026_07_28`, which this root re-exports and stays with |
 //! | `2025_11_25`, `2025_06_18`, `2025_03_26`, `2024_11_05` | a module each; with any two, [`ConvertTo`] between them |
+//! | `tasks`, `skills`, `apps` | a module each under `ext`: the official extensions |
 //! | `http` | the module `http`: Streamable HTTP's mirrored headers and statuses |
 //! | `schemars` | a tool's schemas, a prompt's arguments and a form from Rust types, and `JsonSchema` for ours |
 //! | `base64` | images, audio and blobs from bytes and back |

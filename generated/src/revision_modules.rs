@@ -57,3 +57,13 @@ macro_rules! with_several_revisions {
         "2024_11_05"), all(feature = "2025_03_26", feature = "2024_11_05")))] $item)*
     };
 }
+
+#[cfg(any(feature = "tasks", feature = "skills", feature = "apps"))]
+#[allow(
+    unused_imports,
+    unused_mut,
+    clippy::large_enum_variant,
+    clippy::match_single_binding,
+    clippy::too_many_arguments
+)]
+pub mod ext;

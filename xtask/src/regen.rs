@@ -50,18 +50,19 @@ fn inputs(root: &Path) -> Result<Files> {
     paths.map(read).collect()
 }
 
-/// Any other file in a revision's folder, and any that was generated for a revision that is gone.
+/// Any other file in the folder of a revision or an extension, and any that was generated for one
+/// that is gone.
 fn orphans(root: &Path, output: &Files) -> Result<Vec<String>> {
     let first_line = format!("// {HEADER}");
     let mut orphans = Vec::new();
     for below in files_in(&root.join("generated/src"))? {
         let path = format!("generated/src/{below}");
-        let in_revision = below.split_once('/').is_some_and(|(folder, _)| {
-            output.contains_key(&format!("generated/src/{folder}/mod.rs"))
-        });
+        let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+        let in_module =
+            folders.any(|folder| output.contains_key(&format!("{folder}/types/mod.rs")));
         let has_header =
             || fs::read(root.join(&path)).is_ok_and(|text| text.starts_with(first_line.as_bytes()));
-        if !output.contains_key(&path) && (in_revision || has_header()) {
+        if !output.contains_key(&path) && (in_module || has_header()) {
             orphans.push(path);
         }
     }

@@ -4,6 +4,8 @@
 mod constructors;
 mod conversions;
 mod docs;
+mod extension;
+mod flattened;
 mod messages;
 mod module;
 mod output;
@@ -27,23 +29,28 @@ pub use output::HEADER;
 use output::Output;
 use tokens::ident;
 
-pub fn all(revisions: &[Revision]) -> Result<Files, Error> {
+pub fn all(revisions: &[Revision], extensions: &[Revision]) -> Result<Files, Error> {
     let mut output = Output::default();
     for revision in revisions {
         revision_files(&mut output, revision, revisions)?;
     }
     output.rust("revisions.rs", revisions::tables(revisions))?;
     output.rust("revision_families.rs", revisions::families(revisions))?;
-    output.rust("revision_modules.rs", revisions::modules(revisions))?;
+    let (modules, ext) = (
+        revisions::modules(revisions),
+        extension::root_module(extensions),
+    );
+    output.rust("revision_modules.rs", quote!(#modules #ext))?;
+    extension::files(&mut output, extensions)?;
     output.markdown("revisions.md", &revisions::page(revisions));
     Ok(output.into_files())
 }
 
-fn revision_files(output: &mut Output, revision: &Revision, all: &[Revision]) -> Result<(), Error> {
-    let folder = format!("v{}", revision.feature());
+/// The types, and how each is read and written, in a file for each topic.
+fn type_files(output: &mut Output, revision: &Revision, folder: &str) -> Result<(), Error> {
     let path = |file: &str| format!("{folder}/{file}");
     let mut topics: BTreeMap<&str, Vec<&Definition>> = BTreeMap::new();
-    for definition in revision.definitions.values() {
+    for definition in revision.own() {
         topics
             .entry(&definition.topic)
             .or_default()
@@ -96,6 +103,13 @@ fn revision_files(output: &mut Output, revision: &Revision, all: &[Revision]) ->
             quote!(#![doc = #summary] #(mod #modules;)* #exports),
         )?;
     }
+    Ok(())
+}
+
+fn revision_files(output: &mut Output, revision: &Revision, all: &[Revision]) -> Result<(), Error> {
+    let folder = format!("v{}", revision.feature());
+    let path = |file: &str| format!("{folder}/{file}");
+    type_files(output, revision, &folder)?;
     output.rust(&path("conversions.rs"), conversions::emit(revision))?;
     output.rust(&path("shapes.rs"), shapes::emit(revision))?;
     output.rust(&path("families.rs"), module::families(revision))?;

@@ -45,7 +45,9 @@ pub fn emit(revision: &Revision, all: &[Revision]) -> TokenStream {
             let owners = owners.map(|definition| ident(&definition.rust_name));
             quote!(#module::implement!(#(#owners),*);)
         });
-        quote!(#[path = #path] mod #module; #each)
+        // An extension applies the macro too.
+        let visibility = each.is_some().then(|| quote!(pub(crate)));
+        quote!(#[path = #path] #visibility mod #module; #each)
     });
     quote! {
         #![doc = #summary]

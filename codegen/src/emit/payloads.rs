@@ -12,17 +12,12 @@ pub fn emit(revision: &Revision) -> TokenStream {
         let Kind::Struct(body) = &definition.kind else {
             return None;
         };
-        let (name, method, result) = (ident(&definition.rust_name), body.method()?, named(revision, body.result.as_ref()?));
-        Some(quote! {
-            impl McpRequest for #name {
-                const METHOD: &'static str = #method;
-                type Result = #result;
-                #[inline]
-                fn parse_response_with(decoder: &Decoder, text: &str) -> Result<McpResponse<#result>, DecodeError> {
-                    decoder.decode(text)
-                }
-            }
-        })
+        let (name, method, result) = (
+            ident(&definition.rust_name),
+            body.method()?,
+            named(revision, body.result.as_ref()?),
+        );
+        Some(request_impl(&name, method, &result))
     });
     let accessors = super::requests::emit(revision);
     let sides = revision.sides.iter().map(|side| side_impls(revision, side));
@@ -37,21 +32,36 @@ pub fn emit(revision: &Revision) -> TokenStream {
     }
 }
 
+pub fn request_impl(name: &Ident, method: &str, result: &Ident) -> TokenStream {
+    quote! {
+        impl McpRequest for #name {
+            const METHOD: &'static str = #method;
+            type Result = #result;
+            #[inline]
+            fn parse_response_with(decoder: &Decoder, text: &str) -> Result<McpResponse<#result>, DecodeError> {
+                decoder.decode(text)
+            }
+        }
+    }
+}
+
+pub fn to_message_impl(ty: &impl ToTokens, message: &Ident) -> TokenStream {
+    quote! {
+        impl ToMessage<#message> for #ty {
+            #[inline]
+            fn to_message(self, request_id: Option<RequestId>) -> Result<#message, RpcError> {
+                #message::from_message(self, request_id)
+            }
+        }
+    }
+}
+
 fn side_impls(revision: &Revision, side: &Side) -> TokenStream {
     let (payload, message) = (
         format_ident!("MessageFrom{}", side.sender.to_string()),
         format_ident!("{}Message", side.sender.to_string()),
     );
-    let to_message = |ty: &TokenStream| {
-        quote! {
-            impl ToMessage<#message> for #ty {
-                #[inline]
-                fn to_message(self, request_id: Option<RequestId>) -> Result<#message, RpcError> {
-                    #message::from_message(self, request_id)
-                }
-            }
-        }
-    };
+    let to_message = |ty: &TokenStream| to_message_impl(ty, &message);
     let carry = |ty: TokenStream, variant: &Ident, value: TokenStream| {
         [
             from_impl(&ty, &payload, &quote!(Self::#variant(#value))),

@@ -80,7 +80,7 @@ fn structure(revision: &Revision, body: &Struct) -> TokenStream {
         true => quote!(object.unknown(&mut self.extra)),
         false => quote!(object.discard()),
     };
-    quote! {
+    let members = quote! {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
@@ -90,6 +90,10 @@ fn structure(revision: &Revision, body: &Struct) -> TokenStream {
             }?;
         }
         object.finish()
+    };
+    match body.flattened() {
+        Some(union) => super::flattened::read(revision, union, &members),
+        None => members,
     }
 }
 

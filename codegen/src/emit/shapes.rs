@@ -11,9 +11,13 @@ use crate::model::{
 };
 
 pub fn emit(revision: &Revision) -> TokenStream {
-    let tables = revision.definitions.values().filter_map(|definition| {
+    let tables = revision.own().filter_map(|definition| {
         let shape = match &definition.kind {
-            Kind::Struct(body) => object(revision, definition, body),
+            Kind::Struct(body) => match body.flattened().and_then(|field| revision.kind(&field.ty))
+            {
+                Some(Kind::Union(inner)) => flattened(revision, definition, body, inner),
+                _ => object(revision, definition, body),
+            },
             Kind::Kept(body) => {
                 let object = object(revision, definition, body);
                 quote!(shape::Shape::Kept(&#object))
@@ -88,6 +92,10 @@ fn shape(revision: &Revision, ty: &Type) -> TokenStream {
         }
     };
     match revision.resolve(ty) {
+        Type::Named(name) if !revision.owns(&revision.definitions[name]) => {
+            let name = ident(&revision.definitions[name].rust_name);
+            quote!(<#name as shape::Shaped>::SHAPE)
+        }
         Type::Named(name) => {
             let table = table(&revision.definitions[name].rust_name);
             quote!(&#table)
@@ -164,11 +172,31 @@ fn object(revision: &Revision, definition: &Definition, body: &Struct) -> TokenS
     }
 }
 
-/// The variants of all `bodies`, which have the same tag, as one union.
+/// The union that `outer` holds flattened, with the members of `outer` in each variant.
+fn flattened(
+    revision: &Revision,
+    definition: &Definition,
+    outer: &Struct,
+    inner: &Union,
+) -> TokenStream {
+    union_of(&[inner], false, &|variant| {
+        let mut whole = revision.struct_of(variant).unwrap_or(outer).clone();
+        whole.constants.extend(outer.constants.iter().cloned());
+        whole.fields.extend(outer.fields.iter().cloned());
+        let object = object(revision, definition, &whole);
+        quote!(&#object)
+    })
+}
+
 fn union(revision: &Revision, bodies: &[&Union], open: bool) -> TokenStream {
+    union_of(bodies, open, &|variant| shape(revision, variant))
+}
+
+/// The variants of all `bodies`, which have the same tag, as one union.
+fn union_of(bodies: &[&Union], open: bool, shape: &dyn Fn(&Type) -> TokenStream) -> TokenStream {
     let (mut arms, mut otherwise) = (Vec::new(), quote!(None));
     for body in bodies {
-        let shape = |variant: usize| shape(revision, &body.variants[variant].ty);
+        let shape = |variant: usize| shape(&body.variants[variant].ty);
         let scalars = body.rule.scalars.iter().map(|(_, variant)| shape(*variant));
         arms.extend(scalars.map(|shape| quote!(shape::arm(&[], &[], #shape))));
         for Group {

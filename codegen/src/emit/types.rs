@@ -7,12 +7,17 @@ use quote::{format_ident, quote};
 use super::tokens::{from_impl, ident, named, rust_type};
 use super::{constructors, docs};
 use crate::Error;
-use crate::model::{ConstantPresence, Definition, Enum, Kind, Revision, Struct, Type, Union};
+use crate::model::{
+    ConstantPresence, Definition, Enum, Kind, Revision, Sender, Struct, Type, Union,
+};
 
 pub fn emit(revision: &Revision, definition: &Definition) -> Result<TokenStream, Error> {
     let name = ident(&definition.rust_name);
     let docs = type_docs(revision, definition);
     let alias = |target: TokenStream| quote!(#docs pub type #name = #target;);
+    // A revision is final, and an extension is not.
+    let growth = (revision.extension.as_ref()).map(|_| quote!(#[non_exhaustive]));
+    let docs = quote!(#docs #growth);
     Ok(match (&definition.shared, &definition.kind) {
         (Some(shared), _) if *shared == definition.rust_name => quote!(),
         (Some(shared), _) => alias(quote::ToTokens::into_token_stream(ident(shared))),
@@ -28,6 +33,24 @@ pub fn emit(revision: &Revision, definition: &Definition) -> Result<TokenStream,
         (_, Kind::Enum(listed)) => enumeration(&name, listed, &docs),
         (_, Kind::Union(body)) => union(revision, &name, body, &docs),
     })
+}
+
+/// Who sends an extension's request or notification, which no union of the base says.
+fn senders(revision: &Revision, definition: &Definition) -> Option<String> {
+    let extension = revision.extension.as_ref()?;
+    let calls = extension.calls.iter();
+    let sent =
+        calls.filter(|(name, _)| revision.definitions[name].rust_name == definition.rust_name);
+    let sentences = sent.map(|(_, sender)| {
+        let peer = match (&extension.entry.peers, sender) {
+            (Some(peers), Sender::Client) => peers.client.clone(),
+            (Some(peers), Sender::Server) => peers.server.clone(),
+            (None, _) => sender.to_string().to_lowercase(),
+        };
+        let sentence = docs::prose(revision, Some(&format!("The {peer} sends it")), "");
+        format!("{sentence}, in a [`{sender}Message`].")
+    });
+    sentences.reduce(|first, second| format!("{first} {second}"))
 }
 
 fn type_docs(revision: &Revision, definition: &Definition) -> TokenStream {
@@ -50,8 +73,9 @@ fn type_docs(revision: &Revision, definition: &Definition) -> TokenStream {
         definition.description.as_deref(),
         &fallback,
     )];
+    paragraphs.extend(senders(revision, definition));
     match &definition.kind {
-        Kind::Struct(body) if !body.keeps_unknown => {
+        Kind::Struct(body) if !body.keeps_unknown && body.flattened().is_none() => {
             paragraphs.push("This is the one struct without `extra`: members that the schema does not declare are dropped.".to_owned());
         }
         Kind::Struct(body) if body.lenient => {

@@ -68,9 +68,10 @@ fn structure(revision: &Revision, body: &Struct) -> TokenStream {
         .wire_fields()
         .into_iter()
         .map(|field| member(revision, &quote!(self), field));
-    let finish = match body.keeps_unknown {
-        true => quote!(object.finish(&Self::LAYOUT, &self.extra)),
-        false => quote!(object.end()),
+    let finish = match body.flattened() {
+        Some(union) => super::flattened::finish(union),
+        None if body.keeps_unknown => quote!(object.finish(&Self::LAYOUT, &self.extra)),
+        None => quote!(object.end()),
     };
     quote! {
         let mut object = write::object(output)?;

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::errata::Erratum;
+use super::errata::{Errata, Erratum};
 use super::files::{ERRATA, HELPERS, NAMING, READING, REVISIONS, table};
 use super::table::{List, Table};
 use crate::error::Place;
@@ -30,12 +30,6 @@ pub struct RevisionEntry {
     pub schema: String,
     /// A revision whose errata this one takes, as far as they still fit.
     pub errata_from: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Errata {
-    erratum: Vec<Erratum>,
 }
 
 #[derive(Default, Deserialize)]
@@ -84,6 +78,7 @@ pub struct Reading {
     pub presets: Table<Value>,
     pub defaults: Table<Value>,
     pub tells: Table<Vec<String>>,
+    pub untold: List,
 }
 
 #[derive(Default, Deserialize)]
@@ -180,47 +175,44 @@ impl Config {
     }
 
     pub fn check_all_used(&self) -> Result<(), Error> {
+        let Some((file, table, key)) = self.unused().next() else {
+            return Ok(());
+        };
+        let place = Place::root(file).below(table).join(key);
+        place.fail("stale entry: it applies to nothing in any revision")
+    }
+
+    /// The file, table and key of each entry that nothing has used.
+    pub fn unused(&self) -> impl Iterator<Item = (&'static str, &'static str, &str)> {
         let (naming, reading) = (&self.naming, &self.reading);
         let tables = [
-            (NAMING, "/roles", naming.roles.first_unused()),
-            (NAMING, "/types", naming.types.first_unused()),
-            (NAMING, "/inline", naming.inline.first_unused()),
-            (NAMING, "/members", naming.members.first_unused()),
-            (NAMING, "/variants", naming.variants.first_unused()),
-            (NAMING, "/aliases", naming.aliases.first_unused()),
-            (NAMING, "/orders", naming.orders.first_unused()),
-            (NAMING, "/constructors", naming.constructors.first_unused()),
-            (NAMING, "/shared", naming.shared.first_unused()),
-            (NAMING, "/results", naming.results.first_unused()),
-            (
-                NAMING,
-                "/further_results",
-                naming.further_results.first_unused(),
-            ),
-            (NAMING, "/families", naming.families.first_unused()),
-            (READING, "/versions", reading.versions.0.first_unused()),
-            (
-                READING,
-                "/at_least_zero",
-                reading.at_least_zero.0.first_unused(),
-            ),
-            (READING, "/kept", reading.kept.0.first_unused()),
-            (READING, "/lenient", reading.lenient.0.first_unused()),
-            (READING, "/closed", reading.closed.0.first_unused()),
-            (READING, "/constants", reading.constants.first_unused()),
-            (READING, "/implied", reading.implied.first_unused()),
-            (READING, "/presets", reading.presets.first_unused()),
-            (READING, "/defaults", reading.defaults.first_unused()),
-            (READING, "/tells", reading.tells.first_unused()),
-            (HELPERS, "", self.helpers.first_unused()),
+            (NAMING, "/roles", naming.roles.unused()),
+            (NAMING, "/types", naming.types.unused()),
+            (NAMING, "/inline", naming.inline.unused()),
+            (NAMING, "/members", naming.members.unused()),
+            (NAMING, "/variants", naming.variants.unused()),
+            (NAMING, "/aliases", naming.aliases.unused()),
+            (NAMING, "/orders", naming.orders.unused()),
+            (NAMING, "/constructors", naming.constructors.unused()),
+            (NAMING, "/shared", naming.shared.unused()),
+            (NAMING, "/results", naming.results.unused()),
+            (NAMING, "/further_results", naming.further_results.unused()),
+            (NAMING, "/families", naming.families.unused()),
+            (READING, "/versions", reading.versions.0.unused()),
+            (READING, "/at_least_zero", reading.at_least_zero.0.unused()),
+            (READING, "/kept", reading.kept.0.unused()),
+            (READING, "/lenient", reading.lenient.0.unused()),
+            (READING, "/closed", reading.closed.0.unused()),
+            (READING, "/constants", reading.constants.unused()),
+            (READING, "/implied", reading.implied.unused()),
+            (READING, "/presets", reading.presets.unused()),
+            (READING, "/defaults", reading.defaults.unused()),
+            (READING, "/tells", reading.tells.unused()),
+            (READING, "/untold", reading.untold.0.unused()),
+            (HELPERS, "", self.helpers.unused()),
         ];
-        for (file, table, unused) in tables {
-            if let Some(key) = unused {
-                let place = Place::root(file).below(table).join(key);
-                return place.fail("stale entry: it applies to nothing in any revision");
-            }
-        }
-        Ok(())
+        let tables = tables.into_iter();
+        tables.flat_map(|(file, table, keys)| keys.into_iter().map(move |key| (file, table, key)))
     }
 }
 
@@ -228,7 +220,7 @@ fn is_identifier(name: &str, allowed: fn(u8) -> bool) -> bool {
     name.bytes().all(allowed) && syn::parse_str::<syn::Ident>(name).is_ok()
 }
 
-fn check_type_name(name: &str, place: &Place) -> Result<(), Error> {
+pub fn check_type_name(name: &str, place: &Place) -> Result<(), Error> {
     let is_capital = name.starts_with(|first: char| first.is_ascii_uppercase());
     match is_capital && is_identifier(name, |byte| byte.is_ascii_alphanumeric()) {
         true => Ok(()),
@@ -236,7 +228,7 @@ fn check_type_name(name: &str, place: &Place) -> Result<(), Error> {
     }
 }
 
-fn check_file_name(name: &str, place: &Place) -> Result<(), Error> {
+pub fn check_file_name(name: &str, place: &Place) -> Result<(), Error> {
     match is_identifier(
         name,
         |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'),

@@ -1,5 +1,7 @@
 //! One schema file, and the few ways in which every stage looks at a schema.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Map, Value, json};
 
 use super::{duplicates, files};
@@ -15,6 +17,8 @@ pub struct Document {
     /// `$defs` or `definitions`, by the file's dialect.
     container: &'static str,
     rest: Map<String, Value>,
+    /// The names of an extension's definitions among those of its base, and where they stand.
+    added: Option<(BTreeSet<String>, Place)>,
 }
 
 impl Document {
@@ -49,7 +53,42 @@ impl Document {
             place: root.join(container),
             container,
             rest,
+            added: None,
         })
+    }
+
+    /// This with an extension's definitions too.
+    pub fn joined_by(mut self, extension: Self) -> Result<Self, Error> {
+        let mut names = BTreeSet::new();
+        for (name, schema) in entries(&extension.definitions) {
+            if self.definitions.get(name).is_some() {
+                return extension.place.join(name).fail(format!(
+                    "name clash: the base has {}. Refer to that, or choose another name",
+                    self.place.join(name)
+                ));
+            }
+            self.definitions[name] = schema.clone();
+            names.insert(name.clone());
+        }
+        self.added = Some((names, extension.place));
+        Ok(self)
+    }
+
+    /// Whether an extension brought the definition `name`.
+    pub fn is_added(&self, name: &str) -> bool {
+        matches!(&self.added, Some((names, _)) if names.contains(name))
+    }
+
+    /// Where an extension's definitions stand, or without one, where all do.
+    pub fn own_place(&self) -> &Place {
+        self.added.as_ref().map_or(&self.place, |(_, place)| place)
+    }
+
+    pub fn place_of(&self, name: &str) -> Place {
+        match self.is_added(name) {
+            true => self.own_place().join(name),
+            false => self.place.join(name),
+        }
     }
 
     /// The `$ref` that stands for definition `name` in this file.

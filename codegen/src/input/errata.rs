@@ -4,12 +4,19 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::document::{Document, for_each_schema, take};
-use super::files::ERRATA;
-use crate::Error;
+use super::files::{ERRATA, table};
+use crate::{Error, Files};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Errata {
+    pub erratum: Vec<Erratum>,
+}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Erratum {
+    #[serde(default)]
     pub revisions: Vec<String>,
     reason: String,
     edits: Vec<Edit>,
@@ -44,19 +51,32 @@ pub fn apply(
             }
             continue;
         }
-        for edit in &erratum.edits {
-            edit.apply(document).map_err(|Stale(at, why)| {
-                document.place.below(at).error(format!(
-                    "stale erratum for {revision}: {why}. Update or delete it in schema/{ERRATA}: \"{}\"",
-                    erratum.reason
-                ))
-            })?;
-        }
+        erratum.apply(document, revision, ERRATA)?;
     }
     Ok(())
 }
 
+/// Applies every erratum in an extension's own `file`, if it has one.
+pub fn apply_all(document: &mut Document, inputs: &Files, file: &str) -> Result<(), Error> {
+    if !inputs.contains_key(file) {
+        return Ok(());
+    }
+    let mut errata = table::<Errata>(inputs, file)?.erratum.into_iter();
+    errata.try_for_each(|erratum| erratum.apply(document, "the extension", file))
+}
+
 impl Erratum {
+    fn apply(&self, document: &mut Document, subject: &str, file: &str) -> Result<(), Error> {
+        self.edits.iter().try_for_each(|edit| {
+            edit.apply(document).map_err(|Stale(at, why)| {
+                document.place.below(at).error(format!(
+                    "stale erratum for {subject}: {why}. Update or delete it in schema/{file}: \"{}\"",
+                    self.reason
+                ))
+            })
+        })
+    }
+
     fn apply_if_it_fits(&self, document: &mut Document) {
         let mut corrected = document.clone();
         if self

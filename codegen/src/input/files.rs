@@ -6,6 +6,7 @@ use crate::error::Place;
 use crate::{Error, Files};
 
 pub const REVISIONS: &str = "revisions.toml";
+pub const EXTENSIONS: &str = "extensions.toml";
 pub const ERRATA: &str = "errata.toml";
 pub const NAMING: &str = "naming.toml";
 pub const READING: &str = "reading.toml";

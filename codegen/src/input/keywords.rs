@@ -19,6 +19,9 @@ pub const ANNOTATIONS: &[&str] = &[
     "writeOnly",
 ];
 
+/// Starts the key of a made-up member that stands for a union's members.
+pub const SPREAD: &str = "...";
+
 const JSON_TYPES: &[&str] = &[
     "array", "boolean", "integer", "null", "number", "object", "string",
 ];
@@ -28,7 +31,7 @@ const SOLITARY: &[&str] = &["$ref", "allOf", "anyOf", "oneOf"];
 
 pub fn check(document: &Document) -> Result<(), Error> {
     for (name, schema) in entries(&document.definitions) {
-        let place = document.place.join(name);
+        let place = document.place_of(name);
         let plain =
             |character: char| character.is_ascii_alphanumeric() || "_-. ".contains(character);
         if !name.starts_with(|first: char| first.is_ascii_alphabetic()) || !name.chars().all(plain)
@@ -153,6 +156,9 @@ fn check_keyword(
                 // The reader keeps a backslash as its sign for an unknown key with escapes.
                 if key.contains('\\') {
                     return place.fail("cannot honour a backslash in a member's name");
+                }
+                if key.starts_with(SPREAD) {
+                    return place.fail(format!("cannot honour a name that starts with `{SPREAD}`"));
                 }
                 check_schema(document, member, &place)
             })

@@ -5,6 +5,7 @@ pub mod config;
 pub mod document;
 mod duplicates;
 mod errata;
+pub mod extension;
 pub mod files;
 pub mod keywords;
 mod table;

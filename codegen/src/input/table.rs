@@ -42,8 +42,9 @@ impl<T> Table<T> {
         self.entries.get(key)
     }
 
-    pub fn first_unused(&self) -> Option<&str> {
-        self.keys().find(|key| !self.used.borrow().contains(*key))
+    pub fn unused(&self) -> Vec<&str> {
+        let used = self.used.borrow();
+        self.keys().filter(|key| !used.contains(*key)).collect()
     }
 }
 

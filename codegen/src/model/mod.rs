@@ -3,21 +3,45 @@
 
 mod blanks;
 mod dispatch;
+mod extension;
+mod flattened;
 mod lower;
 mod names;
 mod types;
 mod typify_input;
 
+pub use extension::{Extension, Member, Outcome};
 pub use types::*;
 
 pub use crate::normalise::{Sender, Side};
 
 use crate::Error;
+use crate::error::Place;
 use crate::input::config::Config;
+use crate::input::extension::ExtensionEntry;
 use crate::normalise::Flat;
 
 pub fn build(flat: &Flat, config: &Config, name: &str) -> Result<Revision, Error> {
-    let mut revision = lower::lower(flat, config, name)?;
+    complete(lower::lower(flat, config, name)?, config)
+}
+
+/// The base with the extension whose definitions stand at `own`.
+pub fn build_extension(
+    flat: &Flat,
+    config: &Config,
+    entry: &ExtensionEntry,
+    own: &Place,
+) -> Result<Revision, Error> {
+    let mut revision = lower::lower(flat, config, &entry.base)?;
+    revision.extension = Some(extension::describe(&revision, own, entry)?);
+    let mut revision = complete(revision, config)?;
+    // Whole messages are the base's.
+    revision.sides.clear();
+    Ok(revision)
+}
+
+fn complete(mut revision: Revision, config: &Config) -> Result<Revision, Error> {
+    flattened::check(&revision)?;
     dispatch::add_rules(&mut revision, config)?;
     blanks::settle(&mut revision)?;
     names::check(&revision)?;

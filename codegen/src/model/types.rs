@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::Extension;
 use crate::error::Place;
+use crate::input::keywords::SPREAD;
 use crate::normalise::{Part, Roles, Sender, Side};
 
 pub struct Revision {
@@ -13,6 +15,7 @@ pub struct Revision {
     pub roles: Roles,
     pub sides: Vec<Side>,
     pub helpers: Vec<Helper>,
+    pub extension: Option<Extension>,
 }
 
 /// A hand-written file that fits a revision's shapes.
@@ -66,6 +69,7 @@ pub enum Type {
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Bounds(pub Option<f64>, pub Option<f64>);
 
+#[derive(Clone)]
 pub struct Struct {
     pub constants: Vec<Constant>,
     /// In the order of their Rust names.
@@ -79,6 +83,7 @@ pub struct Struct {
     pub leading: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct Constant {
     pub key: String,
     pub value: Literal,
@@ -102,6 +107,7 @@ pub enum ConstantPresence {
     Optional,
 }
 
+#[derive(Clone)]
 pub struct Field {
     pub key: String,
     pub name: String,
@@ -110,7 +116,7 @@ pub struct Field {
     pub presence: Presence,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Presence {
     Required,
     Optional,
@@ -262,9 +268,19 @@ impl Revision {
         matches!(self.resolve(ty), Type::Json | Type::Nullable(_))
     }
 
+    /// Whether its module is the home of `definition`. An extension's only refers to its base's.
+    pub fn owns(&self, definition: &Definition) -> bool {
+        let mut extension = self.extension.iter();
+        extension.all(|extension| definition.place.is_in_file_of(&extension.place))
+    }
+
+    pub fn own(&self) -> impl Iterator<Item = &Definition> {
+        (self.definitions.values()).filter(|definition| self.owns(definition))
+    }
+
     /// The definitions whose Rust types the generator writes itself.
     pub fn generated(&self) -> impl Iterator<Item = &Definition> {
-        self.definitions.values().filter(|definition| {
+        self.own().filter(|definition| {
             definition.shared.is_none()
                 && !matches!(definition.kind, Kind::Alias(_) | Kind::Kept(_))
         })
@@ -292,9 +308,15 @@ impl Struct {
         self.constant(key).is_some() || self.field(key).is_some()
     }
 
+    /// The union whose members stand beside its own, if it has one.
+    pub fn flattened(&self) -> Option<&Field> {
+        self.fields.iter().find(|field| field.is_flattened())
+    }
+
     /// The fields as they are written: those that must be there come first.
     pub fn wire_fields(&self) -> Vec<&Field> {
         let mut fields: Vec<&Field> = self.fields.iter().collect();
+        fields.retain(|field| !field.is_flattened());
         fields.sort_by_key(|field| {
             (
                 !matches!(field.presence, Presence::Implied(_)),
@@ -306,6 +328,10 @@ impl Struct {
 }
 
 impl Field {
+    pub fn is_flattened(&self) -> bool {
+        self.key.starts_with(SPREAD)
+    }
+
     /// Whether `new` asks for it.
     pub fn is_argument(&self) -> bool {
         matches!(self.presence, Presence::Required | Presence::Defaulted(_))

@@ -11,10 +11,11 @@ use crate::input::document::{Document, entries, list, reference_to, take, withou
 use crate::input::files::NAMING;
 
 pub fn hoist(flat: &mut Flat, document: &Document, naming: &Naming) -> Result<(), Error> {
-    let names: Vec<String> = flat.definitions.keys().cloned().collect();
-    let lists = names
-        .iter()
-        .filter(|name| flat.schema(name)["type"] == "array");
+    let mut names: Vec<String> = flat.definitions.keys().cloned().collect();
+    // The base's shapes keep the names that they have without an extension.
+    names.sort_by_key(|name| document.is_added(name));
+    let is_list = |name: &&String| flat.schema(name)["type"] == "array" && !document.is_added(name);
+    let lists = names.iter().filter(is_list);
     let lists = lists
         .map(|name| (without_descriptions(flat.schema(name)), name.clone()))
         .collect();

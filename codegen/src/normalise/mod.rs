@@ -1,12 +1,14 @@
 //! The second stage: the flat form that typify models well, with no `allOf` and no inline type.
 //! It uses `input`.
 
+mod extension;
 mod hoist;
 mod protocol;
 mod roles;
 mod sides;
 mod simplify;
 
+pub use extension::extend;
 pub use hoist::nullable;
 pub use roles::{Part, Roles};
 pub use sides::{Sender, Side};
@@ -46,7 +48,7 @@ pub fn normalise(document: &Document, config: &Config) -> Result<Flat, Error> {
         results: BTreeMap::new(),
     };
     for (name, published) in entries(&document.definitions) {
-        let place = document.place.join(name);
+        let place = document.place_of(name);
         let mut schema = simplify::simplify(document, published, &place)?;
         if is_any_json(document, name, &schema, config, &place)? {
             schema = json!({});

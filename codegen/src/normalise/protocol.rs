@@ -9,7 +9,7 @@ use crate::input::config::Naming;
 use crate::input::document::{entries, list, reference_to, referent, take};
 use crate::input::files::NAMING;
 
-fn method(schema: &Value) -> Option<&str> {
+pub fn method(schema: &Value) -> Option<&str> {
     schema["properties"]["method"]["const"].as_str()
 }
 
@@ -115,7 +115,7 @@ pub fn add_sides(flat: &mut Flat, naming: &Naming) -> Result<(), Error> {
 }
 
 /// The definitions that `name` is a choice of.
-fn variants(flat: &Flat, name: &str) -> Vec<String> {
+pub fn variants(flat: &Flat, name: &str) -> Vec<String> {
     let name = flat.resolve(name);
     match list(&flat.schema(name)["oneOf"]) {
         [] => vec![name.to_owned()],
@@ -185,7 +185,7 @@ fn add_payload(
     Ok(())
 }
 
-fn result_of(flat: &mut Flat, naming: &Naming, request: &str) -> Result<String, Error> {
+pub fn result_of(flat: &mut Flat, naming: &Naming, request: &str) -> Result<String, Error> {
     let stem = request.strip_suffix("Request").unwrap_or(request);
     let in_response =
         referent(&flat.schema(&format!("{stem}ResultResponse"))["properties"]["result"]);

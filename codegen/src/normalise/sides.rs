@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sender {
     Client,
     Server,
@@ -22,6 +22,15 @@ impl fmt::Display for Sender {
             Self::Client => "Client",
             Self::Server => "Server",
         })
+    }
+}
+
+impl Sender {
+    pub fn peer(self) -> Self {
+        match self {
+            Self::Client => Self::Server,
+            Self::Server => Self::Client,
+        }
     }
 }
 

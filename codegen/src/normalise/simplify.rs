@@ -1,11 +1,12 @@
 //! Gives each meaning one spelling: merges `allOf`, and makes every choice one flat `oneOf`.
 
+use heck::ToSnakeCase;
 use serde_json::{Value, json};
 
 use crate::Error;
 use crate::error::Place;
 use crate::input::document::{Document, entries, list, reference_to, referent, take, types};
-use crate::input::keywords::ANNOTATIONS;
+use crate::input::keywords::{ANNOTATIONS, SPREAD};
 
 /// Far deeper than any real schema, and shallow enough for syn on a small stack.
 const MAX_DEPTH: usize = 16;
@@ -114,13 +115,10 @@ impl Simplifier<'_> {
         let mut merged = json!({ "type": "object" });
         for (index, part) in parts.iter().enumerate() {
             let place = place.join(index);
-            let mut part = self.schema(part, &place)?;
-            for _ in 0..MAX_DEPTH {
-                let Some(name) = referent(&part) else { break };
-                part = self.schema(
-                    &self.document.definitions[name],
-                    &self.document.place.join(name),
-                )?;
+            let written = self.schema(part, &place)?;
+            let mut part = self.resolve(written.clone())?;
+            if part.get("oneOf").is_some() {
+                part = spread(written);
             }
             if part["type"] != "object" || is_map(&part) {
                 return place
@@ -128,11 +126,52 @@ impl Simplifier<'_> {
             }
             take(&mut part, "description");
             take(&mut part, "additionalProperties");
+            self.narrow_to_constants(&mut merged, &part)?;
             merge(&mut merged, &part, &place)?;
+            let members = entries(&merged["properties"]).into_iter();
+            if members.filter(|(key, _)| key.starts_with(SPREAD)).count() > 1 {
+                return place.fail("cannot honour `allOf` over more than one union");
+            }
         }
         complete_object(&mut merged, place)?;
         Ok(merged)
     }
+
+    /// `schema`, or else the definition that it stands for.
+    fn resolve(self, mut schema: Value) -> Result<Value, Error> {
+        for _ in 0..MAX_DEPTH {
+            let Some(name) = referent(&schema) else { break };
+            let (definition, place) = (
+                &self.document.definitions[name],
+                self.document.place_of(name),
+            );
+            schema = self.schema(definition, &place)?;
+        }
+        Ok(schema)
+    }
+
+    /// Where `part` picks one of a member's listed strings, only that one is left.
+    fn narrow_to_constants(self, merged: &mut Value, part: &Value) -> Result<(), Error> {
+        for (key, member) in entries(&part["properties"]) {
+            let Some(constant) = member.get("const") else {
+                continue;
+            };
+            let wider = self.resolve(merged["properties"][key].clone())?;
+            if list(&wider["enum"]).contains(constant) {
+                merged["properties"][key] = member.clone();
+            }
+        }
+        Ok(())
+    }
+}
+
+/// An object whose one member stands for the members of `union`, and has its last word as a name.
+fn spread(mut union: Value) -> Value {
+    let words = referent(&union).unwrap_or("variant").to_snake_case();
+    let key = format!("{SPREAD}{}", words.rsplit('_').next().unwrap_or(&words));
+    union["description"] =
+        "On the wire its members stand beside the others. It keeps the unknown ones.".into();
+    json!({ "type": "object", "required": [key], "properties": { key: union } })
 }
 
 fn is_map(object: &Value) -> bool {
@@ -178,6 +217,10 @@ fn merge(into: &mut Value, from: &Value, place: &Place) -> Result<(), Error> {
                     merge(&mut members[key], member, &place.join(keyword).join(key))?;
                     if members[key].is_null() {
                         members[key] = json!({});
+                    }
+                    // A free-form object has been narrowed to a struct.
+                    if members[key].get("properties").is_some() && !is_map(&members[key]) {
+                        take(&mut members[key], "additionalProperties");
                     }
                 }
             }

@@ -19,4 +19,4 @@ macro_rules! implement {
     )*};
 }
 
-pub(super) use implement;
+pub(crate) use implement;

@@ -69,4 +69,4 @@ macro_rules! implement {
     )*};
 }
 
-pub(super) use implement;
+pub(crate) use implement;

@@ -14,4 +14,4 @@ macro_rules! implement {
     )*};
 }
 
-pub(super) use implement;
+pub(crate) use implement;

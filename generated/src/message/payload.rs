@@ -28,6 +28,7 @@ pub fn members_of(value: &(impl Serialize + ?Sized)) -> JsonObject {
 }
 
 /// Sets the member `key` of `owner` to the JSON of `value`.
+#[allow(dead_code, reason = "only the generated extensions need it")]
 pub fn set_member(owner: &mut JsonObject, key: &str, value: &(impl Serialize + ?Sized)) {
     match JsonValue::from_serialize(value) {
         Ok(json) => drop(owner.insert(key, json)),
@@ -61,6 +62,7 @@ pub fn decode_member<T: Read>(
 }
 
 /// Reads `params` as one of our types.
+#[allow(dead_code, reason = "only the generated extensions need it")]
 pub fn decode_params<T: Read>(params: Option<&JsonObject>) -> Result<T, DecodeError> {
     let json = params.map(JsonObject::to_json);
     decode_at(json.as_deref(), "/params".to_owned())

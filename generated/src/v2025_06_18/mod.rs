@@ -41,7 +41,7 @@ mod completion_helpers;
 mod content_helpers;
 
 #[path = "../helpers/cursor.rs"]
-mod cursor_helpers;
+pub(crate) mod cursor_helpers;
 
 cursor_helpers::implement!(PaginatedRequestParams);
 
@@ -55,7 +55,7 @@ mod extension_messages_helpers;
 mod input_schema_helpers;
 
 #[path = "../helpers/next_cursor.rs"]
-mod next_cursor_helpers;
+pub(crate) mod next_cursor_helpers;
 
 next_cursor_helpers::implement!(
     ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,

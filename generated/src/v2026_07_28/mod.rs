@@ -32,7 +32,7 @@ mod arguments_helpers;
 mod audio_helpers;
 
 #[path = "../helpers/cache.rs"]
-mod cache_helpers;
+pub(crate) mod cache_helpers;
 
 cache_helpers::implement!(
     CacheableResult, DiscoverResult, ListPromptsResult, ListResourceTemplatesResult,
@@ -49,7 +49,7 @@ mod completion_helpers;
 mod content_helpers;
 
 #[path = "../helpers/cursor.rs"]
-mod cursor_helpers;
+pub(crate) mod cursor_helpers;
 
 cursor_helpers::implement!(PaginatedRequestParams);
 
@@ -66,7 +66,7 @@ mod extension_messages_helpers;
 mod form_mode_helpers;
 
 #[path = "../helpers/input.rs"]
-mod input_helpers;
+pub(crate) mod input_helpers;
 
 input_helpers::implement!(
     CallToolRequestParams, GetPromptRequestParams, InputResponseRequestParams,
@@ -83,7 +83,7 @@ mod logging_helpers;
 mod multiple_choice_helpers;
 
 #[path = "../helpers/next_cursor.rs"]
-mod next_cursor_helpers;
+pub(crate) mod next_cursor_helpers;
 
 next_cursor_helpers::implement!(
     ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,

@@ -51,6 +51,9 @@ impl Dispatcher<'_> {
             left.retain(|&variant| told.iter().all(|arm| arm.variant != variant));
             arms.extend(told);
         }
+        if generic.is_some() {
+            self.check_untold(&left)?;
+        }
         // Results that nothing tells apart are read as the generic one, and typed by their request.
         match (generic.as_ref(), left.as_slice()) {
             (Some(&variant), _) | (None, &[variant]) => arms.push(Arm {
@@ -65,6 +68,29 @@ impl Dispatcher<'_> {
             arms,
             otherwise,
         })
+    }
+
+    /// A result that has lost its telling member to a newcomer would silently become a generic one.
+    fn check_untold(&self, left: &[usize]) -> Result<(), Error> {
+        for &variant in left {
+            let keys: Vec<String> = self.telling_keys(self.body(variant), &[]).collect();
+            let name = &self.variants[variant].name;
+            if keys.is_empty() || self.config.reading.untold.has(name) {
+                continue;
+            }
+            let clashes = |other: &&usize| {
+                let declares = |body: &Struct| keys.iter().any(|key| body.declares(key));
+                **other != variant && self.body(**other).is_some_and(declares)
+            };
+            let others = left.iter().filter(clashes);
+            let others: Vec<&str> = others.map(|&other| &*self.variants[other].name).collect();
+            return self.place.fail(format!(
+                "a clash of results: {} would take `{}` away as what tells {name}, which would then be read as a generic result. In schema/{READING}, list the member under `tells` for the result that keeps it, or list both under `untold`",
+                others.join(", "),
+                keys.join("`, `"),
+            ));
+        }
+        Ok(())
     }
 
     /// The variant's entry under `tells`, and its key.
@@ -128,7 +154,7 @@ impl Dispatcher<'_> {
     fn inner_members(&self, variant: usize, others: &[&Struct]) -> Vec<Clue> {
         let fields = self.body(variant).into_iter().flat_map(|body| &body.fields);
         let clues = fields
-            .filter(|field| field.is_argument())
+            .filter(|field| field.is_argument() && !field.is_flattened())
             .flat_map(|field| {
                 let inner = |body: &&Struct| self.revision.struct_of(&body.field(&field.key)?.ty);
                 let others: Vec<&Struct> = others.iter().filter_map(inner).collect();
@@ -146,7 +172,9 @@ impl Dispatcher<'_> {
     ) -> impl Iterator<Item = String> {
         let fields = body.into_iter().flat_map(|body| &body.fields);
         let telling = fields.filter(|field| {
-            let always_set = field.is_argument() && !self.revision.accepts_null(&field.ty);
+            let always_set = field.is_argument()
+                && !field.is_flattened()
+                && !self.revision.accepts_null(&field.ty);
             always_set && others.iter().all(|other| !other.declares(&field.key))
         });
         telling.map(|field| field.key.clone())

@@ -37,6 +37,7 @@ pub fn lower(flat: &Flat, config: &Config, revision: &str) -> Result<Revision, E
             .map(|side| Side::of(side.sender))
             .collect(),
         helpers: lowerer.helpers(),
+        extension: None,
     })
 }
 

@@ -62,10 +62,15 @@ impl Lowerer<'_> {
                 return place.fail("typify gave this member no field");
             };
             let ty = self.refine(&entry, self.ty(&property.type_id, &member, &place)?);
+            // Where `null` is a value, as in a task's `ttlMs`, nothing stands in for a missing one.
+            let presence = match self.presence(&entry, required, body.lenient) {
+                Presence::Preset(_) if matches!(ty, Type::Nullable(_)) => Presence::Required,
+                presence => presence,
+            };
             body.fields.push(Field {
                 key: key.clone(),
                 name: property.name.to_owned(),
-                presence: self.presence(&entry, required, body.lenient),
+                presence,
                 description: description(&member),
                 ty,
             });
@@ -80,6 +85,7 @@ impl Lowerer<'_> {
                 .join("lenient")
                 .fail(format!("{name} has a preset member"));
         }
+        body.keeps_unknown &= body.flattened().is_none();
         body.constants.sort_by(|a, b| a.key.cmp(&b.key));
         body.fields.sort_by(|a, b| a.name.cmp(&b.name));
         body.leading = self.leading(name, &body)?;

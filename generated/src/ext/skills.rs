@@ -1,0 +1,78 @@
+//! Declaring skills, and finding a skill's files.
+
+use super::*;
+
+/// The MIME type of a resource that is a directory.
+pub const DIRECTORY_MIME_TYPE: &str = "inode/directory";
+
+const MANIFEST: &str = "/SKILL.md";
+
+/// Checks that a server with these capabilities can be sent `request`, if it is one of the
+/// extension's three. Any other request passes.
+///
+/// # Errors
+///
+/// -32601, naming what was not declared.
+pub fn check_request(
+    server: &ServerCapabilities,
+    request: &RequestFromClient,
+) -> Result<(), RpcError> {
+    match request.method() {
+        GetSkillRequest::METHOD | ListSkillsRequest::METHOD => {
+            server.check_extension::<SkillsExtensionCapability>()
+        }
+        ReadResourceDirectoryRequest::METHOD => {
+            server.check_extension::<SkillsExtensionCapability>()?;
+            let settings = server.extension::<SkillsExtensionCapability>();
+            if let Ok(Some(SkillsExtensionCapability {
+                directory_read: Some(true),
+                ..
+            })) = settings
+            {
+                return Ok(());
+            }
+            let error = RpcError::method_not_found();
+            let message = format!(
+                "{}: the setting `directoryRead` was not declared",
+                error.message
+            );
+            Err(error.with_message(message))
+        }
+        _ => Ok(()),
+    }
+}
+
+impl ServerCapabilities {
+    /// Declares the extension, and with it `resources`, through which a skill's files are read.
+    #[must_use]
+    pub fn with_skills(mut self, settings: SkillsExtensionCapability) -> Self {
+        self.resources.get_or_insert_default();
+        self.with_extension(settings)
+    }
+}
+
+impl SkillResources {
+    /// For a skill whose files cannot be listed.
+    pub const DYNAMIC: Self = Self::Dynamic(DynamicResources::Dynamic);
+}
+
+impl Skill {
+    /// The URI of the skill's directory, against which its relative links resolve. It is `None`
+    /// unless [`Self::uri`] names a `SKILL.md`.
+    pub fn directory(&self) -> Option<&str> {
+        self.uri.strip_suffix(MANIFEST)
+    }
+
+    /// The entry for the file at `uri`. A host must not read one that is not listed.
+    pub fn file(&self, uri: &str) -> Option<&SkillResource> {
+        let mut files = self.resources.as_files()?.iter();
+        files.find(|file| file.uri == uri)
+    }
+
+    /// `SKILL.md` as an entry of `resources/list`.
+    pub fn to_resource(&self) -> Resource {
+        Resource::new(&self.frontmatter.name, &self.uri)
+            .with_description(&self.frontmatter.description)
+            .with_mime_type("text/markdown")
+    }
+}

@@ -1,0 +1,187 @@
+//! A task's way from its start to its result, and the check that a client has declared tasks.
+
+use super::*;
+
+/// The methods that only a client which declares the extension may call.
+const METHODS: [&str; 3] = [
+    CancelTaskRequest::METHOD,
+    GetTaskRequest::METHOD,
+    UpdateTaskRequest::METHOD,
+];
+
+/// Checks that a request about tasks declares the extension. That is one of its three methods, or
+/// a `subscriptions/listen` with `taskIds`. Any other request passes.
+///
+/// Before you answer another request with a task, use [`ClientCapabilities::check_extension`].
+///
+/// # Errors
+///
+/// -32021 with the missing capability, or -32602 if `_meta` or `taskIds` does not fit.
+pub fn check_request(request: &RequestFromClient) -> Result<(), RpcError> {
+    let check = |meta: &RequestMetaObject| {
+        (meta.client_capabilities).check_extension::<TasksExtensionCapability>()
+    };
+    match request {
+        RequestFromClient::CustomRequest(call) if METHODS.contains(&call.method.as_str()) => {
+            check(&call.parse_meta()?)
+        }
+        RequestFromClient::SubscriptionsListenRequest(listen) => {
+            let ids = listen.params.notifications.task_ids();
+            match ids.map_err(|error| error.below("/params/notifications"))? {
+                Some(ids) if !ids.is_empty() => check(&listen.params.meta),
+                _ => Ok(()),
+            }
+        }
+        _ => Ok(()),
+    }
+}
+
+impl TaskStatus {
+    /// Whether the task has ended, so that polling can stop.
+    pub fn is_final(&self) -> bool {
+        matches!(self, Self::Completed | Self::Failed | Self::Cancelled)
+    }
+}
+
+/// A `$target` with what every form of a task has, taken from `$task`, and these further fields.
+macro_rules! restate {
+    ($task:ident as $target:ident { $($field:ident: $value:expr),* }) => {
+        $target {
+            $($field: $value,)*
+            created_at: $task.created_at,
+            last_updated_at: $task.last_updated_at,
+            poll_interval_ms: $task.poll_interval_ms,
+            status_message: $task.status_message,
+            task_id: $task.task_id,
+            ttl_ms: $task.ttl_ms,
+            extra: $task.extra,
+        }
+    };
+}
+
+impl Task {
+    /// A working task that begins at `now`, in ISO 8601, and is kept for ever.
+    pub fn begin(task_id: impl Into<String>, now: impl Into<String>) -> Self {
+        let now = now.into();
+        Self::new(now.clone(), now, TaskStatus::Working, task_id, None)
+    }
+
+    /// Sets [`Self::ttl_ms`].
+    #[must_use]
+    pub fn with_ttl_ms(mut self, ttl_ms: impl Into<Option<i64>>) -> Self {
+        self.ttl_ms = ttl_ms.into();
+        self
+    }
+
+    /// Sets [`Self::last_updated_at`].
+    #[must_use]
+    pub fn with_last_updated_at(mut self, now: impl Into<String>) -> Self {
+        self.last_updated_at = now.into();
+        self
+    }
+
+    /// The task as one that is running.
+    pub fn into_working(self) -> DetailedTask {
+        restate!(self as WorkingTask {}).into()
+    }
+
+    /// The task as one that waits for answers to `requests`.
+    pub fn into_input_required(self, requests: impl Into<InputRequests>) -> DetailedTask {
+        restate!(self as InputRequiredTask { input_requests: requests.into() }).into()
+    }
+
+    /// The task as one that has ended with what its request's handler gave: completed for any
+    /// result, even a tool's own failure, and failed for a JSON-RPC error or a result with no
+    /// JSON form.
+    pub fn into_finished(
+        self,
+        outcome: Result<impl Into<ResultFromServer>, RpcError>,
+    ) -> DetailedTask {
+        match outcome.and_then(|result| Ok(JsonObject::from_serialize(&result.into())?)) {
+            Ok(result) => restate!(self as CompletedTask { result: result }).into(),
+            Err(error) => restate!(self as FailedTask { error: error }).into(),
+        }
+    }
+
+    /// The task as one that was stopped.
+    pub fn into_cancelled(self) -> DetailedTask {
+        restate!(self as CancelledTask {}).into()
+    }
+}
+
+impl From<Task> for CreateTaskResult {
+    fn from(task: Task) -> Self {
+        restate!(task as CreateTaskResult { status: task.status, meta: None })
+    }
+}
+
+/// Leaves out `_meta`, which is the result's and not the task's.
+impl From<CreateTaskResult> for Task {
+    fn from(result: CreateTaskResult) -> Self {
+        restate!(result as Task { status: result.status })
+    }
+}
+
+/// Leaves out the questions, the result or the error.
+impl TryFrom<&DetailedTask> for Task {
+    type Error = RpcError;
+
+    /// Fails only for an unknown status whose object lacks what every task has.
+    fn try_from(task: &DetailedTask) -> Result<Self, RpcError> {
+        let mut plain: Self = crate::message::retype(task)?;
+        let detail = match task {
+            DetailedTask::InputRequiredTask(_) => "inputRequests",
+            DetailedTask::CompletedTask(_) => "result",
+            DetailedTask::FailedTask(_) => "error",
+            _ => return Ok(plain),
+        };
+        plain.extra.remove(detail);
+        Ok(plain)
+    }
+}
+
+impl DetailedTask {
+    /// The task's id. Only one with an unknown status can lack it.
+    pub fn task_id(&self) -> Option<std::borrow::Cow<'_, str>> {
+        let id = match self {
+            Self::WorkingTask(task) => &task.task_id,
+            Self::InputRequiredTask(task) => &task.task_id,
+            Self::CompletedTask(task) => &task.task_id,
+            Self::FailedTask(task) => &task.task_id,
+            Self::CancelledTask(task) => &task.task_id,
+            Self::Unknown(task) => return task["taskId"].as_str(),
+        };
+        Some(id.into())
+    }
+
+    /// The status that the variant stands for.
+    pub fn status(&self) -> TaskStatus {
+        match self {
+            Self::WorkingTask(_) => TaskStatus::Working,
+            Self::InputRequiredTask(_) => TaskStatus::InputRequired,
+            Self::CompletedTask(_) => TaskStatus::Completed,
+            Self::FailedTask(_) => TaskStatus::Failed,
+            Self::CancelledTask(_) => TaskStatus::Cancelled,
+            Self::Unknown(task) => TaskStatus::from(&*task["status"].as_str().unwrap_or_default()),
+        }
+    }
+
+    /// The result of the request `R` that started the task, or `None` while it has not ended.
+    ///
+    /// # Errors
+    ///
+    /// The error of a failed task. -32603 for a cancelled one, or with the member's path for a
+    /// result that is not one of `R`.
+    pub fn parse_result<R: McpRequest>(&self) -> Result<Option<R::Result>, RpcError> {
+        match self {
+            Self::CompletedTask(task) => {
+                R::parse_result(&ResultMessage::<&JsonObject>::new(0, &task.result)).map(Some)
+            }
+            Self::FailedTask(task) => Err(task.error.clone()),
+            Self::CancelledTask(_) => {
+                Err(RpcError::internal_error().with_message("the task was cancelled"))
+            }
+            Self::WorkingTask(_) | Self::InputRequiredTask(_) | Self::Unknown(_) => Ok(None),
+        }
+    }
+}
