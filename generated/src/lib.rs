@@ -28,6 +28,7 @@
 //! | `2026_07_28` (default) | the module `v2026_07_28`, which this root re-exports and stays with |
 //! | `2025_11_25`, `2025_06_18`, `2025_03_26`, `2024_11_05` | a module each; with any two, [`ConvertTo`] between them |
 //! | `tasks`, `skills`, `apps` | a module each under `ext`: the official extensions |
+//! | `bridge` | the module `bridge`: sessions that let 2026-07-28 code talk to a peer of any revision; turns on all five |
 //! | `http` | the module `http`: Streamable HTTP's mirrored headers and statuses |
 //! | `schemars` | a tool's schemas, a prompt's arguments and a form from Rust types, and `JsonSchema` for ours |
 //! | `base64` | images, audio and blobs from bytes and back |
@@ -64,6 +65,8 @@
 // The revisions' modules, and the macro `with_several_revisions`.
 include!("revision_modules.rs");
 
+#[cfg(feature = "bridge")]
+pub mod bridge;
 mod convert;
 #[cfg(feature = "http")]
 pub mod http;

@@ -20,10 +20,12 @@
 
 // This floor uses `syntax`, `json`, `shape` and `message`.
 
+mod admission;
 mod mirror;
 mod param_headers;
 mod value;
 
+pub use admission::{Refusal, admit, is_modern_refusal};
 pub use mirror::{check_headers, request_headers};
 pub use param_headers::ParamHeaders;
 pub use value::{decode_value, encode_value};
@@ -41,6 +43,9 @@ pub const NAME_HEADER: &str = "Mcp-Name";
 
 /// The start of each header that mirrors a tool's argument.
 pub const PARAM_HEADER_PREFIX: &str = "Mcp-Param-";
+
+/// The header that names a legacy session.
+pub const SESSION_ID_HEADER: &str = "Mcp-Session-Id";
 
 /// The status for a body that gave a [`DecodeError`](crate::DecodeError), whatever its code.
 pub const DECODE_ERROR_STATUS: u16 = 400;

@@ -102,6 +102,17 @@ impl RpcError {
         .with_data(data)
     }
 
+    /// Whether only a modern server sends this code. A client that gets one corrects its request,
+    /// and does not fall back to `initialize`.
+    pub fn is_modern(&self) -> bool {
+        matches!(
+            self.code,
+            Self::HEADER_MISMATCH
+                | Self::MISSING_REQUIRED_CLIENT_CAPABILITY
+                | Self::UNSUPPORTED_PROTOCOL_VERSION
+        )
+    }
+
     /// The versions that the server offers instead, if this is such an error.
     pub fn supported_versions(&self) -> Option<Vec<ProtocolVersion>> {
         let data = self.data.as_ref();

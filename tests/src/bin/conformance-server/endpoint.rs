@@ -1,5 +1,6 @@
-//! HTTP: who may ask, which era a request is of, and its headers.
+//! HTTP: who may ask, which connection a request belongs to, and the form of the response.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use axum::Router;
@@ -7,20 +8,20 @@ use axum::body::Bytes;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::middleware::{self, Next};
+use axum::response::sse::{Event, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
-use mcp_wire::http::{self, ParamHeaders};
-use mcp_wire::v2025_11_25::InitializeRequest;
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use mcp_wire::bridge::Transmit;
+use mcp_wire::http::{self, ParamHeaders, Refusal, SESSION_ID_HEADER};
 use mcp_wire::v2026_07_28::*;
+use tokio_stream::StreamExt;
+use tokio_stream::wrappers::UnboundedReceiverStream;
 
-use crate::handlers::{self, Context};
-use crate::legacy::Session;
-use crate::outbox::{self, json_response};
-use crate::{Server, tools};
+use crate::connection::{Connection, Stream};
+use crate::{Server, lock, tools};
 
 pub const PATH: &str = "/mcp";
-
-const SESSION_HEADER: &str = "mcp-session-id";
 
 pub fn router(server: Arc<Server>) -> Router {
     Router::new()
@@ -29,36 +30,29 @@ pub fn router(server: Arc<Server>) -> Router {
         .with_state(server)
 }
 
-/// An error, with the status that it goes out under.
-struct Refusal(u16, JsonrpcErrorResponse);
+struct Refused(Refusal);
 
-impl Refusal {
-    fn invalid_request(status: StatusCode, message: &str) -> Self {
+impl Refused {
+    fn new(status: StatusCode, message: &str) -> Self {
         let error = RpcError::invalid_request().with_message(message);
-        Self(status.as_u16(), JsonrpcErrorResponse::new(error))
+        Self(Refusal::new(status.as_u16(), error))
     }
 }
 
-impl From<RpcError> for Refusal {
-    fn from(error: RpcError) -> Self {
-        Self(http::error_status(&error), JsonrpcErrorResponse::new(error))
+impl<E: Into<Refusal>> From<E> for Refused {
+    fn from(error: E) -> Self {
+        Self(error.into())
     }
 }
 
-impl From<DecodeError> for Refusal {
-    fn from(error: DecodeError) -> Self {
-        Self(http::DECODE_ERROR_STATUS, error.to_response())
-    }
-}
-
-impl IntoResponse for Refusal {
+impl IntoResponse for Refused {
     fn into_response(self) -> Response {
-        json_response(self.0, self.1.to_string())
+        json(self.0.status, self.0.to_string())
     }
 }
 
 /// Keeps out web pages that reach this port by DNS rebinding.
-async fn refuse_other_sites(request: Request, next: Next) -> Result<Response, Refusal> {
+async fn refuse_other_sites(request: Request, next: Next) -> Result<Response, Refused> {
     let is_local = |value: &HeaderValue| {
         let uri = Uri::try_from(value.as_bytes()).ok();
         let host = uri.as_ref().and_then(Uri::host);
@@ -71,143 +65,112 @@ async fn refuse_other_sites(request: Request, next: Next) -> Result<Response, Re
         return Ok(next.run(request).await);
     }
     let message = "The Host and Origin must be local";
-    Err(Refusal::invalid_request(StatusCode::FORBIDDEN, message))
+    Err(Refused::new(StatusCode::FORBIDDEN, message))
 }
 
 async fn receive(
     State(server): State<Arc<Server>>,
     headers: HeaderMap,
     body: Bytes,
-) -> Result<Response, Refusal> {
-    let envelope = Envelope::from_slice(&body)?;
-    let version = headers.get(http::PROTOCOL_VERSION_HEADER);
-    let version = version.map(|value| ProtocolVersion::from(value.to_str().unwrap_or_default()));
-    let opens_session = envelope.method() == Some(InitializeRequest::METHOD);
-    let in_session = headers.contains_key(SESSION_HEADER);
-    let era = match version.as_ref().map(ProtocolVersion::era) {
-        Some(Some(Era::Modern)) => Era::Modern,
-        Some(None) if !opens_session && !in_session => Era::Modern,
-        _ => envelope
-            .era()
-            .filter(|_| !in_session)
-            .unwrap_or(Era::Legacy),
+) -> Result<Response, Refused> {
+    let param_headers = |name: &str| {
+        let tool = tools::find(&server, name).map(|fixture| fixture.tool);
+        let mirrored =
+            tool.and_then(|tool| ParamHeaders::from_input_schema(&tool.input_schema).ok());
+        mirrored.unwrap_or_default()
     };
-    let response = match era {
-        Era::Modern => receive_modern(server, &headers, &envelope).await,
-        Era::Legacy if opens_session => open_session(&server, &envelope),
-        Era::Legacy => receive_legacy(server, &headers, &envelope).await,
-    };
-    response.map_err(|mut refusal| {
-        if envelope.kind() == MessageKind::Request {
-            refusal.1.id = envelope.request_id().cloned();
+    match http::admit(&headers, &body, ProtocolVersion::KNOWN, param_headers)? {
+        Era::Modern => {
+            let connection = Connection::open(&server);
+            Ok(respond(connection.post(&body), Some(Hangup(connection))).await)
         }
-        refusal
-    })
-}
-
-async fn receive_modern(
-    server: Arc<Server>,
-    headers: &HeaderMap,
-    envelope: &Envelope<'_>,
-) -> Result<Response, Refusal> {
-    let tool = envelope
-        .target()
-        .filter(|_| envelope.method() == Some(CallToolRequest::METHOD));
-    let params = match tool.and_then(|name| tools::find(&server, name)) {
-        Some(fixture) => ParamHeaders::from_input_schema(&fixture.tool.input_schema)
-            .map_err(|fault| RpcError::internal_error().with_message(fault.to_string()))?,
-        None => ParamHeaders::none(),
-    };
-    http::check_headers(envelope, &params, headers)?;
-    if let (Some(Era::Modern), Some(version)) = (envelope.era(), envelope.protocol_version()) {
-        version.check_supported(&[PROTOCOL_VERSION])?;
-    }
-    let ClientMessage::Request(RequestMessage { id, request, .. }) = envelope.decode()? else {
-        return Ok(StatusCode::ACCEPTED.into_response());
-    };
-    Ok(outbox::respond(PROTOCOL_VERSION, move |outbox| {
-        if let RequestFromClient::SubscriptionsListenRequest(listen) = request {
-            return server
-                .changes
-                .listen(id, listen.params.notifications, outbox);
+        Era::Legacy if headers.contains_key(SESSION_ID_HEADER) => {
+            Ok(respond(session(&server, &headers)?.post(&body), None).await)
         }
-        let context = Context {
-            server: &server,
-            outbox: &outbox,
-        };
-        outbox.finish(id, handlers::handle(&context, &request));
-    })
-    .await)
-}
-
-fn open_session(server: &Server, envelope: &Envelope<'_>) -> Result<Response, Refusal> {
-    let (session_id, welcome) = server.sessions.open(envelope.decode()?)?;
-    let response = json_response(StatusCode::OK.as_u16(), welcome);
-    Ok(([(SESSION_HEADER, session_id)], response).into_response())
-}
-
-fn session(server: &Server, headers: &HeaderMap) -> Result<Arc<Session>, Refusal> {
-    let bad_request = |message| Refusal::invalid_request(StatusCode::BAD_REQUEST, message);
-    let id = headers.get(SESSION_HEADER);
-    let id = id.ok_or_else(|| bad_request("Send a protocol version in `_meta`, or a session"))?;
-    if let Some(version) = headers.get(http::PROTOCOL_VERSION_HEADER)
-        && ProtocolVersion::from(version.to_str().unwrap_or_default()).era() != Some(Era::Legacy)
-    {
-        return Err(bad_request("A session cannot have this protocol version"));
+        Era::Legacy => open_session(&server, &body).await,
     }
-    let session = server.sessions.get(id.to_str().unwrap_or_default());
-    session.ok_or_else(|| Refusal::invalid_request(StatusCode::NOT_FOUND, "No such session"))
 }
 
-async fn receive_legacy(
-    server: Arc<Server>,
-    headers: &HeaderMap,
-    envelope: &Envelope<'_>,
-) -> Result<Response, Refusal> {
-    use mcp_wire::v2025_11_25::ClientMessage;
-
-    let session = session(&server, headers)?;
-    match envelope.decode()? {
-        ClientMessage::Request(message) => {
-            let version = session.version();
-            let serve = move |outbox| session.serve(&server, message, &outbox);
-            return Ok(outbox::respond(version, serve).await);
-        }
-        ClientMessage::Response(message) => session.deliver(&message.id, Ok(message.result)),
-        ClientMessage::Error(JsonrpcErrorResponse {
-            id: Some(id),
-            error,
-            ..
-        }) => session.deliver(&id, Err(error)),
-        ClientMessage::Error(_) | ClientMessage::Notification(_) => {}
+/// Only `initialize` makes a session of a new connection, which refuses any other request.
+async fn open_session(server: &Arc<Server>, body: &[u8]) -> Result<Response, Refused> {
+    let connection = Connection::open(server);
+    let stream = connection.post(body);
+    let stream =
+        stream.ok_or_else(|| Refused::new(StatusCode::BAD_REQUEST, "Send a session id"))?;
+    let response = respond(Some(stream), None).await;
+    if connection.drive(|session| session.legacy_version().is_none()) {
+        return Ok(response);
     }
-    Ok(StatusCode::ACCEPTED.into_response())
+    let mut id = [0; 16];
+    getrandom::fill(&mut id)
+        .map_err(|error| RpcError::internal_error().with_message(error.to_string()))?;
+    let id = BASE64_URL_SAFE_NO_PAD.encode(id);
+    lock(&server.connections.sessions).insert(id.clone(), connection);
+    Ok(([(SESSION_ID_HEADER, id)], response).into_response())
 }
 
 /// GET and DELETE exist only within a legacy session.
-fn session_or_not_allowed(server: &Server, headers: &HeaderMap) -> Result<Arc<Session>, Refusal> {
-    if !headers.contains_key(SESSION_HEADER) {
-        let status = StatusCode::METHOD_NOT_ALLOWED;
-        return Err(Refusal::invalid_request(status, "Use POST"));
-    }
-    session(server, headers)
+fn session_id(headers: &HeaderMap) -> Result<&str, Refused> {
+    let id = headers.get(SESSION_ID_HEADER);
+    let id = id.ok_or_else(|| Refused::new(StatusCode::METHOD_NOT_ALLOWED, "Use POST"))?;
+    Ok(id.to_str().unwrap_or_default())
+}
+
+fn session(server: &Server, headers: &HeaderMap) -> Result<Arc<Connection>, Refused> {
+    let session = lock(&server.connections.sessions)
+        .get(session_id(headers)?)
+        .cloned();
+    session.ok_or_else(|| Refused::new(StatusCode::NOT_FOUND, "No such session"))
 }
 
 async fn open_stream(
     State(server): State<Arc<Server>>,
     headers: HeaderMap,
-) -> Result<Response, Refusal> {
-    let session = session_or_not_allowed(&server, &headers)?;
-    let (outbox, response) = outbox::open_stream(session.version());
-    session.set_stream(outbox);
-    Ok(response)
+) -> Result<Response, Refused> {
+    Ok(events(None, session(&server, &headers)?.get(), None))
 }
 
 async fn end_session(
     State(server): State<Arc<Server>>,
     headers: HeaderMap,
-) -> Result<StatusCode, Refusal> {
-    let session = session_or_not_allowed(&server, &headers)?;
-    server.sessions.close(&session);
+) -> Result<StatusCode, Refused> {
+    session(&server, &headers)?.close();
+    lock(&server.connections.sessions).remove(session_id(&headers)?);
     Ok(StatusCode::NO_CONTENT)
+}
+
+/// Dropped with the response. A modern client cancels by hanging up, and a legacy one does not.
+struct Hangup(Arc<Connection>);
+
+impl Drop for Hangup {
+    fn drop(&mut self) {
+        self.0.close();
+    }
+}
+
+/// The response is plain JSON unless something goes ahead of it.
+async fn respond(stream: Option<Stream>, hangup: Option<Hangup>) -> Response {
+    let Some(mut stream) = stream else {
+        return StatusCode::ACCEPTED.into_response();
+    };
+    match stream.recv().await {
+        Some(only) if only.kind != MessageKind::Notification && only.ends_stream => {
+            json(only.http_status(), only.line)
+        }
+        first => events(first, stream, hangup),
+    }
+}
+
+fn json(status: u16, body: String) -> Response {
+    let status = StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+    (status, [(header::CONTENT_TYPE, "application/json")], body).into_response()
+}
+
+fn events(first: Option<Transmit>, rest: Stream, hangup: Option<Hangup>) -> Response {
+    let messages = tokio_stream::iter(first).chain(UnboundedReceiverStream::new(rest));
+    Sse::new(messages.map(move |message| {
+        let _lives_with_the_stream = &hangup;
+        Ok::<_, Infallible>(Event::default().data(message.line))
+    }))
+    .into_response()
 }

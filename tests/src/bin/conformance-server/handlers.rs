@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use mcp_wire::v2026_07_28::*;
 
-use crate::outbox::Outbox;
+use crate::connection::Outbox;
 use crate::{Server, prompts, resources, tools};
 
 /// For the lists that never change.
@@ -16,7 +16,7 @@ pub struct Context<'a> {
     pub outbox: &'a Outbox,
 }
 
-pub fn discover(version: ProtocolVersion) -> DiscoverResult {
+pub fn discover() -> DiscoverResult {
     let changing = ListChangedCapability::new().with_list_changed(true);
     let capabilities = ServerCapabilities::new()
         .with_completions(JsonObject::new())
@@ -25,19 +25,27 @@ pub fn discover(version: ProtocolVersion) -> DiscoverResult {
         .with_resources(ServerCapabilitiesResources::new().with_subscribe(true))
         .with_tools(changing);
     let identity = Implementation::new("mcp-wire-conformance-server", "1.0.0");
-    DiscoverResult::new(capabilities, [version])
+    DiscoverResult::new(capabilities, [PROTOCOL_VERSION])
         .with_meta(ResultMetaObject::new().with_server_info(identity))
 }
 
-pub fn handle(
+/// `None` for a subscription, which has no result while it lasts.
+pub fn serve(
     context: &Context,
     request: &RequestFromClient,
-) -> Result<ResultFromServer, RpcError> {
+) -> Result<Option<ResultFromServer>, RpcError> {
+    match request {
+        RequestFromClient::SubscriptionsListenRequest(_) => context.outbox.acknowledge(),
+        request => return handle(context, request).map(Some),
+    }
+    Ok(None)
+}
+
+fn handle(context: &Context, request: &RequestFromClient) -> Result<ResultFromServer, RpcError> {
     use RequestFromClient as Request;
 
     let server = context.server;
     Ok(match request {
-        Request::DiscoverRequest(_) => discover(PROTOCOL_VERSION).into(),
         Request::ListToolsRequest(_) => tools::list(server).into(),
         Request::CallToolRequest(call) => tools::call(context, &call.params)?.into(),
         Request::ListPromptsRequest(_) => prompts::list(server).into(),
@@ -52,10 +60,7 @@ pub fn handle(
             .with_cache_scope(CacheScope::Public)
             .into(),
         Request::ReadResourceRequest(read) => resources::read(server, &read.params)?.into(),
-        // The endpoint takes `subscriptions/listen`, whose stream outlives a handler.
-        Request::SubscriptionsListenRequest(_) | Request::CustomRequest(_) => {
-            return Err(RpcError::method_not_found());
-        }
+        _ => return Err(RpcError::method_not_found()),
     })
 }
 

@@ -2,16 +2,15 @@
 //!
 //! `conformance-server 127.0.0.1:PORT` serves `/mcp` and prints its URL. Port 0 takes a free one.
 //!
-//! The handlers know only 2026-07-28. `legacy` puts them in front of older clients.
+//! The handlers know only 2026-07-28. The bridge puts them in front of older clients.
 
 mod changes;
+mod connection;
 mod endpoint;
 mod forms;
 mod handlers;
 mod input_tools;
-mod legacy;
 mod media;
-mod outbox;
 mod prompts;
 mod resources;
 mod sealed_state;
@@ -20,6 +19,7 @@ mod tools;
 use std::error::Error;
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use tokio::net::TcpListener;
 
@@ -27,12 +27,23 @@ use tokio::net::TcpListener;
 struct Server {
     changes: changes::Changes,
     seal: sealed_state::Seal,
-    sessions: legacy::Sessions,
+    connections: connection::Connections,
 }
 
 /// Every update under these locks is one step, so a poisoned one still holds good data.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The limits are minutes long, so one coarse clock serves every session.
+async fn keep_time(server: Arc<Server>) {
+    let mut ticks = tokio::time::interval(Duration::from_secs(1));
+    loop {
+        let now = Instant::from(ticks.tick().await);
+        server
+            .connections
+            .for_each(|session| session.handle_timeout(now));
+    }
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -42,12 +53,13 @@ async fn main() -> Result<(), Box<dyn Error>> {
         .and_then(|text| text.to_str()?.parse::<SocketAddr>().ok())
         .filter(|address| address.ip().is_loopback())
         .ok_or("usage: conformance-server 127.0.0.1:PORT (loopback only)")?;
-    let server = Server {
+    let server = Arc::new(Server {
         changes: changes::Changes::default(),
         seal: sealed_state::Seal::with_random_key()?,
-        sessions: legacy::Sessions::default(),
-    };
+        connections: connection::Connections::default(),
+    });
+    tokio::spawn(keep_time(Arc::clone(&server)));
     let listener = TcpListener::bind(address).await?;
     println!("http://{}{}", listener.local_addr()?, endpoint::PATH);
-    Ok(axum::serve(listener, endpoint::router(Arc::new(server))).await?)
+    Ok(axum::serve(listener, endpoint::router(server)).await?)
 }

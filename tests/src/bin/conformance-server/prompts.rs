@@ -69,10 +69,6 @@ pub fn get(params: &GetPromptRequestParams) -> Result<GetPromptOutcome, RpcError
                 let question = forms::text("What should the prompt bear in mind?", "context");
                 let required =
                     InputRequiredResult::new().with_input_request("user_context", question);
-                params
-                    .meta
-                    .client_capabilities
-                    .check_input_required(&required)?;
                 return Ok(required.into());
             }
         },

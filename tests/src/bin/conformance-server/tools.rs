@@ -117,14 +117,7 @@ pub fn list(server: &Server) -> ListToolsResult {
 pub fn call(context: &Context, params: &CallToolRequestParams) -> Outcome {
     let fixture = find(context.server, &params.name);
     let fixture = fixture.ok_or_else(|| handlers::unknown("tool", &params.name))?;
-    let outcome = (fixture.handler)(context, params)?;
-    if let CallToolOutcome::InputRequiredResult(required) = &outcome {
-        params
-            .meta
-            .client_capabilities
-            .check_input_required(required)?;
-    }
-    Ok(outcome)
+    (fixture.handler)(context, params)
 }
 
 pub fn say(text: impl Into<String>) -> Outcome {
@@ -180,6 +173,7 @@ fn route(_: &Context, params: &CallToolRequestParams) -> Outcome {
 
 fn change(context: &Context, change: Change) -> Outcome {
     context.server.changes.make(change);
-    context.server.sessions.announce(change);
+    let connections = &context.server.connections;
+    connections.for_each(|session| _ = session.broadcast(change.notification()));
     say("Changed.")
 }

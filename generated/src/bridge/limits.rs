@@ -1,0 +1,100 @@
+use std::time::Duration;
+
+use crate::message::{Decoder, RpcError};
+
+/// What a session holds at most, and how long it waits. `Duration::MAX` waits for ever.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Requests in flight, with the calls that wait for input. The default is 1,024.
+    pub max_requests: usize,
+    /// Rounds of input in one call with a legacy peer. The default is 32.
+    ///
+    /// With a modern peer each round is a request of its own, which no session ties to the last.
+    pub max_rounds: usize,
+    /// Open subscriptions, and resources watched on a legacy peer. The default is 1,024.
+    pub max_subscriptions: usize,
+    /// How long a request waits for the handler or the server. The default is 10 minutes.
+    ///
+    /// Each round starts it anew, and a subscription's acknowledgement ends it.
+    pub response_timeout: Duration,
+    /// How long a call waits for a legacy client's answers, or a legacy server's request for your
+    /// retry. The default is 10 minutes.
+    pub input_timeout: Duration,
+    /// How long a client waits for `server/discover` before it takes the server for a legacy one.
+    /// The default is 5 seconds.
+    pub probe_timeout: Duration,
+    /// The size limit of one input. The default is that of [`Decoder::new`].
+    pub decoder: Decoder,
+}
+
+macro_rules! setters {
+    ($($setter:ident($field:ident: $type:ty),)*) => {$(
+        #[doc = concat!("Sets [`Self::", stringify!($field), "`].")]
+        #[must_use]
+        pub const fn $setter(mut self, $field: $type) -> Self {
+            self.$field = $field;
+            self
+        }
+    )*};
+}
+
+impl Limits {
+    /// The default limits.
+    pub const fn new() -> Self {
+        Self {
+            max_requests: 1024,
+            max_rounds: 32,
+            max_subscriptions: 1024,
+            response_timeout: Duration::from_secs(600),
+            input_timeout: Duration::from_secs(600),
+            probe_timeout: Duration::from_secs(5),
+            decoder: Decoder::new(),
+        }
+    }
+
+    setters! {
+        with_max_requests(max_requests: usize),
+        with_max_rounds(max_rounds: usize),
+        with_max_subscriptions(max_subscriptions: usize),
+        with_response_timeout(response_timeout: Duration),
+        with_input_timeout(input_timeout: Duration),
+        with_probe_timeout(probe_timeout: Duration),
+        with_decoder(decoder: Decoder),
+    }
+
+    #[inline]
+    pub(super) fn admit_request(&self, in_flight: usize) -> Result<(), RpcError> {
+        admit(in_flight, self.max_requests, "requests in flight")
+    }
+
+    pub(super) fn admit_round(&self, played: usize) -> Result<(), RpcError> {
+        admit(played, self.max_rounds, "rounds of input in one call")
+    }
+
+    pub(super) fn admit_subscription(&self, open: usize) -> Result<(), RpcError> {
+        admit(open, self.max_subscriptions, "subscriptions")
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+#[inline]
+fn admit(count: usize, limit: usize, things: &str) -> Result<(), RpcError> {
+    match count < limit {
+        true => Ok(()),
+        false => Err(internal(format!("Too many {things}: the limit is {limit}"))),
+    }
+}
+
+pub(super) fn timed_out(awaited: &str, timeout: Duration) -> RpcError {
+    internal(format!("Timed out: no {awaited} within {timeout:?}"))
+}
+
+pub(super) fn internal(message: impl Into<String>) -> RpcError {
+    RpcError::new(RpcError::INTERNAL_ERROR, message)
+}

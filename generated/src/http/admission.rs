@@ -1,0 +1,277 @@
+//! Whether a POST may reach a handler, and in which era.
+
+use std::fmt;
+
+use super::value::field_text;
+use super::{
+    DECODE_ERROR_STATUS, PROTOCOL_VERSION_HEADER, ParamHeaders, SESSION_ID_HEADER, check_headers,
+    error_status,
+};
+use crate::message::{
+    DecodeError, Decoder, Envelope, Era, JsonrpcErrorResponse, MessageKind, ProtocolVersion,
+    RequestId, RpcError,
+};
+use crate::syntax::read::excerpt;
+
+const INITIALIZE: &str = "initialize";
+const CALL_TOOL: &str = "tools/call";
+const BAD_REQUEST: u16 = 400;
+const NOT_FOUND: u16 = 404;
+
+/// An error with the status to send it under. `Display` gives the body.
+///
+/// Return it from the code that reads a request: through `?`, a [`DecodeError`] keeps its id and
+/// its 400, which it would lose as an [`RpcError`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Refusal {
+    /// The HTTP status.
+    pub status: u16,
+    /// The body.
+    pub response: Box<JsonrpcErrorResponse>,
+}
+
+impl Refusal {
+    /// A refusal under a status of your choice, such as 403 for a foreign `Origin`.
+    pub fn new(status: u16, error: RpcError) -> Self {
+        let response = Box::new(JsonrpcErrorResponse::new(error));
+        Self { status, response }
+    }
+
+    /// Sets the id of the request that is refused.
+    #[must_use]
+    pub fn with_id(mut self, id: impl Into<RequestId>) -> Self {
+        self.response.id = Some(id.into());
+        self
+    }
+}
+
+impl From<DecodeError> for Refusal {
+    fn from(error: DecodeError) -> Self {
+        Self {
+            status: DECODE_ERROR_STATUS,
+            response: Box::new(error.to_response()),
+        }
+    }
+}
+
+/// Under the status that [`error_status`] gives.
+impl From<RpcError> for Refusal {
+    fn from(error: RpcError) -> Self {
+        Self::new(error_status(&error), error)
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.response.fmt(formatter)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+/// A server's checks of a POST that need no state: gives the client's era, or what to answer.
+///
+/// `supported` lists the server's revisions. `param_headers` gives the mirrored arguments of the
+/// tool with this name, and is called only for a modern `tools/call`.
+///
+/// A modern request that passes has a supported version, its required `_meta`, and headers that
+/// mirror its body. A legacy POST belongs to the session in its `Mcp-Session-Id`, or opens one.
+/// That session and the `Origin` are yours to check.
+///
+/// ```
+/// use mcp_wire::http::{self, ParamHeaders};
+/// use mcp_wire::{Era, ProtocolVersion};
+///
+/// let body = br#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#;
+/// let admit = |header| http::admit([header], body, ProtocolVersion::KNOWN, |_| ParamHeaders::none());
+///
+/// assert_eq!(admit(("Mcp-Session-Id", "7f3a")), Ok(Era::Legacy));
+/// assert_eq!(admit(("MCP-Protocol-Version", "2026-07-28")).unwrap_err().status, 400);
+/// ```
+///
+/// # Errors
+///
+/// | fault | status | code |
+/// |---|---|---|
+/// | the body is no message | 400 | -32700, -32600 |
+/// | a modern request lacks its `_meta` | 400 | -32602 |
+/// | a header is missing, repeated or differs from the body | 400 | -32020 |
+/// | the version is not supported | 400 | -32022 |
+/// | `initialize` under a modern version | 404 | -32601 |
+pub fn admit(
+    headers: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>,
+    body: &[u8],
+    supported: &[ProtocolVersion],
+    param_headers: impl FnOnce(&str) -> ParamHeaders,
+) -> Result<Era, Refusal> {
+    let headers: Vec<_> = headers.into_iter().collect();
+    let headers: Vec<(&str, &[u8])> = (headers.iter())
+        .map(|(name, value)| (name.as_ref(), value.as_ref()))
+        .collect();
+    let post = Post {
+        headers: &headers,
+        supported,
+    };
+    if body.trim_ascii_start().starts_with(b"[") && post.may_be_batch() {
+        Decoder::new().text(body)?;
+        return Ok(Era::Legacy);
+    }
+    let envelope = Envelope::from_slice(body)?;
+    let request_id = envelope
+        .request_id()
+        .filter(|_| envelope.kind() == MessageKind::Request);
+    post.admit(&envelope, param_headers)
+        .map_err(|refusal| match request_id {
+            Some(id) => refusal.with_id(id),
+            None => refusal,
+        })
+}
+
+struct Post<'a> {
+    headers: &'a [(&'a str, &'a [u8])],
+    supported: &'a [ProtocolVersion],
+}
+
+impl Post<'_> {
+    fn values(&self, name: &'static str) -> impl Iterator<Item = &[u8]> {
+        let found = self
+            .headers
+            .iter()
+            .filter(move |(found, _)| found.eq_ignore_ascii_case(name));
+        found.map(|(_, value)| *value)
+    }
+
+    fn version(&self) -> Result<Option<ProtocolVersion>, RpcError> {
+        let mut values = self.values(PROTOCOL_VERSION_HEADER).map(field_text);
+        let reason = match (values.next(), values.next()) {
+            (None, _) => return Ok(None),
+            (Some(Some(text)), None) => return Ok(Some(text.into())),
+            (Some(None), None) => "its value is malformed",
+            _ => "it was sent twice",
+        };
+        let message = format!("Header mismatch: {PROTOCOL_VERSION_HEADER}: {reason}");
+        Err(RpcError::header_mismatch().with_message(message))
+    }
+
+    fn supported_in(&self, era: Era) -> Vec<ProtocolVersion> {
+        let in_era = self
+            .supported
+            .iter()
+            .filter(|version| version.era() == Some(era));
+        in_era.cloned().collect()
+    }
+
+    /// Only 2025-03-26 has batches, and it has no version header yet.
+    fn may_be_batch(&self) -> bool {
+        let batching = ProtocolVersion::V2025_03_26;
+        let fits = |version: Option<_>| version.is_none_or(|version| version == batching);
+        self.supported.contains(&batching) && self.version().is_ok_and(fits)
+    }
+
+    fn admit(
+        &self,
+        envelope: &Envelope<'_>,
+        param_headers: impl FnOnce(&str) -> ParamHeaders,
+    ) -> Result<Era, Refusal> {
+        let version = self.version()?;
+        let opens_session = envelope.method() == Some(INITIALIZE);
+        let in_session = self.values(SESSION_ID_HEADER).next().is_some();
+        let is_modern = envelope.kind() == MessageKind::Request
+            && envelope.era() == Some(Era::Modern)
+            || match version.as_ref().map(ProtocolVersion::era) {
+                Some(Some(era)) => era == Era::Modern,
+                // A revision that is yet to come.
+                Some(None) => !opens_session && !in_session,
+                None => false,
+            };
+        match (is_modern, self.supported_in(Era::Modern).as_slice()) {
+            (false, _) => self.admit_legacy(envelope, version).map(|()| Era::Legacy),
+            // No modern code, so that the client falls back.
+            (true, []) => Err(invalid("This server is a legacy one: send `initialize`")),
+            (true, supported) => {
+                self.admit_modern(envelope, version, supported, param_headers)?;
+                Ok(Era::Modern)
+            }
+        }
+    }
+
+    fn admit_legacy(
+        &self,
+        envelope: &Envelope<'_>,
+        version: Option<ProtocolVersion>,
+    ) -> Result<(), Refusal> {
+        let supported = self.supported_in(Era::Legacy);
+        if supported.is_empty() {
+            let asked = envelope.protocol_version().or(version);
+            let asked = asked.unwrap_or(ProtocolVersion::V2025_03_26);
+            let ours: Vec<_> = self.supported.iter().map(ProtocolVersion::as_str).collect();
+            let error = RpcError::unsupported_protocol_version(&asked, self.supported);
+            let message = format!(
+                "{}: this server speaks only {}",
+                error.message,
+                ours.join(", ")
+            );
+            return Err(error.with_message(message).into());
+        }
+        // `initialize` negotiates in its body.
+        match version.filter(|_| envelope.method() != Some(INITIALIZE)) {
+            Some(version) if !supported.contains(&version) => Err(invalid(&format!(
+                "A session cannot have the protocol version {}",
+                excerpt(version.as_str(), 40)
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    fn admit_modern(
+        &self,
+        envelope: &Envelope<'_>,
+        version: Option<ProtocolVersion>,
+        supported: &[ProtocolVersion],
+        param_headers: impl FnOnce(&str) -> ParamHeaders,
+    ) -> Result<(), Refusal> {
+        match envelope.kind() {
+            MessageKind::Request if envelope.method() == Some(INITIALIZE) => {
+                return Err(RpcError::method_not_found().into());
+            }
+            MessageKind::Request => {}
+            MessageKind::Notification => return Ok(()),
+            _ => return Err(invalid("A modern client sends no responses")),
+        }
+        let tool = envelope
+            .target()
+            .filter(|_| envelope.method() == Some(CALL_TOOL));
+        let params = tool.map(param_headers).unwrap_or_default();
+        check_headers(envelope, &params, self.headers.iter().copied())?;
+        // Before the `_meta`, which another version may shape differently.
+        if let Some(version) = envelope.protocol_version().or(version) {
+            version.check_supported(supported)?;
+        }
+        if envelope.era() != Some(Era::Modern) {
+            let message = "/params/_meta: the protocol version and client capabilities are missing";
+            return Err(Refusal::new(
+                BAD_REQUEST,
+                RpcError::invalid_params().with_message(message),
+            ));
+        }
+        Ok(()) // CHECK
+    }
+}
+
+fn invalid(message: &str) -> Refusal {
+    RpcError::invalid_request().with_message(message).into()
+}
+
+/// A client's test of a failed POST: whether a modern server refused it. If so, correct the request
+/// and do not fall back to `initialize`.
+///
+/// That is a body with an error that [only modern servers send](RpcError::is_modern), or with
+/// -32601 under 404.
+pub fn is_modern_refusal(status: u16, body: &[u8]) -> bool {
+    let envelope = Envelope::from_slice(body);
+    let error = envelope.as_ref().ok().and_then(Envelope::error);
+    error.is_some_and(|error| {
+        error.is_modern() || (status, error.code) == (NOT_FOUND, RpcError::METHOD_NOT_FOUND)
+    })
+}
