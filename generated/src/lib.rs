@@ -78,6 +78,9 @@ mod shape;
 mod syntax;
 mod toolkit;
 
+with_several_revisions! {
+    pub use convert::{Change, ChangeKind, Conversion, Converter, Convertible, MessageFamily, family};
+}
 #[allow(unused_imports)]
 pub use pinned::*;
 pub use prelude::*;

@@ -5,6 +5,7 @@ mod constructors;
 mod conversions;
 mod docs;
 mod extension;
+mod families;
 mod flattened;
 mod messages;
 mod module;
@@ -35,7 +36,7 @@ pub fn all(revisions: &[Revision], extensions: &[Revision]) -> Result<Files, Err
         revision_files(&mut output, revision, revisions)?;
     }
     output.rust("revisions.rs", revisions::tables(revisions))?;
-    output.rust("revision_families.rs", revisions::families(revisions))?;
+    output.rust("revision_families.rs", families::markers(revisions))?;
     let (modules, ext) = (
         revisions::modules(revisions),
         extension::root_module(extensions),
@@ -112,7 +113,7 @@ fn revision_files(output: &mut Output, revision: &Revision, all: &[Revision]) ->
     type_files(output, revision, &folder)?;
     output.rust(&path("conversions.rs"), conversions::emit(revision))?;
     output.rust(&path("shapes.rs"), shapes::emit(revision))?;
-    output.rust(&path("families.rs"), module::families(revision))?;
+    output.rust(&path("families.rs"), families::emit(revision))?;
     if !revision.sides.is_empty() {
         output.rust(&path("payloads.rs"), payloads::emit(revision))?;
         output.rust(&path("messages.rs"), messages::emit(revision))?;

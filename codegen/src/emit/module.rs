@@ -1,11 +1,10 @@
-//! A revision's `mod.rs`, and the file that joins its types to their families.
+//! A revision's `mod.rs`.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::shapes::shaped;
 use super::tokens::ident;
-use crate::model::{Kind, Revision, Side};
+use crate::model::{Kind, Revision};
 
 pub fn version(revision: &Revision) -> Ident {
     format_ident!("V{}", revision.feature())
@@ -53,7 +52,7 @@ pub fn emit(revision: &Revision, all: &[Revision]) -> TokenStream {
         #![doc = #summary]
         mod conversions;
         #[cfg(any(#(feature = #others),*))]
-        mod families;
+        pub(crate) mod families;
         mod read;
         mod shapes;
         mod types;
@@ -65,48 +64,5 @@ pub fn emit(revision: &Revision, all: &[Revision]) -> TokenStream {
         #(#helpers)*
         /// The version that this module speaks.
         pub const PROTOCOL_VERSION: ProtocolVersion = ProtocolVersion::#version;
-    }
-}
-
-pub fn families(revision: &Revision) -> TokenStream {
-    let (types, families): (Vec<_>, Vec<_>) = shaped(revision)
-        .map(|(name, family)| (ident(&name), ident(&family)))
-        .unzip();
-    let payloads = revision.sides.iter().map(payload_family);
-    quote! {
-        //! Types of one family convert to each other, whatever their revisions.
-        use super::*;
-        use crate::convert::{self, family};
-        #(
-            impl convert::Convertible for #types {
-                type Family = family::#families;
-                const VERSION: ProtocolVersion = PROTOCOL_VERSION;
-            }
-        )*
-        #(#payloads)*
-    }
-}
-
-fn payload_family(side: &Side) -> TokenStream {
-    let sender = side.sender.to_string();
-    let (payload, message) = (
-        format_ident!("MessageFrom{sender}"),
-        format_ident!("{sender}Message"),
-    );
-    let unions = [&side.requests, &side.notifications, &side.results].map(|name| ident(name));
-    let parts = ["Requests", "Notifications", "Results"].map(ident);
-    quote! {
-        impl convert::payload::Payload for #payload {
-            type Sender = family::#message;
-            #(type #parts = #unions;)*
-        }
-        impl<P: convert::payload::Payload<Sender = family::#message>> ConvertTo<P> for #payload {
-            fn convert(self) -> Result<Converted<P>, ConvertError> {
-                match self {
-                    #(Self::#unions(value) => convert::payload::variant::<_, P::#parts, P>(&value),)*
-                    Self::Error(error) => Ok(Converted { value: error.into(), dropped: Vec::new() }),
-                }
-            }
-        }
     }
 }

@@ -7,8 +7,6 @@ use quote::{format_ident, quote};
 
 use super::docs;
 use super::module::version;
-use super::shapes::shaped;
-use super::tokens::ident;
 use crate::model::{Revision, Sender, Struct};
 
 /// The members of `params` that name what a method is about.
@@ -112,50 +110,6 @@ fn routes(revisions: &[Revision]) -> TokenStream {
                 _ => Route::default(),
             }
         }
-    }
-}
-
-/// Takes a version at run time to its revision's message type.
-fn encoders(revisions: &[Revision]) -> TokenStream {
-    let encoders = [Sender::Client, Sender::Server].map(|sender| {
-        let message = format_ident!("{}Message", sender.to_string());
-        let arms = revisions.iter().map(|revision| {
-            let (feature, version) = (revision.feature(), version(revision));
-            let module = format_ident!("v{feature}");
-            quote! {
-                #[cfg(feature = #feature)]
-                ProtocolVersion::#version => Some(encode::encode_as::<M, crate::#module::#message>(message))
-            }
-        });
-        quote! {
-            impl encode::MessageFamily for #message {
-                fn encode<M: Convertible<Family = Self>>(message: &M, version: &ProtocolVersion) -> Option<encode::Encoded> {
-                    match version {
-                        #(#arms,)*
-                        _ => None,
-                    }
-                }
-            }
-        }
-    });
-    encoders.into_iter().collect()
-}
-
-pub fn families(revisions: &[Revision]) -> TokenStream {
-    let families: BTreeSet<String> = revisions
-        .iter()
-        .flat_map(shaped)
-        .map(|(_, family)| family)
-        .collect();
-    let families = families.iter().map(|family| ident(family));
-    let encoders = encoders(revisions);
-    quote! {
-        //! One marker for each family of types that convert to each other.
-        #![allow(dead_code)]
-        use super::{Convertible, encode};
-        use crate::message::ProtocolVersion;
-        #(pub enum #families {})*
-        #encoders
     }
 }
 

@@ -6,8 +6,8 @@ use quote::quote;
 
 use super::tokens::{clues, ident};
 use crate::model::{
-    Bounds, ConstantPresence, Definition, Group, Kind, Literal, Presence, Revision, Side, Struct,
-    Type, Union,
+    Bounds, ConstantPresence, Definition, Group, Kind, Literal, Meaning, Presence, Revision, Side,
+    Struct, Template, Type, Union,
 };
 
 pub fn emit(revision: &Revision) -> TokenStream {
@@ -127,6 +127,14 @@ fn object(revision: &Revision, definition: &Definition, body: &Struct) -> TokenS
         let json = serde_json::Value::from(text).to_string();
         quote!(shape::implied(#key, #shape, #json))
     };
+    let handled = |key: &str, member: TokenStream| {
+        let entry = (definition.rust_name.clone(), key.to_owned());
+        let handling = revision.meanings.members.get(&entry);
+        let handling = handling
+            .map(|handling| ident(&format!("{handling:?}")))
+            .into_iter();
+        quote!(#member #(.with(shape::Handling::#handling))*)
+    };
     let constants = body.constants.iter().map(|constant| {
         let key = &constant.key;
         let shape = match &constant.value {
@@ -136,18 +144,19 @@ fn object(revision: &Revision, definition: &Definition, body: &Struct) -> TokenS
                 quote!(&shape::Shape::Code(#code))
             }
         };
-        match (constant.presence, &constant.value) {
+        let member = match (constant.presence, &constant.value) {
             (ConstantPresence::Implied, Literal::Text(text)) => implied(key, shape, text),
             (ConstantPresence::Optional, _) => quote!(shape::optional(#key, #shape)),
             _ => quote!(shape::required(#key, #shape)),
-        }
+        };
+        handled(key, member)
     });
     let fields = body.wire_fields().into_iter().map(|field| {
         let (key, mut shape) = (&field.key, shape(revision, &field.ty));
         if body.lenient {
             shape = quote!(&shape::Shape::Kept(#shape));
         }
-        match &field.presence {
+        let member = match &field.presence {
             Presence::Required => quote!(shape::required(#key, #shape)),
             Presence::Optional => quote!(shape::optional(#key, #shape)),
             Presence::Implied(text) => implied(key, shape, text),
@@ -155,8 +164,10 @@ fn object(revision: &Revision, definition: &Definition, body: &Struct) -> TokenS
                 let json = value.to_string();
                 quote!(shape::defaulted(#key, #shape, #json))
             }
-        }
+        };
+        handled(key, member)
     });
+    let meaning = meaning(revision, definition);
     let (name, family, keeps_unknown) = (
         &definition.rust_name,
         &definition.family,
@@ -168,6 +179,7 @@ fn object(revision: &Revision, definition: &Definition, body: &Struct) -> TokenS
             family: #family,
             members: &[#(#constants,)* #(#fields,)*],
             keeps_unknown: #keeps_unknown,
+            meaning: shape::Meaning::#meaning,
         })
     }
 }
@@ -186,6 +198,32 @@ fn flattened(
         let object = object(revision, definition, &whole);
         quote!(&#object)
     })
+}
+
+fn meaning(revision: &Revision, definition: &Definition) -> TokenStream {
+    match revision.meanings.objects.get(&definition.rust_name) {
+        None if matches!(definition.kind, Kind::Kept(_)) => quote!(FreeForm),
+        None | Some(Meaning::RequestParams | Meaning::ErrorResponse) => quote!(Plain),
+        Some(Meaning::RequestMeta) => quote!(RequestMeta),
+        Some(Meaning::Capabilities) => quote!(Capabilities),
+        Some(Meaning::Modes(usual)) => quote!(Modes(#usual)),
+        Some(Meaning::Initialize) => quote!(Initialize),
+        Some(Meaning::Discover) => quote!(Discover),
+        Some(Meaning::Error) => quote!(Error),
+        Some(Meaning::TitledChoice) => quote!(TitledChoice),
+        Some(Meaning::StandIns(blocks)) => {
+            let stand_ins = blocks.iter().map(Template::of).map(stand_in);
+            quote!(StandIns(&[#(#stand_ins),*]))
+        }
+    }
+}
+
+fn stand_in(Template { tag, keys, pieces }: Template) -> TokenStream {
+    let kinds = ["Json", "Content"].map(ident).into_iter().cycle();
+    let pieces = kinds
+        .zip(pieces)
+        .map(|(kind, text)| quote!(shape::Piece::#kind(#text)));
+    quote!(shape::StandIn { tag: #tag, keys: &[#(#keys),*], pieces: &[#(#pieces),*] })
 }
 
 fn union(revision: &Revision, bodies: &[&Union], open: bool) -> TokenStream {

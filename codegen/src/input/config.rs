@@ -3,8 +3,9 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::conversions::Conversions;
 use super::errata::{Errata, Erratum};
-use super::files::{ERRATA, HELPERS, NAMING, READING, REVISIONS, table};
+use super::files::{CONVERSIONS, ERRATA, HELPERS, NAMING, READING, REVISIONS, table};
 use super::table::{List, Table};
 use crate::error::Place;
 use crate::{Error, Files};
@@ -14,6 +15,7 @@ pub struct Config {
     pub errata: Vec<Erratum>,
     pub naming: Naming,
     pub reading: Reading,
+    pub conversions: Conversions,
     pub helpers: Table<Helper>,
 }
 
@@ -97,6 +99,7 @@ impl Config {
             errata: table::<Errata>(inputs, ERRATA)?.erratum,
             naming: table(inputs, NAMING)?,
             reading: table(inputs, READING)?,
+            conversions: table(inputs, CONVERSIONS)?,
             helpers: table(inputs, HELPERS)?,
         };
         config.check_revision_names()?;
@@ -209,6 +212,8 @@ impl Config {
             (READING, "/defaults", reading.defaults.unused()),
             (READING, "/tells", reading.tells.unused()),
             (READING, "/untold", reading.untold.0.unused()),
+            (CONVERSIONS, "/members", self.conversions.members.unused()),
+            (CONVERSIONS, "/objects", self.conversions.objects.unused()),
             (HELPERS, "", self.helpers.unused()),
         ];
         let tables = tables.into_iter();

@@ -10,6 +10,7 @@ pub const EXTENSIONS: &str = "extensions.toml";
 pub const ERRATA: &str = "errata.toml";
 pub const NAMING: &str = "naming.toml";
 pub const READING: &str = "reading.toml";
+pub const CONVERSIONS: &str = "conversions.toml";
 pub const HELPERS: &str = "helpers.toml";
 
 /// The text of an input, less the byte order mark that some editors add.

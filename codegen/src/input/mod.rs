@@ -2,6 +2,7 @@
 //! It uses no other stage.
 
 pub mod config;
+pub mod conversions;
 pub mod document;
 mod duplicates;
 mod errata;

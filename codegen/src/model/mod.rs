@@ -6,11 +6,13 @@ mod dispatch;
 mod extension;
 mod flattened;
 mod lower;
+mod meanings;
 mod names;
 mod types;
 mod typify_input;
 
 pub use extension::{Extension, Member, Outcome};
+pub use meanings::{Meaning, Meanings, Template};
 pub use types::*;
 
 pub use crate::normalise::{Sender, Side};
@@ -22,7 +24,9 @@ use crate::input::extension::ExtensionEntry;
 use crate::normalise::Flat;
 
 pub fn build(flat: &Flat, config: &Config, name: &str) -> Result<Revision, Error> {
-    complete(lower::lower(flat, config, name)?, config)
+    let mut revision = complete(lower::lower(flat, config, name)?, config)?;
+    revision.meanings = meanings::find(&revision, config)?;
+    Ok(revision)
 }
 
 /// The base with the extension whose definitions stand at `own`.

@@ -16,6 +16,7 @@ pub struct Revision {
     pub sides: Vec<Side>,
     pub helpers: Vec<Helper>,
     pub extension: Option<Extension>,
+    pub meanings: super::Meanings,
 }
 
 /// A hand-written file that fits a revision's shapes.

@@ -1,19 +1,23 @@
-//! Conversions between revisions, of which a build with one revision has only the outcomes.
-//! It uses `syntax`, `json`, `shape` and `message`.
+//! Conversions between revisions: one pass over the text beside two revisions' tables serves every pair.
+//! It uses `syntax`, `json`, `shape` and `message`. A build with one revision has only `outcome`.
 
 mod outcome;
 
 pub use outcome::{ConvertError, ConvertTo, Converted};
 
 with_several_revisions! {
-    pub mod encode;
+    mod changes;
+    mod converter;
     #[path = "../revision_families.rs"]
     pub mod family;
-    mod handshake;
+    mod lines;
     pub mod payload;
     mod rewrite;
-    mod typed;
+    pub mod tables;
+    mod traits;
 
-    pub use rewrite::Rewrite;
-    pub use typed::{Convertible, convert, error, from_json, rewritten, to_json};
+    pub use changes::{Change, ChangeKind, Conversion};
+    pub use converter::Converter;
+    pub use traits::{Convertible, MessageFamily};
+    pub(crate) use converter::{convert_member, json_of, typed};
 }

@@ -12,4 +12,4 @@ pub use map::JsonMap;
 pub use object::JsonObject;
 pub use value::JsonValue;
 
-pub(crate) use node::{Members, Node};
+pub(crate) use node::Node;

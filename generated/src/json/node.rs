@@ -62,10 +62,6 @@ impl<'a> Node<'a> {
         }
     }
 
-    pub fn is_null(&self) -> bool {
-        matches!(self, Self::Null)
-    }
-
     pub fn into_value(self) -> Value {
         match self {
             Self::Null => Value::Null,

@@ -4,6 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Era, ProtocolVersion};
 use crate::json::{JsonObject, JsonValue};
+use crate::shape::Violation;
 use crate::syntax::read::{Layout, Read, Reader, Step};
 use crate::syntax::write;
 
@@ -212,5 +213,12 @@ impl Serialize for RpcError {
         object.member("message", &self.message)?;
         object.optional("data", self.data.as_ref())?;
         object.finish(&LAYOUT, &self.extra)
+    }
+}
+
+/// -32602, so that a handler can use `?` on what it was sent.
+impl From<Violation> for RpcError {
+    fn from(violation: Violation) -> Self {
+        Self::new(Self::INVALID_PARAMS, violation.to_string())
     }
 }

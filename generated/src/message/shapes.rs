@@ -5,7 +5,7 @@ use super::{
     RpcError,
 };
 use crate::shape::{
-    INTEGER, Object, STRING, Shape, Shaped, Union, arm, optional, required, shaped,
+    INTEGER, Meaning, Object, STRING, Shape, Shaped, Union, arm, optional, required, shaped,
 };
 use crate::syntax::read::Clue;
 
@@ -17,26 +17,25 @@ static IDENTIFIER: Shape = Shape::Union(Union {
 });
 
 static RPC_ERROR: Shape = Shape::Object(Object {
-    name: "RpcError",
-    family: "RpcError",
-    members: &[
-        required("code", &INTEGER),
-        required("message", &STRING),
-        optional("data", &Shape::Any),
-    ],
-    keeps_unknown: true,
+    meaning: Meaning::Error,
+    ..Object::plain(
+        "RpcError",
+        &[
+            required("code", &INTEGER),
+            required("message", &STRING),
+            optional("data", &Shape::Any),
+        ],
+    )
 });
 
-static ERROR_RESPONSE: Shape = Shape::Object(Object {
-    name: "JsonrpcErrorResponse",
-    family: "JsonrpcErrorResponse",
-    members: &[
+static ERROR_RESPONSE: Shape = Shape::Object(Object::plain(
+    "JsonrpcErrorResponse",
+    &[
         required("jsonrpc", &Shape::Text("2.0")),
         required("error", &RPC_ERROR),
         optional("id", &IDENTIFIER),
     ],
-    keeps_unknown: true,
-});
+));
 
 shaped!(
     JsonrpcErrorResponse => ERROR_RESPONSE,
@@ -47,19 +46,17 @@ shaped!(
 );
 
 impl<T: Shaped> Shaped for ResultMessage<T> {
-    const SHAPE: &'static Shape = &Shape::Object(Object {
-        name: "ResultMessage",
-        family: "ResultMessage",
+    const SHAPE: &'static Shape = &Shape::Object(Object::plain(
+        "ResultMessage",
         // Rust 1.85 makes these generic lists static only inside `const`.
-        members: &const {
+        &const {
             [
                 required("jsonrpc", &Shape::Text("2.0")),
                 required("id", &IDENTIFIER),
                 required("result", T::SHAPE),
             ]
         },
-        keeps_unknown: true,
-    });
+    ));
 }
 
 impl<T: Shaped> Shaped for McpResponse<T> {

@@ -1,10 +1,9 @@
 use crate::convert::{
-    ConvertError, Converted, Convertible, Rewrite, convert, family, from_json, rewritten, to_json,
+    ConvertError, Converted, Converter, Convertible, convert_member, family, json_of, typed,
 };
 use crate::json::JsonObject;
-use crate::message::ProtocolVersion;
-use crate::shape::{PathAllowance, Shape, Shaped};
-use crate::syntax::read::{Read, push_segment};
+use crate::message::{Decode, ProtocolVersion};
+use crate::shape::Path;
 use crate::v2026_07_28::{ClientCapabilities, Implementation, PROTOCOL_VERSION, RequestMetaObject};
 
 /// What a legacy client said in `initialize`, which each of its requests needs on the way up.
@@ -45,25 +44,26 @@ impl LegacySession {
     where
         P: Convertible<Family = family::InitializeRequestParams>,
     {
-        let mut dropped = Vec::new();
-        let mut rest: JsonObject = from_json(&to_json(&params)?)?;
-        let capabilities: ClientCapabilities =
-            take::<P, _>(&mut rest, "capabilities", &mut dropped)?;
-        let client: Implementation = take::<P, _>(&mut rest, "clientInfo", &mut dropped)?;
-        let version: ProtocolVersion = take::<P, _>(&mut rest, "protocolVersion", &mut dropped)?;
-        dropped.extend(rest.keys().map(|key| {
-            let mut path = String::new();
-            push_segment(&mut path, key);
-            path
-        }));
-        let meta = RequestMetaObject::new(capabilities, version).with_client_info(client);
+        const HELD: [&str; 3] = ["capabilities", "clientInfo", "protocolVersion"];
+        let (json, to) = (json_of(&params)?, &PROTOCOL_VERSION);
+        let [capabilities, client, version] = HELD;
+        let capabilities = convert_member::<P, ClientCapabilities>(&json, capabilities, to)?;
+        let client = convert_member::<P, Implementation>(&json, client, to)?;
+        let version = convert_member::<P, ProtocolVersion>(&json, version, to)?;
+
+        let params: JsonObject = typed(json)?;
+        let others = params.keys().filter(|key| !HELD.contains(key));
+        let mut dropped = [capabilities.dropped, client.dropped].concat();
+        dropped.extend(others.map(|key| Path::Name(&Path::Root, key).pointer()));
+        let meta = RequestMetaObject::new(capabilities.value, version.value);
+        let meta = meta.with_client_info(client.value);
         let value = Self { meta };
         Ok(Converted { value, dropped })
     }
 
     /// Like [`ConvertTo::convert`](crate::ConvertTo::convert), and fills each request's `_meta`.
     ///
-    /// A custom request stays as it is.
+    /// A custom request gets it too. For a line, or for stand-ins, see [`Converter::in_session`].
     ///
     /// # Errors
     ///
@@ -71,27 +71,19 @@ impl LegacySession {
     pub fn convert<A, B>(&self, request: A) -> Result<Converted<B>, ConvertError>
     where
         A: Convertible,
-        B: Convertible<Family = A::Family>,
+        B: Convertible<Family = A::Family> + Decode,
     {
-        convert(&request, Some(&to_json(&self.meta)?)).map_err(ConvertError::in_request)
+        let converted = Converter::exact().in_session(self).convert(&request);
+        Ok(converted
+            .map_err(ConvertError::in_request)?
+            .into_converted())
     }
 }
 
-/// Converts the member `key` out of `params`, which is a `P`.
-fn take<P: Shaped, T: Shaped + Read>(
-    params: &mut JsonObject,
-    key: &str,
-    dropped: &mut Vec<String>,
-) -> Result<T, ConvertError> {
-    let from = match P::SHAPE {
-        Shape::Object(object) => object.member(key).map(|member| member.shape),
-        _ => None,
-    };
-    let member = params.remove(key).unwrap_or_default().to_string();
-    let target = to_json(&PROTOCOL_VERSION)?;
-    let rewrite = Rewrite::new(&target, PathAllowance::of(&member), false, None);
-    let converted = rewritten(&member, rewrite, from.unwrap_or(&Shape::Any), T::SHAPE)
-        .map_err(ConvertError::in_request)?;
-    dropped.extend(converted.dropped.iter().map(|path| format!("/{key}{path}")));
-    from_json(&converted.value)
+impl<'a> Converter<'a> {
+    /// Fills each request's `_meta` from `session`, which a legacy request needs on the way up.
+    pub const fn in_session(mut self, session: &'a LegacySession) -> Self {
+        self.session = Some(&session.meta);
+        self
+    }
 }

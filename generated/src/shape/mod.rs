@@ -1,17 +1,24 @@
 //! Each revision's schema as static tables, which validation, conversion and `JsonSchema` walk.
 //! It uses `syntax` and `json`.
 
-mod allowance;
+mod cursor;
+mod flaw;
 #[cfg(feature = "schemars")]
 pub(crate) mod json_schema;
+mod meaning;
+mod path;
 mod resolve;
 mod shared;
 mod validate;
 
-pub(crate) use allowance::PathAllowance;
+pub(crate) use cursor::{Broken, Cursor, Key};
+pub(crate) use flaw::{Flaw, MISSING, is_short_integer, is_text};
+pub(crate) use meaning::{Handling, Meaning, Piece, StandIn};
+pub(crate) use path::{Path, PathAllowance};
+pub(crate) use resolve::Pick;
 pub(crate) use shared::shaped;
 pub use validate::{Validate, Violation};
-pub(crate) use validate::{readable_json, refusal, violations};
+pub(crate) use validate::{check_depth, written};
 
 use crate::syntax::read::Clue;
 
@@ -56,12 +63,14 @@ pub struct Object {
     pub members: &'static [Member],
     /// Whether its Rust type has `extra`.
     pub keeps_unknown: bool,
+    pub meaning: Meaning,
 }
 
 pub struct Member {
     pub key: &'static str,
     pub shape: &'static Shape,
     pub presence: Presence,
+    pub handling: Handling,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -76,45 +85,96 @@ pub enum Presence {
 
 type Text = &'static str;
 
-pub const fn optional(key: Text, shape: &'static Shape) -> Member {
-    let presence = Presence::Optional;
+const fn member(key: Text, shape: &'static Shape, presence: Presence) -> Member {
     Member {
         key,
         shape,
         presence,
+        handling: Handling::Plain,
     }
+}
+
+pub const fn optional(key: Text, shape: &'static Shape) -> Member {
+    member(key, shape, Presence::Optional)
 }
 
 pub const fn required(key: Text, shape: &'static Shape) -> Member {
-    let presence = Presence::Required;
-    Member {
-        key,
-        shape,
-        presence,
-    }
+    member(key, shape, Presence::Required)
 }
 
 pub const fn defaulted(key: Text, shape: &'static Shape, json: Text) -> Member {
-    let presence = Presence::Defaulted(json);
-    Member {
-        key,
-        shape,
-        presence,
-    }
+    member(key, shape, Presence::Defaulted(json))
 }
 
 pub const fn implied(key: Text, shape: &'static Shape, json: Text) -> Member {
-    let presence = Presence::Implied(json);
-    Member {
-        key,
-        shape,
-        presence,
+    member(key, shape, Presence::Implied(json))
+}
+
+impl Member {
+    pub const fn with(self, handling: Handling) -> Self {
+        Self { handling, ..self }
     }
 }
 
+impl Shape {
+    pub fn as_object(&self) -> Option<&Object> {
+        match self {
+            Self::Object(object) => Some(object),
+            _ => None,
+        }
+    }
+
+    /// Whether this is, or has as an arm, an object of the same family as `other`.
+    pub fn has_family(&self, other: &Object) -> bool {
+        match self {
+            Self::Object(object) => object.family == other.family,
+            Self::Union(union) => union.arms.iter().any(|arm| arm.shape.has_family(other)),
+            _ => false,
+        }
+    }
+}
+
+/// A set of an object's members has one bit for each, in the order of `members`.
 impl Object {
-    pub fn member(&self, key: &str) -> Option<&'static Member> {
-        self.members.iter().find(|member| member.key == key)
+    /// An object that is a family of its own and keeps unknown members.
+    pub const fn plain(name: Text, members: &'static [Member]) -> Self {
+        Self {
+            name,
+            family: name,
+            members,
+            keeps_unknown: true,
+            meaning: Meaning::Plain,
+        }
+    }
+
+    pub fn member(&self, name: &str) -> Option<&'static Member> {
+        self.members.iter().find(|member| member.key == name)
+    }
+
+    fn with_bits(&self) -> impl Iterator<Item = (u64, &'static Member)> + use<> {
+        let numbered = self.members.iter().enumerate();
+        numbered.map(|(index, member)| (1u64.wrapping_shl(index as u32), member))
+    }
+
+    /// The member that `key` names, and its bit.
+    #[inline(always)]
+    pub fn find(&self, key: &Key<'_>) -> Option<(u64, &'static Member)> {
+        self.with_bits().find(|(_, member)| key.is(member.key))
+    }
+
+    /// The bit of the member `name`, or none.
+    pub fn bit_of(&self, name: &str) -> u64 {
+        let found = self.with_bits().find(|(_, member)| member.key == name);
+        found.map_or(0, |(bit, _)| bit)
+    }
+
+    /// The members that are needed and are not in the set `present`.
+    #[inline]
+    pub fn lacking(&self, present: u64) -> impl Iterator<Item = &'static Member> + use<> {
+        self.with_bits().filter_map(move |(bit, member)| {
+            let is_needed = !matches!(member.presence, Presence::Optional);
+            (is_needed && present & bit == 0).then_some(member)
+        })
     }
 }
 

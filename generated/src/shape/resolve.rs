@@ -2,75 +2,200 @@
 
 use std::borrow::Cow;
 
-use super::{Arm, Shape, Union, refusal};
-use crate::json::Node;
+use super::validate::is_readable;
+use super::{Arm, Cursor, Shape, Union, is_text};
 use crate::syntax::read::Clue;
 
+/// The shape that a value is read as.
+#[derive(Clone, Copy)]
+pub struct Pick {
+    pub shape: &'static Shape,
+    /// What told it from the other arms.
+    pub clues: &'static [Clue],
+    doubt: Doubt,
+}
+
+/// What could show that a guess was wrong.
+#[derive(Clone, Copy, PartialEq)]
+enum Doubt {
+    Nothing,
+    Refusal,
+    RefusalOrUnknownMember,
+}
+
 impl Clue {
-    pub fn is_in(self, node: &Node<'_>) -> bool {
-        let object = match node {
-            Node::Array(elements) => elements.first(),
-            _ => Some(node),
-        };
-        let member = object.and_then(|object| object.get(self.key()));
-        let is_set = |value: Option<&Node<'_>>| value.is_some_and(|value| !value.is_null());
+    /// Whether the value of the member that this clue is about shows it.
+    fn is_shown_by(self, member: Cursor<'_>) -> bool {
         match self {
-            Self::Has(_) => is_set(member),
-            Self::Within(_, inner) => is_set(member.and_then(|member| member.get(inner))),
-            Self::Is(_, text) => member
-                .and_then(Node::as_str)
-                .is_some_and(|found| found == text),
+            Self::Has(_) => member.peek() != b'n',
+            Self::Within(_, inner) => member.get_set(inner).is_some(),
+            Self::Is(_, text) => member.peek() == b'"' && is_text(member.json(), text),
+        }
+    }
+
+    pub fn is_in(self, object: Cursor<'_>) -> bool {
+        let member = object.get(self.key());
+        member.is_some_and(|member| self.is_shown_by(member))
+    }
+}
+
+impl Pick {
+    /// Whether a member that this arm does not declare could tell another.
+    pub fn is_in_doubt(self) -> bool {
+        self.doubt == Doubt::RefusalOrUnknownMember
+    }
+
+    fn of(arm: &Arm, doubt: Doubt) -> Self {
+        let Arm { shape, clues, .. } = *arm;
+        Self {
+            shape,
+            clues,
+            doubt,
         }
     }
 }
 
-impl Shape {
-    /// Whether `node` is the right kind of JSON value.
-    pub fn admits(&self, node: &Node<'_>) -> bool {
-        match (self, node) {
-            (Self::Nullable(_), Node::Null) => true,
-            (Self::Nullable(inner) | Self::Kept(inner), _) => inner.admits(node),
-            (Self::Union(union), _) => union.arms.iter().any(|arm| arm.shape.admits(node)),
-            (Self::Any, _)
-            | (Self::Boolean, Node::Boolean(_))
-            | (Self::Integer(_) | Self::Number(_) | Self::Code(_), Node::Number(_))
-            | (Self::String(_) | Self::Listed(_) | Self::Text(_), Node::String(_))
-            | (Self::Array(..), Node::Array(_))
-            | (Self::Map(_) | Self::Object(_), Node::Object(_)) => true,
-            _ => false,
+/// The arms that a value has the kind and the tag for.
+#[derive(Clone)]
+pub struct Candidates<'a> {
+    arms: std::slice::Iter<'static, Arm>,
+    first: u8,
+    tag: Option<Cow<'a, str>>,
+}
+
+impl Iterator for Candidates<'_> {
+    type Item = &'static Arm;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let tag = self.tag.as_deref();
+        self.arms.find(|arm| match arm.tags {
+            [] => arm.shape.admits(self.first),
+            tags => tag.is_some_and(|tag| tags.contains(&tag)),
+        })
+    }
+}
+
+impl Candidates<'_> {
+    /// One bit for each candidate with a clue in this object, or in this array's first element.
+    fn survey(&self, value: Cursor<'_>, stop_at_first: bool) -> u64 {
+        let object = value.elements().next().unwrap_or(value);
+        let mut told = 0;
+        for (key, member) in object.members() {
+            for (bit, arm) in (0..u64::BITS).zip(self.clone()) {
+                let shows = |clue: &Clue| key.is(clue.key()) && clue.is_shown_by(member);
+                told |= u64::from(arm.clues.iter().any(shows)) << bit;
+                if stop_at_first && told != 0 {
+                    return told;
+                }
+            }
         }
+        told
+    }
+
+    /// Those that the members of `value` allow, in order of precedence.
+    fn told(self, value: Cursor<'_>) -> impl Iterator<Item = &'static Arm> {
+        let told = self.survey(value, false);
+        let applies = move |bit: u32, arm: &Arm| arm.clues.is_empty() || told & (1 << bit) != 0;
+        let numbered = (0..u64::BITS).zip(self);
+        numbered.filter_map(move |(bit, arm)| applies(bit, arm).then_some(arm))
     }
 }
 
 impl Union {
-    pub fn tag_of<'a>(&self, node: &Node<'a>) -> Option<Cow<'a, str>> {
-        let (key, absent) = self.tag?;
-        match node.get(key) {
-            None | Some(Node::Null) => absent.map(Cow::Borrowed),
-            Some(tag) => tag.as_str(),
+    pub fn tag_of<'a>(&self, value: Cursor<'a>) -> Option<Cow<'a, str>> {
+        let (key, absent) = self.tag.filter(|_| value.peek() == b'{')?;
+        match value.get_set(key) {
+            Some(tag) => tag.string(),
+            None => absent.map(Cow::Borrowed),
         }
     }
 
-    /// The arms that `node` has the kind and tag for.
-    pub fn candidates(&self, node: &Node<'_>) -> impl Iterator<Item = &'static Arm> {
-        let tag = self.tag_of(node);
-        self.arms.iter().filter(move |arm| {
-            let tagged = tag.as_deref().is_some_and(|tag| arm.tags.contains(&tag));
-            (tagged || arm.tags.is_empty()) && arm.shape.admits(node)
+    pub fn candidates<'a>(&self, value: Cursor<'a>) -> Candidates<'a> {
+        Candidates {
+            arms: self.arms.iter(),
+            first: value.peek(),
+            tag: self.tag_of(value),
+        }
+    }
+
+    /// Whether reading puts `value`, which no arm takes, in the catch-all.
+    pub fn keeps(&self, value: Cursor<'_>) -> bool {
+        self.tag_of(value).is_some() && self.candidates(value).next().is_none()
+    }
+
+    fn fallback(&self) -> Option<Pick> {
+        self.otherwise.map(|shape| Pick {
+            shape,
+            clues: &[],
+            doubt: Doubt::Nothing,
         })
     }
 
-    /// The shape that `node` is read as, with the clues that chose it. `None` is the catch-all.
-    pub fn resolve(&self, node: &Node<'_>) -> Option<(&'static Shape, &'static [Clue])> {
-        let told =
-            |arm: &&Arm| arm.clues.is_empty() || arm.clues.iter().any(|clue| clue.is_in(node));
-        let arms: Vec<&Arm> = self.candidates(node).filter(told).collect();
-        let readable = |arm: &&&Arm| refusal(node, arm.shape).is_none();
-        let arm = match arms.as_slice() {
-            [] => return self.otherwise.map(|shape| (shape, &[] as &[Clue])),
-            [only] => only,
-            [first, ..] => arms.iter().find(readable).unwrap_or(first),
+    /// The arm that `value` is read as. `None` is the catch-all.
+    pub fn resolve(&self, value: Cursor<'_>) -> Option<Pick> {
+        let mut told = self.candidates(value).told(value).peekable();
+        let Some(first) = told.next() else {
+            return self.fallback();
         };
-        Some((arm.shape, arm.clues))
+        let readable = |arm: &&Arm| is_readable(value, arm.shape);
+        let arm = match told.peek().is_none() || readable(&first) {
+            true => first,
+            false => told.find(readable).unwrap_or(first),
+        };
+        Some(Pick::of(arm, Doubt::Nothing))
+    }
+
+    /// The arm that the first clue names, which spares a look at the rest of the value. Walk the
+    /// value as that arm, and then [`Self::reconsider`].
+    pub fn guess(&self, value: Cursor<'_>) -> Option<Pick> {
+        let mut candidates = self.candidates(value);
+        let mut rest = candidates.clone();
+        let Some(first) = rest.next() else {
+            return self.fallback();
+        };
+        if first.clues.is_empty() {
+            let doubt = match first.tags.is_empty() && rest.next().is_some() {
+                true => Doubt::Refusal,
+                false => Doubt::Nothing,
+            };
+            return Some(Pick::of(first, doubt));
+        }
+        match candidates.survey(value, true) {
+            0 => (rest.find(|arm| arm.clues.is_empty()))
+                .map_or(self.fallback(), |arm| Some(Pick::of(arm, Doubt::Nothing))),
+            1 => Some(Pick::of(first, Doubt::Refusal)),
+            told => (candidates.nth(told.trailing_zeros() as usize))
+                .map(|arm| Pick::of(arm, Doubt::RefusalOrUnknownMember)),
+        }
+    }
+
+    /// The right arm, if what the walk met shows that `guess` was not it.
+    ///
+    /// The generator sees to it that a later arm either does not declare an earlier one's telling
+    /// member or refuses its value. That is why a clean walk needs no second look.
+    #[inline]
+    pub fn reconsider(
+        &self,
+        value: Cursor<'_>,
+        guess: Pick,
+        met_refusal: bool,
+        met_unknown: bool,
+    ) -> Option<Pick> {
+        let is_in_doubt = match guess.doubt {
+            Doubt::Nothing => false,
+            Doubt::Refusal => met_refusal,
+            Doubt::RefusalOrUnknownMember => {
+                met_refusal || (met_unknown && !self.is_first_told(value, guess))
+            }
+        };
+        let right = is_in_doubt.then(|| self.resolve(value))??;
+        (!std::ptr::eq(right.shape, guess.shape)).then_some(right)
+    }
+
+    /// Whether no arm that goes before `guess` has a clue in `value`.
+    pub fn is_first_told(&self, value: Cursor<'_>, guess: Pick) -> bool {
+        let first = self.candidates(value).told(value).next();
+        first.is_none_or(|arm| std::ptr::eq(arm.shape, guess.shape))
     }
 }

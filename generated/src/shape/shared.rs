@@ -25,3 +25,7 @@ impl<T: Shaped> Shaped for Vec<T> {
 impl<T: Shaped> Shaped for JsonMap<T> {
     const SHAPE: &'static Shape = &Shape::Map(T::SHAPE);
 }
+
+impl<T: Shaped> Shaped for &T {
+    const SHAPE: &'static Shape = T::SHAPE;
+}

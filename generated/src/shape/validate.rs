@@ -1,12 +1,12 @@
-//! Checks a value against the letter of its schema.
+//! Checks a value against the letter of its schema, in one pass over its JSON.
 
 use std::fmt;
 
-use super::{Bounds, Object, PathAllowance, Presence, Shape, Shaped, Union};
-use crate::json::Node;
-use crate::syntax::read::{
-    Decimal, MAX_DEPTH, Reader, excerpt, located, pointer_at, push_segment, whole,
+use super::{
+    Bounds, Broken, Cursor, MISSING, Member, Object, Path, PathAllowance, Presence, Shape, Shaped,
+    Union,
 };
+use crate::syntax::read::{MAX_DEPTH, Reader, located, pointer_at};
 use crate::syntax::write;
 
 /// For those who want the letter of the schema, where reading is tolerant.
@@ -28,34 +28,30 @@ pub trait Validate: Shaped {
     /// Once the paths pass 32 times the value's size plus 1 MiB, a last entry says so.
     #[must_use]
     fn validate(&self) -> Vec<Violation> {
-        match readable_json(self) {
-            Ok(json) => {
-                let mut allowance = PathAllowance::of(&json);
-                let mut found = violations(&Node::new(&json), Self::SHAPE, &mut allowance);
-                found.extend(allowance.check().err());
-                found
-            }
+        match written(self) {
+            Ok(json) => violations(&json, Self::SHAPE),
             Err(violation) => vec![violation],
         }
     }
 }
 
-/// A value built in code can hold a NaN, or nest deeper than any that was read.
-pub fn readable_json(value: &(impl Shaped + ?Sized)) -> Result<String, Violation> {
-    let json = write::to_json(value).map_err(|fault| Violation {
+impl<T: Shaped> Validate for T {}
+
+/// The JSON of a value, unless it was built with a NaN.
+pub fn written(value: &(impl Shaped + ?Sized)) -> Result<String, Violation> {
+    write::to_json(value).map_err(|fault| Violation {
         path: fault.path,
         reason: fault.cause.to_string(),
-    })?;
-    match Reader::check(&json) {
-        Ok(()) => Ok(json),
-        Err(fault) => Err(Violation {
-            path: pointer_at(&json, fault.at),
-            reason: format!("nesting is deeper than the limit of {MAX_DEPTH} levels"),
-        }),
-    }
+    })
 }
 
-impl<T: Shaped> Validate for T {}
+/// A value built in code can nest deeper than any that was read.
+pub fn check_depth(json: &str) -> Result<(), Violation> {
+    Reader::check(json).map_err(|fault| Violation {
+        path: pointer_at(json, fault.at),
+        reason: format!("nesting is deeper than the limit of {MAX_DEPTH} levels"),
+    })
+}
 
 /// One way in which a value breaks its schema.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,6 +65,11 @@ impl Violation {
     pub fn path(&self) -> &str {
         &self.path
     }
+
+    /// What was expected and what was found, without the path.
+    pub fn reason(&self) -> &str {
+        &self.reason
+    }
 }
 
 impl fmt::Display for Violation {
@@ -79,176 +80,173 @@ impl fmt::Display for Violation {
 
 impl std::error::Error for Violation {}
 
-/// Every violation, as far as `allowance` goes.
-pub fn violations(node: &Node<'_>, shape: &Shape, allowance: &mut PathAllowance) -> Vec<Violation> {
-    Walk::run(node, shape, Wanted::All(allowance))
+/// Every violation in JSON that we wrote.
+pub fn violations(json: &str, shape: &Shape) -> Vec<Violation> {
+    let mut walk = Walk::new(Some(PathAllowance::of(json)));
+    match walk.check(&mut Cursor::new(json), shape, &Path::Root) {
+        Ok(()) => {
+            let excess = walk.allowance.and_then(|left| left.check().err());
+            walk.found.extend(excess);
+            walk.found
+        }
+        Err(Broken) => check_depth(json).err().into_iter().collect(),
+    }
 }
 
-/// The first violation that reading does not tolerate.
-pub fn refusal(node: &Node<'_>, shape: &Shape) -> Option<Violation> {
-    Walk::run(node, shape, Wanted::FirstRefusal).pop()
+/// Whether `value` has no violation that reading does not tolerate.
+pub fn is_readable(mut value: Cursor<'_>, shape: &Shape) -> bool {
+    let mut walk = Walk::new(None);
+    walk.check(&mut value, shape, &Path::Root).is_ok() && walk.refusals == 0
 }
 
-enum Wanted<'a> {
-    All(&'a mut PathAllowance),
-    FirstRefusal,
-}
+type Step = Result<(), Broken>;
 
-struct Walk<'a> {
-    wanted: Wanted<'a>,
-    path: String,
-    in_kept_json: bool,
+struct Walk {
+    /// `None` where refusals are only counted.
+    allowance: Option<PathAllowance>,
     found: Vec<Violation>,
+    refusals: usize,
+    /// Whether the object that was closed last had unknown members.
+    met_unknown: bool,
 }
 
-impl<'a> Walk<'a> {
-    fn run(node: &Node<'_>, shape: &Shape, wanted: Wanted<'a>) -> Vec<Violation> {
-        let mut walk = Self {
-            wanted,
-            path: String::new(),
-            in_kept_json: false,
+impl Walk {
+    fn new(allowance: Option<PathAllowance>) -> Self {
+        Self {
+            allowance,
             found: Vec::new(),
-        };
-        walk.check(node, shape);
-        walk.found
-    }
-
-    fn report(&mut self, tolerated: bool, expected: impl fmt::Display, found: impl fmt::Display) {
-        let is_wanted = match &mut self.wanted {
-            Wanted::All(allowance) => allowance.spend(&self.path),
-            Wanted::FirstRefusal => !(tolerated || self.in_kept_json) && self.found.is_empty(),
-        };
-        if is_wanted {
-            self.found.push(Violation {
-                path: self.path.clone(),
-                reason: format!("expected {expected}, found {found}"),
-            });
+            refusals: 0,
+            met_unknown: false,
         }
     }
 
-    fn at(&mut self, key: &str, check: impl FnOnce(&mut Self)) {
-        let length = self.path.len();
-        push_segment(&mut self.path, key);
-        check(self);
-        self.path.truncate(length);
+    #[cold]
+    fn report(&mut self, is_tolerated: bool, path: &Path<'_>, reason: &dyn Fn() -> String) {
+        self.refusals += usize::from(!is_tolerated);
+        if let Some(path) = self.allowance.as_mut().and_then(|left| left.spend(path)) {
+            let reason = reason();
+            self.found.push(Violation { path, reason });
+        }
     }
 
-    fn check(&mut self, node: &Node<'_>, shape: &Shape) {
-        match (shape, node) {
-            (Shape::Any, _)
-            | (Shape::Boolean, Node::Boolean(_))
-            | (Shape::Nullable(_), Node::Null) => {}
-            (Shape::Nullable(inner), _) => self.check(node, inner),
+    fn check(&mut self, json: &mut Cursor<'_>, shape: &Shape, path: &Path<'_>) -> Step {
+        match (shape, json.peek()) {
+            (Shape::String(Bounds(None, None)), b'"') => json.skip_string().map(drop),
+            (Shape::Any, _) | (Shape::Map(Shape::Any), b'{') | (Shape::Nullable(_), b'n') => {
+                json.skip().map(drop)
+            }
+            (Shape::Nullable(inner), _) => self.check(json, inner, path),
             (Shape::Kept(inner), _) => {
-                let outer = std::mem::replace(&mut self.in_kept_json, true);
-                self.check(node, inner);
-                self.in_kept_json = outer;
+                let refusals = self.refusals;
+                self.check(json, inner, path)?;
+                self.refusals = refusals;
+                Ok(())
             }
-            (Shape::Integer(_), Node::Number(digits)) if !Decimal::new(digits).is_whole() => {
-                self.report(false, "an integer", found(node));
-            }
-            (Shape::Integer(bounds) | Shape::Number(bounds), Node::Number(digits)) => {
-                self.bounded(*bounds, "", || digits.parse().unwrap_or_default());
-            }
-            (Shape::String(bounds), Node::String(_)) => {
-                let length = || node.as_str().map_or(0, |text| text.chars().count()) as f64;
-                self.bounded(*bounds, " characters", length);
-            }
-            (Shape::Listed(values), Node::String(_)) => {
-                if !node.as_str().is_some_and(|text| values.contains(&&*text)) {
-                    self.report(true, format_args!("one of {values:?}"), found(node));
+            (Shape::Array(item, bounds), b'[') => self.array(json, item, *bounds, shape, path),
+            (Shape::Map(item), b'{') => {
+                json.enter()?;
+                while let Some(key) = json.next_key()? {
+                    self.check(json, item, &Path::Key(path, &key))?;
                 }
+                Ok(())
             }
-            (Shape::Text(text), _) if node.as_str().is_some_and(|found| found == *text) => {}
-            (Shape::Code(code), Node::Number(digits)) if whole(digits) == Some((*code).into()) => {}
-            (Shape::Array(item, bounds), Node::Array(elements)) => {
-                self.bounded(*bounds, " items", || elements.len() as f64);
-                for (index, element) in elements.iter().enumerate() {
-                    self.at(&index.to_string(), |walk| walk.check(element, item));
+            (Shape::Object(object), b'{') => self.object(json, object, path),
+            (Shape::Union(union), first) if shape.admits(first) => self.union(json, union, path),
+            _ => {
+                let value = json.skip()?;
+                if let Some(flaw) = shape.flaw(value) {
+                    self.report(flaw.is_tolerated(), path, &|| flaw.describe(shape, value));
                 }
+                Ok(())
             }
-            (Shape::Map(item), Node::Object(members)) => {
-                for (key, value) in members {
-                    self.at(key, |walk| walk.check(value, item));
-                }
-            }
-            (Shape::Object(object), Node::Object(_)) => self.object(node, object),
-            (Shape::Union(union), _) if shape.admits(node) => self.union(node, union),
-            _ => self.report(false, expectation(shape), found(node)),
         }
     }
 
-    fn bounded(&mut self, Bounds(min, max): Bounds, unit: &str, measure: impl Fn() -> f64) {
-        if let Some(min) = min.filter(|&min| measure() < min) {
-            self.report(true, format_args!("at least {min}{unit}"), measure());
+    fn array(
+        &mut self,
+        json: &mut Cursor<'_>,
+        item: &Shape,
+        bounds: Bounds,
+        shape: &Shape,
+        path: &Path<'_>,
+    ) -> Step {
+        let start = *json;
+        if let Some(flaw) = bounds.flaw(|| start.elements().count() as f64) {
+            self.report(true, path, &|| flaw.describe(shape, ""));
         }
-        if let Some(max) = max.filter(|&max| measure() > max) {
-            self.report(true, format_args!("at most {max}{unit}"), measure());
+        json.enter()?;
+        let mut index = 0;
+        while json.next_element()? {
+            self.check(json, item, &Path::Index(path, index))?;
+            index += 1;
         }
+        Ok(())
     }
 
-    fn object(&mut self, node: &Node<'_>, object: &Object) {
-        for member in object.members {
-            self.at(member.key, |walk| {
-                match (node.get(member.key), member.presence) {
-                    (Some(value), _) => walk.check(value, member.shape),
-                    (None, Presence::Optional) => {}
-                    (None, presence) => {
-                        walk.report(presence != Presence::Required, "this member", "none")
-                    }
-                }
-            });
+    fn object(&mut self, json: &mut Cursor<'_>, object: &Object, path: &Path<'_>) -> Step {
+        let (start, listed, refusals) = (*json, self.found.len(), self.refusals);
+        let (mut seen, mut is_in_order, mut met_unknown) = (0u64, true, false);
+        json.enter()?;
+        while let Some(key) = json.next_key()? {
+            let Some((bit, member)) = object.find(&key) else {
+                met_unknown = true;
+                json.skip()?;
+                continue;
+            };
+            is_in_order &= seen < bit;
+            seen |= bit;
+            self.check(json, member.shape, &Path::Key(path, &key))?;
         }
+        if object.lacking(seen).next().is_some() || (!is_in_order && self.found.len() > listed) {
+            self.found.truncate(listed);
+            self.refusals = refusals;
+            let mut members = object.members.iter();
+            members.try_for_each(|member| self.member(start, member, path))?;
+        }
+        self.met_unknown = met_unknown;
+        Ok(())
     }
 
-    fn union(&mut self, node: &Node<'_>, union: &Union) {
-        match (union.resolve(node), union.tag) {
-            (Some((shape, _)), _) => self.check(node, shape),
-            (None, Some((key, _))) if union.candidates(node).next().is_none() => {
-                let has_tag = union.tag_of(node).is_some();
-                if !(union.open && has_tag) {
-                    let mut tags: Vec<_> = union.arms.iter().flat_map(|arm| arm.tags).collect();
-                    tags.dedup();
-                    let tag = node.get(key).map_or_else(|| "none".to_owned(), found);
-                    self.at(key, |walk| {
-                        walk.report(has_tag, format_args!("one of {tags:?}"), tag)
-                    });
-                }
+    /// Violations are listed in the schema's order, and of a repeated key only the last counts.
+    #[cold]
+    fn member(&mut self, object: Cursor<'_>, member: &Member, path: &Path<'_>) -> Step {
+        let path = Path::Name(path, member.key);
+        let named = object.members().filter(|(key, _)| key.is(member.key));
+        match (named.last(), member.presence) {
+            (Some((_, mut value)), _) => self.check(&mut value, member.shape, &path)?,
+            (None, Presence::Optional) => {}
+            (None, presence) => {
+                self.report(presence != Presence::Required, &path, &|| MISSING.into());
             }
-            (None, _) => self.report(false, "a member that tells the variant", "none"),
+        }
+        Ok(())
+    }
+
+    fn union(&mut self, json: &mut Cursor<'_>, union: &Union, path: &Path<'_>) -> Step {
+        let (start, listed, refusals) = (*json, self.found.len(), self.refusals);
+        let Some(guess) = union.guess(start) else {
+            self.stray(start, union, path);
+            return json.skip().map(drop);
+        };
+        self.check(json, guess.shape, path)?;
+        match union.reconsider(start, guess, self.refusals > refusals, self.met_unknown) {
+            Some(right) => {
+                self.found.truncate(listed);
+                (self.refusals, *json) = (refusals, start);
+                self.check(json, right.shape, path)
+            }
+            None => Ok(()),
         }
     }
-}
 
-fn expectation(shape: &Shape) -> String {
-    match shape {
-        Shape::Any => "any value".to_owned(),
-        Shape::Boolean => "a boolean".to_owned(),
-        Shape::Integer(_) => "an integer".to_owned(),
-        Shape::Number(_) => "a number".to_owned(),
-        Shape::String(_) | Shape::Listed(_) => "a string".to_owned(),
-        Shape::Text(text) => format!("{text:?}"),
-        Shape::Code(code) => code.to_string(),
-        Shape::Array(..) => "an array".to_owned(),
-        Shape::Map(_) | Shape::Object(_) => "an object".to_owned(),
-        Shape::Nullable(inner) | Shape::Kept(inner) => expectation(inner),
-        Shape::Union(union) => {
-            let mut kinds: Vec<_> = union
-                .arms
-                .iter()
-                .map(|arm| expectation(arm.shape))
-                .collect();
-            kinds.dedup();
-            kinds.join(" or ")
+    #[cold]
+    fn stray(&mut self, value: Cursor<'_>, union: &Union, path: &Path<'_>) {
+        let reason = || union.describe_stray(value);
+        let is_kept = union.keeps(value);
+        match union.wrong_tag(value) {
+            Some(_) if union.open && is_kept => {}
+            Some(key) => self.report(is_kept, &Path::Name(path, key), &reason),
+            None => self.report(is_kept, path, &reason),
         }
-    }
-}
-
-fn found(node: &Node<'_>) -> String {
-    match node {
-        Node::Array(_) => "an array".to_owned(),
-        Node::Object(_) => "an object".to_owned(),
-        Node::Number(text) | Node::String(text) => excerpt(text, 40),
-        Node::Null | Node::Boolean(_) => node.to_string(),
     }
 }

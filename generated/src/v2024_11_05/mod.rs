@@ -12,7 +12,7 @@ mod conversions;
         feature = "2025_03_26"
     )
 )]
-mod families;
+pub(crate) mod families;
 
 mod read;
 mod shapes;

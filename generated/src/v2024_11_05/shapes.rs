@@ -10,6 +10,7 @@ static ANNOTATED_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     family: "Annotated",
     members: &[shape::optional("annotations", &ANNOTATIONS_SHAPE)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ANNOTATIONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -23,6 +24,7 @@ static ANNOTATIONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static BLOB_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -34,6 +36,7 @@ static BLOB_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::optional("mimeType", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CALL_TOOL_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -44,6 +47,7 @@ static CALL_TOOL_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("params", &CALL_TOOL_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CALL_TOOL_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -52,9 +56,11 @@ static CALL_TOOL_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape
     members: &[
         shape::required("name", &shape::STRING),
         shape::optional("arguments", &shape::FREE_OBJECT),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CALL_TOOL_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -62,14 +68,16 @@ static CALL_TOOL_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
     family: "CallToolResult",
     members: &[
         shape::defaulted(
-            "content",
-            &shape::Shape::Array(&CONTENT_BLOCK_SHAPE, shape::UNBOUNDED),
-            "[]",
-        ),
+                "content",
+                &shape::Shape::Array(&CONTENT_BLOCK_SHAPE, shape::UNBOUNDED),
+                "[]",
+            )
+            .with(shape::Handling::Items),
         shape::optional("isError", &shape::Shape::Boolean),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CANCELLED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -80,6 +88,7 @@ static CANCELLED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::required("params", &CANCELLED_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CANCELLED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -87,10 +96,11 @@ static CANCELLED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(
     family: "CancelledNotificationParams",
     members: &[
         shape::required("requestId", &REQUEST_ID_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("reason", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CLIENT_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -102,6 +112,7 @@ static CLIENT_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::optional("sampling", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Capabilities,
 });
 
 static COMPLETE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -112,6 +123,7 @@ static COMPLETE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::required("params", &COMPLETE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -122,6 +134,7 @@ static COMPLETE_REQUEST_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shap
         shape::required("value", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -130,9 +143,11 @@ static COMPLETE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape:
     members: &[
         shape::required("argument", &COMPLETE_REQUEST_ARGUMENT_SHAPE),
         shape::required("ref", &COMPLETE_REQUEST_REF_SHAPE),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_REF_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -150,9 +165,10 @@ static COMPLETE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object 
     family: "CompleteResult",
     members: &[
         shape::required("completion", &COMPLETE_RESULT_COMPLETION_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_RESULT_COMPLETION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -167,6 +183,7 @@ static COMPLETE_RESULT_COMPLETION_SHAPE: shape::Shape = shape::Shape::Object(sha
         shape::optional("total", &shape::INTEGER),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CONTENT_BLOCK_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -198,6 +215,7 @@ static CREATE_MESSAGE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::required("params", &CREATE_MESSAGE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CREATE_MESSAGE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -210,7 +228,8 @@ static CREATE_MESSAGE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(
             &shape::Shape::Array(&SAMPLING_MESSAGE_SHAPE, shape::UNBOUNDED),
         ),
         shape::optional("includeContext", &INCLUDE_CONTEXT_SHAPE),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::optional("metadata", &shape::FREE_OBJECT),
         shape::optional("modelPreferences", &MODEL_PREFERENCES_SHAPE),
         shape::optional(
@@ -221,6 +240,7 @@ static CREATE_MESSAGE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(
         shape::optional("temperature", &shape::NUMBER),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CREATE_MESSAGE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -230,10 +250,11 @@ static CREATE_MESSAGE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::O
         shape::required("content", &CREATE_MESSAGE_CONTENT_SHAPE),
         shape::required("model", &shape::STRING),
         shape::required("role", &ROLE_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("stopReason", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static EMBEDDED_RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -245,6 +266,7 @@ static EMBEDDED_RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RPC_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -256,6 +278,7 @@ static RPC_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("data", &shape::Shape::Any),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Error,
 });
 
 static GET_PROMPT_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -266,6 +289,7 @@ static GET_PROMPT_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::required("params", &GET_PROMPT_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_PROMPT_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -274,9 +298,11 @@ static GET_PROMPT_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shap
     members: &[
         shape::required("name", &shape::STRING),
         shape::optional("arguments", &shape::Shape::Map(&shape::STRING)),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_PROMPT_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -284,13 +310,15 @@ static GET_PROMPT_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
     family: "GetPromptResult",
     members: &[
         shape::required(
-            "messages",
-            &shape::Shape::Array(&PROMPT_MESSAGE_SHAPE, shape::UNBOUNDED),
-        ),
+                "messages",
+                &shape::Shape::Array(&PROMPT_MESSAGE_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
         shape::optional("description", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static IMAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -303,6 +331,7 @@ static IMAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static IMPLEMENTATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -313,6 +342,7 @@ static IMPLEMENTATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("version", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static INCLUDE_CONTEXT_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -327,6 +357,7 @@ static INITIALIZE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::required("params", &INITIALIZE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static INITIALIZE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -336,9 +367,11 @@ static INITIALIZE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shap
         shape::required("capabilities", &CLIENT_CAPABILITIES_SHAPE),
         shape::required("clientInfo", &IMPLEMENTATION_SHAPE),
         shape::required("protocolVersion", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static INITIALIZE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -349,9 +382,10 @@ static INITIALIZE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("protocolVersion", &shape::STRING),
         shape::required("serverInfo", &IMPLEMENTATION_SHAPE),
         shape::optional("instructions", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Initialize,
 });
 
 static INITIALIZED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -362,17 +396,20 @@ static INITIALIZED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "JsonrpcError",
     family: "JsonrpcError",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("error", &RPC_ERROR_SHAPE),
         shape::required("id", &REQUEST_ID_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -391,34 +428,40 @@ static JSONRPC_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Ob
     name: "JsonrpcNotification",
     family: "JsonrpcNotification",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("method", &shape::STRING),
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "JsonrpcRequest",
     family: "JsonrpcRequest",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("method", &shape::STRING),
         shape::optional("params", &REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_RESPONSE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "JsonrpcResponse",
     family: "JsonrpcResponse",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("result", &GENERIC_RESULT_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_CHANGED_CAPABILITY_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -426,6 +469,7 @@ static LIST_CHANGED_CAPABILITY_SHAPE: shape::Shape = shape::Shape::Object(shape:
     family: "ListChangedCapability",
     members: &[shape::optional("listChanged", &shape::Shape::Boolean)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_PROMPTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -436,20 +480,20 @@ static LIST_PROMPTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Ob
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_PROMPTS_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListPromptsResult",
     family: "ListPromptsResult",
     members: &[
-        shape::required(
-            "prompts",
-            &shape::Shape::Array(&PROMPT_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::required("prompts", &shape::Shape::Array(&PROMPT_SHAPE, shape::UNBOUNDED))
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCE_TEMPLATES_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -460,6 +504,7 @@ static LIST_RESOURCE_TEMPLATES_REQUEST_SHAPE: shape::Shape = shape::Shape::Objec
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCE_TEMPLATES_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -467,13 +512,15 @@ static LIST_RESOURCE_TEMPLATES_RESULT_SHAPE: shape::Shape = shape::Shape::Object
     family: "ListResourceTemplatesResult",
     members: &[
         shape::required(
-            "resourceTemplates",
-            &shape::Shape::Array(&RESOURCE_TEMPLATE_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+                "resourceTemplates",
+                &shape::Shape::Array(&RESOURCE_TEMPLATE_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCES_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -484,6 +531,7 @@ static LIST_RESOURCES_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCES_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -491,13 +539,15 @@ static LIST_RESOURCES_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::O
     family: "ListResourcesResult",
     members: &[
         shape::required(
-            "resources",
-            &shape::Shape::Array(&RESOURCE_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+                "resources",
+                &shape::Shape::Array(&RESOURCE_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_ROOTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -508,23 +558,30 @@ static LIST_ROOTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::optional("params", &LIST_ROOTS_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_ROOTS_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListRootsRequestParams",
     family: "ListRootsRequestParams",
-    members: &[shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)],
+    members: &[
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
+    ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_ROOTS_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListRootsResult",
     family: "ListRootsResult",
     members: &[
-        shape::required("roots", &shape::Shape::Array(&ROOT_SHAPE, shape::UNBOUNDED)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::required("roots", &shape::Shape::Array(&ROOT_SHAPE, shape::UNBOUNDED))
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_TOOLS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -535,17 +592,20 @@ static LIST_TOOLS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_TOOLS_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListToolsResult",
     family: "ListToolsResult",
     members: &[
-        shape::required("tools", &shape::Shape::Array(&TOOL_SHAPE, shape::UNBOUNDED)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::required("tools", &shape::Shape::Array(&TOOL_SHAPE, shape::UNBOUNDED))
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LOGGING_LEVEL_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -560,6 +620,7 @@ static LOGGING_MESSAGE_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(s
         shape::required("params", &LOGGING_MESSAGE_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LOGGING_MESSAGE_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -569,9 +630,10 @@ static LOGGING_MESSAGE_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::O
         shape::required("data", &shape::Shape::Any),
         shape::required("level", &LOGGING_LEVEL_SHAPE),
         shape::optional("logger", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MODEL_HINT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -579,6 +641,7 @@ static MODEL_HINT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     family: "ModelHint",
     members: &[shape::optional("name", &shape::STRING)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MODEL_PREFERENCES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -603,6 +666,7 @@ static MODEL_PREFERENCES_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -613,6 +677,7 @@ static NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static NOTIFICATION_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -665,8 +730,11 @@ static NOTIFICATION_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape:
 static NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "NotificationParams",
     family: "NotificationParams",
-    members: &[shape::optional("_meta", &shape::FREE_OBJECT)],
+    members: &[
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
+    ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PAGINATED_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -677,6 +745,7 @@ static PAGINATED_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PAGINATED_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -684,19 +753,22 @@ static PAGINATED_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape
     family: "PaginatedRequestParams",
     members: &[
         shape::optional("cursor", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PAGINATED_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "PaginatedResult",
     family: "PaginatedResult",
     members: &[
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PING_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -707,6 +779,7 @@ static PING_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("params", &REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROGRESS_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -717,6 +790,7 @@ static PROGRESS_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::O
         shape::required("params", &PROGRESS_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROGRESS_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -725,10 +799,11 @@ static PROGRESS_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(s
     members: &[
         shape::required("progress", &shape::NUMBER),
         shape::required("progressToken", &PROGRESS_TOKEN_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("total", &shape::NUMBER),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROGRESS_TOKEN_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -750,6 +825,7 @@ static PROMPT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("description", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -761,6 +837,7 @@ static PROMPT_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object 
         shape::optional("required", &shape::Shape::Boolean),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -774,6 +851,7 @@ static PROMPT_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Obje
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -784,6 +862,7 @@ static PROMPT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("role", &ROLE_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -794,6 +873,7 @@ static PROMPT_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::required("name", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static READ_RESOURCE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -814,6 +894,7 @@ static READ_RESOURCE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::O
         shape::required("params", &READ_RESOURCE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static READ_RESOURCE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -821,9 +902,11 @@ static READ_RESOURCE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(s
     family: "ReadResourceRequestParams",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static READ_RESOURCE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -831,12 +914,14 @@ static READ_RESOURCE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Ob
     family: "ReadResourceResult",
     members: &[
         shape::required(
-            "contents",
-            &shape::Shape::Array(&READ_RESOURCE_CONTENT_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+                "contents",
+                &shape::Shape::Array(&READ_RESOURCE_CONTENT_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -847,6 +932,7 @@ static REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("params", &REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static REQUEST_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -897,13 +983,18 @@ static REQUEST_META_OBJECT_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
     family: "RequestMetaObject",
     members: &[shape::optional("progressToken", &PROGRESS_TOKEN_SHAPE)],
     keeps_unknown: true,
+    meaning: shape::Meaning::RequestMeta,
 });
 
 static REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "RequestParams",
     family: "RequestParams",
-    members: &[shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)],
+    members: &[
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
+    ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -918,6 +1009,7 @@ static RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("size", &shape::INTEGER),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -928,6 +1020,7 @@ static RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::optional("mimeType", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -941,6 +1034,7 @@ static RESOURCE_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Ob
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -951,6 +1045,7 @@ static RESOURCE_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::required("uri", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_TEMPLATE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -964,6 +1059,7 @@ static RESOURCE_TEMPLATE_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::optional("mimeType", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_UPDATED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -977,6 +1073,7 @@ static RESOURCE_UPDATED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(
         shape::required("params", &RESOURCE_UPDATED_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_UPDATED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -984,16 +1081,21 @@ static RESOURCE_UPDATED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::
     family: "ResourceUpdatedNotificationParams",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GENERIC_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "GenericResult",
     family: "GenericResult",
-    members: &[shape::optional("_meta", &shape::Shape::Kept(&shape::FREE_OBJECT))],
+    members: &[
+        shape::optional("_meta", &shape::Shape::Kept(&shape::FREE_OBJECT))
+            .with(shape::Handling::KeptGoingUp),
+    ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESULT_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1055,6 +1157,7 @@ static ROOT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("name", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ROOTS_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1068,6 +1171,7 @@ static ROOTS_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Objec
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SAMPLING_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1078,6 +1182,7 @@ static SAMPLING_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::required("role", &ROLE_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SERVER_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1091,6 +1196,7 @@ static SERVER_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::optional("tools", &LIST_CHANGED_CAPABILITY_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Capabilities,
 });
 
 static SERVER_CAPABILITIES_RESOURCES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1101,6 +1207,7 @@ static SERVER_CAPABILITIES_RESOURCES_SHAPE: shape::Shape = shape::Shape::Object(
         shape::optional("subscribe", &shape::Shape::Boolean),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SET_LEVEL_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1111,6 +1218,7 @@ static SET_LEVEL_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("params", &SET_LEVEL_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SET_LEVEL_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1118,9 +1226,11 @@ static SET_LEVEL_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape
     family: "SetLevelRequestParams",
     members: &[
         shape::required("level", &LOGGING_LEVEL_SHAPE),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SUBSCRIBE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1131,6 +1241,7 @@ static SUBSCRIBE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("params", &SUBSCRIBE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SUBSCRIBE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1138,9 +1249,11 @@ static SUBSCRIBE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape
     family: "SubscribeRequestParams",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TEXT_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1152,6 +1265,7 @@ static TEXT_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TEXT_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1163,6 +1277,7 @@ static TEXT_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::optional("mimeType", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TOOL_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1178,6 +1293,7 @@ static TOOL_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("description", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TOOL_INPUT_SCHEMA_SHAPE: shape::Shape = shape::Shape::Kept(
@@ -1186,13 +1302,15 @@ static TOOL_INPUT_SCHEMA_SHAPE: shape::Shape = shape::Shape::Kept(
         family: "ToolInputSchema",
         members: &[
             shape::required("type", &shape::Shape::Text("object")),
-            shape::optional("properties", &shape::Shape::Map(&shape::FREE_OBJECT)),
+            shape::optional("properties", &shape::Shape::Map(&shape::FREE_OBJECT))
+                .with(shape::Handling::Subschemas),
             shape::optional(
                 "required",
                 &shape::Shape::Array(&shape::STRING, shape::UNBOUNDED),
             ),
         ],
         keeps_unknown: true,
+        meaning: shape::Meaning::FreeForm,
     }),
 );
 
@@ -1207,6 +1325,7 @@ static TOOL_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UNSUBSCRIBE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1217,6 +1336,7 @@ static UNSUBSCRIBE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::required("params", &UNSUBSCRIBE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UNSUBSCRIBE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1224,9 +1344,11 @@ static UNSUBSCRIBE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(sha
     family: "UnsubscribeRequestParams",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CLIENT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {

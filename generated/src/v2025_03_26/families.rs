@@ -4,6 +4,52 @@
 
 use super::*;
 use crate::convert::{self, family};
+use crate::shape::{self, Shaped};
+
+pub static TABLES: convert::tables::Tables = convert::tables::Tables {
+    version: PROTOCOL_VERSION,
+    client: convert::tables::Side {
+        requests: RequestFromClient::SHAPE,
+        notifications: NotificationFromClient::SHAPE,
+        results: ResultFromClient::SHAPE,
+        mend: convert::tables::mend::<ClientMessage>,
+    },
+    server: convert::tables::Side {
+        requests: RequestFromServer::SHAPE,
+        notifications: NotificationFromServer::SHAPE,
+        results: ResultFromServer::SHAPE,
+        mend: convert::tables::mend::<ServerMessage>,
+    },
+    answers: &[
+        convert::tables::answer::<CallToolResult>("tools/call"),
+        convert::tables::answer::<CompleteResult>("completion/complete"),
+        convert::tables::answer::<CreateMessageResult>("sampling/createMessage"),
+        convert::tables::answer::<GetPromptResult>("prompts/get"),
+        convert::tables::answer::<InitializeResult>("initialize"),
+        convert::tables::answer::<ListPromptsResult>("prompts/list"),
+        convert::tables::answer::<
+            ListResourceTemplatesResult,
+        >("resources/templates/list"),
+        convert::tables::answer::<ListResourcesResult>("resources/list"),
+        convert::tables::answer::<ListRootsResult>("roots/list"),
+        convert::tables::answer::<ListToolsResult>("tools/list"),
+        convert::tables::answer::<EmptyResult>("ping"),
+        convert::tables::answer::<ReadResourceResult>("resources/read"),
+        convert::tables::answer::<EmptyResult>("logging/setLevel"),
+        convert::tables::answer::<EmptyResult>("resources/subscribe"),
+        convert::tables::answer::<EmptyResult>("resources/unsubscribe"),
+    ],
+    custom_answer: convert::tables::answer::<GenericResult>(""),
+    custom_request: &shape::Object::plain(
+        "",
+        &[
+            shape::required("method", &shape::STRING),
+            shape::optional("params", RequestParams::SHAPE),
+        ],
+    ),
+    error_needs_id: true,
+    retired_codes: &[],
+};
 
 impl convert::Convertible for Annotations {
     type Family = family::Annotations;
@@ -533,11 +579,17 @@ impl convert::Convertible for UnsubscribeRequestParams {
 impl convert::Convertible for ClientMessage {
     type Family = family::ClientMessage;
     const VERSION: ProtocolVersion = PROTOCOL_VERSION;
+    const SENDER: Option<convert::tables::Sender> = Some(
+        convert::tables::Sender::Client,
+    );
 }
 
 impl convert::Convertible for ServerMessage {
     type Family = family::ServerMessage;
     const VERSION: ProtocolVersion = PROTOCOL_VERSION;
+    const SENDER: Option<convert::tables::Sender> = Some(
+        convert::tables::Sender::Server,
+    );
 }
 
 impl convert::payload::Payload for MessageFromClient {
@@ -548,25 +600,29 @@ impl convert::payload::Payload for MessageFromClient {
 }
 
 impl<P: convert::payload::Payload<Sender = family::ClientMessage>> ConvertTo<P>
-for MessageFromClient {
+for &MessageFromClient {
     fn convert(self) -> Result<Converted<P>, ConvertError> {
         match self {
-            Self::RequestFromClient(value) => {
-                convert::payload::variant::<_, P::Requests, P>(&value)
+            MessageFromClient::RequestFromClient(value) => {
+                convert::payload::variant::<_, P::Requests, P>(value)
             }
-            Self::NotificationFromClient(value) => {
-                convert::payload::variant::<_, P::Notifications, P>(&value)
+            MessageFromClient::NotificationFromClient(value) => {
+                convert::payload::variant::<_, P::Notifications, P>(value)
             }
-            Self::ResultFromClient(value) => {
-                convert::payload::variant::<_, P::Results, P>(&value)
+            MessageFromClient::ResultFromClient(value) => {
+                convert::payload::variant::<_, P::Results, P>(value)
             }
-            Self::Error(error) => {
-                Ok(Converted {
-                    value: error.into(),
-                    dropped: Vec::new(),
-                })
+            MessageFromClient::Error(error) => {
+                convert::payload::error(error, &PROTOCOL_VERSION)
             }
         }
+    }
+}
+
+impl<P: convert::payload::Payload<Sender = family::ClientMessage>> ConvertTo<P>
+for MessageFromClient {
+    fn convert(self) -> Result<Converted<P>, ConvertError> {
+        (&self).convert()
     }
 }
 
@@ -578,24 +634,28 @@ impl convert::payload::Payload for MessageFromServer {
 }
 
 impl<P: convert::payload::Payload<Sender = family::ServerMessage>> ConvertTo<P>
-for MessageFromServer {
+for &MessageFromServer {
     fn convert(self) -> Result<Converted<P>, ConvertError> {
         match self {
-            Self::RequestFromServer(value) => {
-                convert::payload::variant::<_, P::Requests, P>(&value)
+            MessageFromServer::RequestFromServer(value) => {
+                convert::payload::variant::<_, P::Requests, P>(value)
             }
-            Self::NotificationFromServer(value) => {
-                convert::payload::variant::<_, P::Notifications, P>(&value)
+            MessageFromServer::NotificationFromServer(value) => {
+                convert::payload::variant::<_, P::Notifications, P>(value)
             }
-            Self::ResultFromServer(value) => {
-                convert::payload::variant::<_, P::Results, P>(&value)
+            MessageFromServer::ResultFromServer(value) => {
+                convert::payload::variant::<_, P::Results, P>(value)
             }
-            Self::Error(error) => {
-                Ok(Converted {
-                    value: error.into(),
-                    dropped: Vec::new(),
-                })
+            MessageFromServer::Error(error) => {
+                convert::payload::error(error, &PROTOCOL_VERSION)
             }
         }
+    }
+}
+
+impl<P: convert::payload::Payload<Sender = family::ServerMessage>> ConvertTo<P>
+for MessageFromServer {
+    fn convert(self) -> Result<Converted<P>, ConvertError> {
+        (&self).convert()
     }
 }

@@ -12,7 +12,7 @@ mod conversions;
         feature = "2024_11_05"
     )
 )]
-mod families;
+pub(crate) mod families;
 
 mod read;
 mod shapes;

@@ -16,6 +16,7 @@ static ANNOTATIONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static AUDIO_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -28,6 +29,32 @@ static AUDIO_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::StandIns(
+        &[
+            shape::StandIn {
+                tag: "resource",
+                keys: &["resource", "type", "data", "mimeType"],
+                pieces: &[
+                    shape::Piece::Json(
+                        "{\"type\":\"resource\",\"resource\":{\"blob\":\"",
+                    ),
+                    shape::Piece::Content("data"),
+                    shape::Piece::Json("\",\"mimeType\":\""),
+                    shape::Piece::Content("mimeType"),
+                    shape::Piece::Json("\",\"uri\":\"urn:mcp-wire:audio\"},"),
+                ],
+            },
+            shape::StandIn {
+                tag: "text",
+                keys: &["text", "type", "mimeType"],
+                pieces: &[
+                    shape::Piece::Json("{\"type\":\"text\",\"text\":\"[Audio of type "),
+                    shape::Piece::Content("mimeType"),
+                    shape::Piece::Json(" was left out.]\","),
+                ],
+            },
+        ],
+    ),
 });
 
 static BLOB_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -39,6 +66,7 @@ static BLOB_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::optional("mimeType", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CALL_TOOL_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -49,6 +77,7 @@ static CALL_TOOL_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("params", &CALL_TOOL_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CALL_TOOL_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -57,9 +86,11 @@ static CALL_TOOL_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape
     members: &[
         shape::required("name", &shape::STRING),
         shape::optional("arguments", &shape::FREE_OBJECT),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CALL_TOOL_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -67,14 +98,16 @@ static CALL_TOOL_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
     family: "CallToolResult",
     members: &[
         shape::defaulted(
-            "content",
-            &shape::Shape::Array(&CONTENT_BLOCK_SHAPE, shape::UNBOUNDED),
-            "[]",
-        ),
+                "content",
+                &shape::Shape::Array(&CONTENT_BLOCK_SHAPE, shape::UNBOUNDED),
+                "[]",
+            )
+            .with(shape::Handling::Items),
         shape::optional("isError", &shape::Shape::Boolean),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CANCELLED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -85,6 +118,7 @@ static CANCELLED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::required("params", &CANCELLED_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CANCELLED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -92,10 +126,11 @@ static CANCELLED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(
     family: "CancelledNotificationParams",
     members: &[
         shape::required("requestId", &REQUEST_ID_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("reason", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CLIENT_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -107,6 +142,7 @@ static CLIENT_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::optional("sampling", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Capabilities,
 });
 
 static COMPLETE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -117,6 +153,7 @@ static COMPLETE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::required("params", &COMPLETE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -127,6 +164,7 @@ static COMPLETE_REQUEST_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shap
         shape::required("value", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -135,9 +173,11 @@ static COMPLETE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape:
     members: &[
         shape::required("argument", &COMPLETE_REQUEST_ARGUMENT_SHAPE),
         shape::required("ref", &COMPLETE_REQUEST_REF_SHAPE),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_REF_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -155,9 +195,10 @@ static COMPLETE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object 
     family: "CompleteResult",
     members: &[
         shape::required("completion", &COMPLETE_RESULT_COMPLETION_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_RESULT_COMPLETION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -172,6 +213,7 @@ static COMPLETE_RESULT_COMPLETION_SHAPE: shape::Shape = shape::Shape::Object(sha
         shape::optional("total", &shape::INTEGER),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CONTENT_BLOCK_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -205,6 +247,7 @@ static CREATE_MESSAGE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::required("params", &CREATE_MESSAGE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CREATE_MESSAGE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -217,7 +260,8 @@ static CREATE_MESSAGE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(
             &shape::Shape::Array(&SAMPLING_MESSAGE_SHAPE, shape::UNBOUNDED),
         ),
         shape::optional("includeContext", &INCLUDE_CONTEXT_SHAPE),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::optional("metadata", &shape::FREE_OBJECT),
         shape::optional("modelPreferences", &MODEL_PREFERENCES_SHAPE),
         shape::optional(
@@ -228,6 +272,7 @@ static CREATE_MESSAGE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(
         shape::optional("temperature", &shape::NUMBER),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CREATE_MESSAGE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -237,10 +282,11 @@ static CREATE_MESSAGE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::O
         shape::required("content", &CREATE_MESSAGE_CONTENT_SHAPE),
         shape::required("model", &shape::STRING),
         shape::required("role", &ROLE_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("stopReason", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static EMBEDDED_RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -252,6 +298,7 @@ static EMBEDDED_RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RPC_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -263,6 +310,7 @@ static RPC_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("data", &shape::Shape::Any),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Error,
 });
 
 static GET_PROMPT_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -273,6 +321,7 @@ static GET_PROMPT_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::required("params", &GET_PROMPT_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_PROMPT_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -281,9 +330,11 @@ static GET_PROMPT_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shap
     members: &[
         shape::required("name", &shape::STRING),
         shape::optional("arguments", &shape::Shape::Map(&shape::STRING)),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_PROMPT_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -291,13 +342,15 @@ static GET_PROMPT_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
     family: "GetPromptResult",
     members: &[
         shape::required(
-            "messages",
-            &shape::Shape::Array(&PROMPT_MESSAGE_SHAPE, shape::UNBOUNDED),
-        ),
+                "messages",
+                &shape::Shape::Array(&PROMPT_MESSAGE_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
         shape::optional("description", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static IMAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -310,6 +363,7 @@ static IMAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static IMPLEMENTATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -320,6 +374,7 @@ static IMPLEMENTATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("version", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static INCLUDE_CONTEXT_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -334,6 +389,7 @@ static INITIALIZE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::required("params", &INITIALIZE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static INITIALIZE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -343,9 +399,11 @@ static INITIALIZE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shap
         shape::required("capabilities", &CLIENT_CAPABILITIES_SHAPE),
         shape::required("clientInfo", &IMPLEMENTATION_SHAPE),
         shape::required("protocolVersion", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static INITIALIZE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -356,9 +414,10 @@ static INITIALIZE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("protocolVersion", &shape::STRING),
         shape::required("serverInfo", &IMPLEMENTATION_SHAPE),
         shape::optional("instructions", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Initialize,
 });
 
 static INITIALIZED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -369,6 +428,7 @@ static INITIALIZED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_BATCH_REQUEST_ITEM_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -395,11 +455,13 @@ static JSONRPC_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "JsonrpcError",
     family: "JsonrpcError",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("error", &RPC_ERROR_SHAPE),
         shape::required("id", &REQUEST_ID_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -430,34 +492,40 @@ static JSONRPC_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Ob
     name: "JsonrpcNotification",
     family: "JsonrpcNotification",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("method", &shape::STRING),
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "JsonrpcRequest",
     family: "JsonrpcRequest",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("method", &shape::STRING),
         shape::optional("params", &REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_RESPONSE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "JsonrpcResponse",
     family: "JsonrpcResponse",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("result", &GENERIC_RESULT_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_CHANGED_CAPABILITY_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -465,6 +533,7 @@ static LIST_CHANGED_CAPABILITY_SHAPE: shape::Shape = shape::Shape::Object(shape:
     family: "ListChangedCapability",
     members: &[shape::optional("listChanged", &shape::Shape::Boolean)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_PROMPTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -475,20 +544,20 @@ static LIST_PROMPTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Ob
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_PROMPTS_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListPromptsResult",
     family: "ListPromptsResult",
     members: &[
-        shape::required(
-            "prompts",
-            &shape::Shape::Array(&PROMPT_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::required("prompts", &shape::Shape::Array(&PROMPT_SHAPE, shape::UNBOUNDED))
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCE_TEMPLATES_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -499,6 +568,7 @@ static LIST_RESOURCE_TEMPLATES_REQUEST_SHAPE: shape::Shape = shape::Shape::Objec
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCE_TEMPLATES_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -506,13 +576,15 @@ static LIST_RESOURCE_TEMPLATES_RESULT_SHAPE: shape::Shape = shape::Shape::Object
     family: "ListResourceTemplatesResult",
     members: &[
         shape::required(
-            "resourceTemplates",
-            &shape::Shape::Array(&RESOURCE_TEMPLATE_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+                "resourceTemplates",
+                &shape::Shape::Array(&RESOURCE_TEMPLATE_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCES_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -523,6 +595,7 @@ static LIST_RESOURCES_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCES_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -530,13 +603,15 @@ static LIST_RESOURCES_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::O
     family: "ListResourcesResult",
     members: &[
         shape::required(
-            "resources",
-            &shape::Shape::Array(&RESOURCE_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+                "resources",
+                &shape::Shape::Array(&RESOURCE_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_ROOTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -547,23 +622,30 @@ static LIST_ROOTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::optional("params", &LIST_ROOTS_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_ROOTS_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListRootsRequestParams",
     family: "ListRootsRequestParams",
-    members: &[shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)],
+    members: &[
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
+    ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_ROOTS_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListRootsResult",
     family: "ListRootsResult",
     members: &[
-        shape::required("roots", &shape::Shape::Array(&ROOT_SHAPE, shape::UNBOUNDED)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::required("roots", &shape::Shape::Array(&ROOT_SHAPE, shape::UNBOUNDED))
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_TOOLS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -574,17 +656,20 @@ static LIST_TOOLS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_TOOLS_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListToolsResult",
     family: "ListToolsResult",
     members: &[
-        shape::required("tools", &shape::Shape::Array(&TOOL_SHAPE, shape::UNBOUNDED)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::required("tools", &shape::Shape::Array(&TOOL_SHAPE, shape::UNBOUNDED))
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LOGGING_LEVEL_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -599,6 +684,7 @@ static LOGGING_MESSAGE_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(s
         shape::required("params", &LOGGING_MESSAGE_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LOGGING_MESSAGE_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -608,9 +694,10 @@ static LOGGING_MESSAGE_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::O
         shape::required("data", &shape::Shape::Any),
         shape::required("level", &LOGGING_LEVEL_SHAPE),
         shape::optional("logger", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MODEL_HINT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -618,6 +705,7 @@ static MODEL_HINT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     family: "ModelHint",
     members: &[shape::optional("name", &shape::STRING)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MODEL_PREFERENCES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -642,6 +730,7 @@ static MODEL_PREFERENCES_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -652,6 +741,7 @@ static NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static NOTIFICATION_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -704,8 +794,11 @@ static NOTIFICATION_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape:
 static NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "NotificationParams",
     family: "NotificationParams",
-    members: &[shape::optional("_meta", &shape::FREE_OBJECT)],
+    members: &[
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
+    ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PAGINATED_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -716,6 +809,7 @@ static PAGINATED_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PAGINATED_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -723,19 +817,22 @@ static PAGINATED_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape
     family: "PaginatedRequestParams",
     members: &[
         shape::optional("cursor", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PAGINATED_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "PaginatedResult",
     family: "PaginatedResult",
     members: &[
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PING_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -746,6 +843,7 @@ static PING_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("params", &REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROGRESS_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -756,6 +854,7 @@ static PROGRESS_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::O
         shape::required("params", &PROGRESS_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROGRESS_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -765,10 +864,11 @@ static PROGRESS_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(s
         shape::required("progress", &shape::NUMBER),
         shape::required("progressToken", &PROGRESS_TOKEN_SHAPE),
         shape::optional("message", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("total", &shape::NUMBER),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROGRESS_TOKEN_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -790,6 +890,7 @@ static PROMPT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("description", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -801,6 +902,7 @@ static PROMPT_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object 
         shape::optional("required", &shape::Shape::Boolean),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -814,6 +916,7 @@ static PROMPT_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Obje
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -824,6 +927,7 @@ static PROMPT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("role", &ROLE_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -834,6 +938,7 @@ static PROMPT_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::required("name", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static READ_RESOURCE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -854,6 +959,7 @@ static READ_RESOURCE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::O
         shape::required("params", &READ_RESOURCE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static READ_RESOURCE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -861,9 +967,11 @@ static READ_RESOURCE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(s
     family: "ReadResourceRequestParams",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static READ_RESOURCE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -871,12 +979,14 @@ static READ_RESOURCE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Ob
     family: "ReadResourceResult",
     members: &[
         shape::required(
-            "contents",
-            &shape::Shape::Array(&READ_RESOURCE_CONTENT_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+                "contents",
+                &shape::Shape::Array(&READ_RESOURCE_CONTENT_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -887,6 +997,7 @@ static REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("params", &REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static REQUEST_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -937,13 +1048,18 @@ static REQUEST_META_OBJECT_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
     family: "RequestMetaObject",
     members: &[shape::optional("progressToken", &PROGRESS_TOKEN_SHAPE)],
     keeps_unknown: true,
+    meaning: shape::Meaning::RequestMeta,
 });
 
 static REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "RequestParams",
     family: "RequestParams",
-    members: &[shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)],
+    members: &[
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
+    ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -958,6 +1074,7 @@ static RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("size", &shape::INTEGER),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -968,6 +1085,7 @@ static RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::optional("mimeType", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -981,6 +1099,7 @@ static RESOURCE_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Ob
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -991,6 +1110,7 @@ static RESOURCE_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::required("uri", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_TEMPLATE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1004,6 +1124,7 @@ static RESOURCE_TEMPLATE_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::optional("mimeType", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_UPDATED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1017,6 +1138,7 @@ static RESOURCE_UPDATED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(
         shape::required("params", &RESOURCE_UPDATED_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_UPDATED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1024,16 +1146,21 @@ static RESOURCE_UPDATED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::
     family: "ResourceUpdatedNotificationParams",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GENERIC_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "GenericResult",
     family: "GenericResult",
-    members: &[shape::optional("_meta", &shape::Shape::Kept(&shape::FREE_OBJECT))],
+    members: &[
+        shape::optional("_meta", &shape::Shape::Kept(&shape::FREE_OBJECT))
+            .with(shape::Handling::KeptGoingUp),
+    ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESULT_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1095,6 +1222,7 @@ static ROOT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("name", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ROOTS_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1108,6 +1236,7 @@ static ROOTS_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Objec
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SAMPLING_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1118,6 +1247,7 @@ static SAMPLING_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::required("role", &ROLE_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SERVER_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1132,6 +1262,7 @@ static SERVER_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::optional("tools", &LIST_CHANGED_CAPABILITY_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Capabilities,
 });
 
 static SERVER_CAPABILITIES_RESOURCES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1142,6 +1273,7 @@ static SERVER_CAPABILITIES_RESOURCES_SHAPE: shape::Shape = shape::Shape::Object(
         shape::optional("subscribe", &shape::Shape::Boolean),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SET_LEVEL_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1152,6 +1284,7 @@ static SET_LEVEL_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("params", &SET_LEVEL_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SET_LEVEL_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1159,9 +1292,11 @@ static SET_LEVEL_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape
     family: "SetLevelRequestParams",
     members: &[
         shape::required("level", &LOGGING_LEVEL_SHAPE),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SUBSCRIBE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1172,6 +1307,7 @@ static SUBSCRIBE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("params", &SUBSCRIBE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SUBSCRIBE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1179,9 +1315,11 @@ static SUBSCRIBE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape
     family: "SubscribeRequestParams",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TEXT_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1193,6 +1331,7 @@ static TEXT_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TEXT_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1204,6 +1343,7 @@ static TEXT_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::optional("mimeType", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TOOL_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1220,6 +1360,7 @@ static TOOL_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("description", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TOOL_ANNOTATIONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1233,6 +1374,7 @@ static TOOL_ANNOTATIONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TOOL_INPUT_SCHEMA_SHAPE: shape::Shape = shape::Shape::Kept(
@@ -1241,13 +1383,15 @@ static TOOL_INPUT_SCHEMA_SHAPE: shape::Shape = shape::Shape::Kept(
         family: "ToolInputSchema",
         members: &[
             shape::required("type", &shape::Shape::Text("object")),
-            shape::optional("properties", &shape::Shape::Map(&shape::FREE_OBJECT)),
+            shape::optional("properties", &shape::Shape::Map(&shape::FREE_OBJECT))
+                .with(shape::Handling::Subschemas),
             shape::optional(
                 "required",
                 &shape::Shape::Array(&shape::STRING, shape::UNBOUNDED),
             ),
         ],
         keeps_unknown: true,
+        meaning: shape::Meaning::FreeForm,
     }),
 );
 
@@ -1262,6 +1406,7 @@ static TOOL_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UNSUBSCRIBE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1272,6 +1417,7 @@ static UNSUBSCRIBE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::required("params", &UNSUBSCRIBE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UNSUBSCRIBE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1279,9 +1425,11 @@ static UNSUBSCRIBE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(sha
     family: "UnsubscribeRequestParams",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CLIENT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {

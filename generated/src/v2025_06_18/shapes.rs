@@ -17,6 +17,7 @@ static ANNOTATIONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static AUDIO_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -27,9 +28,35 @@ static AUDIO_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("data", &shape::STRING),
         shape::required("mimeType", &shape::STRING),
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::StandIns(
+        &[
+            shape::StandIn {
+                tag: "resource",
+                keys: &["resource", "type", "data", "mimeType"],
+                pieces: &[
+                    shape::Piece::Json(
+                        "{\"type\":\"resource\",\"resource\":{\"blob\":\"",
+                    ),
+                    shape::Piece::Content("data"),
+                    shape::Piece::Json("\",\"mimeType\":\""),
+                    shape::Piece::Content("mimeType"),
+                    shape::Piece::Json("\",\"uri\":\"urn:mcp-wire:audio\"},"),
+                ],
+            },
+            shape::StandIn {
+                tag: "text",
+                keys: &["text", "type", "mimeType"],
+                pieces: &[
+                    shape::Piece::Json("{\"type\":\"text\",\"text\":\"[Audio of type "),
+                    shape::Piece::Content("mimeType"),
+                    shape::Piece::Json(" was left out.]\","),
+                ],
+            },
+        ],
+    ),
 });
 
 static BASE_METADATA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -40,6 +67,7 @@ static BASE_METADATA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static BLOB_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -48,10 +76,11 @@ static BLOB_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::
     members: &[
         shape::required("blob", &shape::STRING),
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("mimeType", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static BOOLEAN_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -64,6 +93,7 @@ static BOOLEAN_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CALL_TOOL_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -74,6 +104,7 @@ static CALL_TOOL_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("params", &CALL_TOOL_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CALL_TOOL_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -82,9 +113,11 @@ static CALL_TOOL_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape
     members: &[
         shape::required("name", &shape::STRING),
         shape::optional("arguments", &shape::FREE_OBJECT),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CALL_TOOL_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -92,15 +125,18 @@ static CALL_TOOL_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
     family: "CallToolResult",
     members: &[
         shape::defaulted(
-            "content",
-            &shape::Shape::Array(&CONTENT_BLOCK_SHAPE, shape::UNBOUNDED),
-            "[]",
-        ),
+                "content",
+                &shape::Shape::Array(&CONTENT_BLOCK_SHAPE, shape::UNBOUNDED),
+                "[]",
+            )
+            .with(shape::Handling::Items),
         shape::optional("isError", &shape::Shape::Boolean),
-        shape::optional("_meta", &shape::FREE_OBJECT),
-        shape::optional("structuredContent", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
+        shape::optional("structuredContent", &shape::FREE_OBJECT)
+            .with(shape::Handling::Structured),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CANCELLED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -111,6 +147,7 @@ static CANCELLED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::required("params", &CANCELLED_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CANCELLED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -118,10 +155,11 @@ static CANCELLED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(
     family: "CancelledNotificationParams",
     members: &[
         shape::required("requestId", &REQUEST_ID_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("reason", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CLIENT_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -134,6 +172,7 @@ static CLIENT_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::optional("sampling", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Capabilities,
 });
 
 static COMPLETE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -144,6 +183,7 @@ static COMPLETE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::required("params", &COMPLETE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -154,6 +194,7 @@ static COMPLETE_REQUEST_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shap
         shape::required("value", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_CONTEXT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -161,6 +202,7 @@ static COMPLETE_REQUEST_CONTEXT_SHAPE: shape::Shape = shape::Shape::Object(shape
     family: "CompleteRequestContext",
     members: &[shape::optional("arguments", &shape::Shape::Map(&shape::STRING))],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -170,9 +212,11 @@ static COMPLETE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape:
         shape::required("argument", &COMPLETE_REQUEST_ARGUMENT_SHAPE),
         shape::required("ref", &COMPLETE_REQUEST_REF_SHAPE),
         shape::optional("context", &COMPLETE_REQUEST_CONTEXT_SHAPE),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_REF_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -190,9 +234,10 @@ static COMPLETE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object 
     family: "CompleteResult",
     members: &[
         shape::required("completion", &COMPLETE_RESULT_COMPLETION_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_RESULT_COMPLETION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -207,6 +252,7 @@ static COMPLETE_RESULT_COMPLETION_SHAPE: shape::Shape = shape::Shape::Object(sha
         shape::optional("total", &shape::INTEGER),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CONTENT_BLOCK_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -241,6 +287,7 @@ static CREATE_MESSAGE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::required("params", &CREATE_MESSAGE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CREATE_MESSAGE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -253,7 +300,8 @@ static CREATE_MESSAGE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(
             &shape::Shape::Array(&SAMPLING_MESSAGE_SHAPE, shape::UNBOUNDED),
         ),
         shape::optional("includeContext", &INCLUDE_CONTEXT_SHAPE),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::optional("metadata", &shape::FREE_OBJECT),
         shape::optional("modelPreferences", &MODEL_PREFERENCES_SHAPE),
         shape::optional(
@@ -264,6 +312,7 @@ static CREATE_MESSAGE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(
         shape::optional("temperature", &shape::NUMBER),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CREATE_MESSAGE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -273,10 +322,11 @@ static CREATE_MESSAGE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::O
         shape::required("content", &CREATE_MESSAGE_CONTENT_SHAPE),
         shape::required("model", &shape::STRING),
         shape::required("role", &ROLE_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("stopReason", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ELICIT_FORM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -294,6 +344,7 @@ static ELICIT_FORM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ELICIT_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -304,6 +355,7 @@ static ELICIT_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("params", &ELICIT_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ELICIT_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -312,9 +364,11 @@ static ELICIT_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::O
     members: &[
         shape::required("message", &shape::STRING),
         shape::required("requestedSchema", &ELICIT_FORM_SCHEMA_SHAPE),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ELICIT_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -323,9 +377,10 @@ static ELICIT_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     members: &[
         shape::required("action", &ELICIT_RESULT_ACTION_SHAPE),
         shape::optional("content", &shape::Shape::Map(&ELICIT_RESULT_CONTENT_SHAPE)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ELICIT_RESULT_ACTION_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -351,9 +406,10 @@ static EMBEDDED_RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("type", &shape::Shape::Text("resource")),
         shape::required("resource", &READ_RESOURCE_CONTENT_SHAPE),
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -370,6 +426,7 @@ static ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RPC_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -381,6 +438,7 @@ static RPC_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("data", &shape::Shape::Any),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Error,
 });
 
 static GET_PROMPT_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -391,6 +449,7 @@ static GET_PROMPT_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::required("params", &GET_PROMPT_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_PROMPT_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -399,9 +458,11 @@ static GET_PROMPT_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shap
     members: &[
         shape::required("name", &shape::STRING),
         shape::optional("arguments", &shape::Shape::Map(&shape::STRING)),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_PROMPT_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -409,13 +470,15 @@ static GET_PROMPT_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
     family: "GetPromptResult",
     members: &[
         shape::required(
-            "messages",
-            &shape::Shape::Array(&PROMPT_MESSAGE_SHAPE, shape::UNBOUNDED),
-        ),
+                "messages",
+                &shape::Shape::Array(&PROMPT_MESSAGE_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
         shape::optional("description", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static IMAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -426,9 +489,10 @@ static IMAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("data", &shape::STRING),
         shape::required("mimeType", &shape::STRING),
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static IMPLEMENTATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -440,6 +504,7 @@ static IMPLEMENTATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static INCLUDE_CONTEXT_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -454,6 +519,7 @@ static INITIALIZE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::required("params", &INITIALIZE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static INITIALIZE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -463,9 +529,11 @@ static INITIALIZE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shap
         shape::required("capabilities", &CLIENT_CAPABILITIES_SHAPE),
         shape::required("clientInfo", &IMPLEMENTATION_SHAPE),
         shape::required("protocolVersion", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static INITIALIZE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -476,9 +544,10 @@ static INITIALIZE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("protocolVersion", &shape::STRING),
         shape::required("serverInfo", &IMPLEMENTATION_SHAPE),
         shape::optional("instructions", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Initialize,
 });
 
 static INITIALIZED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -489,17 +558,20 @@ static INITIALIZED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "JsonrpcError",
     family: "JsonrpcError",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("error", &RPC_ERROR_SHAPE),
         shape::required("id", &REQUEST_ID_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -518,34 +590,40 @@ static JSONRPC_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Ob
     name: "JsonrpcNotification",
     family: "JsonrpcNotification",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("method", &shape::STRING),
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "JsonrpcRequest",
     family: "JsonrpcRequest",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("method", &shape::STRING),
         shape::optional("params", &REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_RESPONSE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "JsonrpcResponse",
     family: "JsonrpcResponse",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("result", &GENERIC_RESULT_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_CHANGED_CAPABILITY_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -553,6 +631,7 @@ static LIST_CHANGED_CAPABILITY_SHAPE: shape::Shape = shape::Shape::Object(shape:
     family: "ListChangedCapability",
     members: &[shape::optional("listChanged", &shape::Shape::Boolean)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_PROMPTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -563,20 +642,20 @@ static LIST_PROMPTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Ob
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_PROMPTS_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListPromptsResult",
     family: "ListPromptsResult",
     members: &[
-        shape::required(
-            "prompts",
-            &shape::Shape::Array(&PROMPT_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::required("prompts", &shape::Shape::Array(&PROMPT_SHAPE, shape::UNBOUNDED))
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCE_TEMPLATES_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -587,6 +666,7 @@ static LIST_RESOURCE_TEMPLATES_REQUEST_SHAPE: shape::Shape = shape::Shape::Objec
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCE_TEMPLATES_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -594,13 +674,15 @@ static LIST_RESOURCE_TEMPLATES_RESULT_SHAPE: shape::Shape = shape::Shape::Object
     family: "ListResourceTemplatesResult",
     members: &[
         shape::required(
-            "resourceTemplates",
-            &shape::Shape::Array(&RESOURCE_TEMPLATE_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+                "resourceTemplates",
+                &shape::Shape::Array(&RESOURCE_TEMPLATE_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCES_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -611,6 +693,7 @@ static LIST_RESOURCES_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCES_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -618,13 +701,15 @@ static LIST_RESOURCES_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::O
     family: "ListResourcesResult",
     members: &[
         shape::required(
-            "resources",
-            &shape::Shape::Array(&RESOURCE_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+                "resources",
+                &shape::Shape::Array(&RESOURCE_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_ROOTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -635,23 +720,30 @@ static LIST_ROOTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::optional("params", &LIST_ROOTS_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_ROOTS_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListRootsRequestParams",
     family: "ListRootsRequestParams",
-    members: &[shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)],
+    members: &[
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
+    ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_ROOTS_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListRootsResult",
     family: "ListRootsResult",
     members: &[
-        shape::required("roots", &shape::Shape::Array(&ROOT_SHAPE, shape::UNBOUNDED)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::required("roots", &shape::Shape::Array(&ROOT_SHAPE, shape::UNBOUNDED))
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_TOOLS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -662,17 +754,20 @@ static LIST_TOOLS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_TOOLS_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListToolsResult",
     family: "ListToolsResult",
     members: &[
-        shape::required("tools", &shape::Shape::Array(&TOOL_SHAPE, shape::UNBOUNDED)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::required("tools", &shape::Shape::Array(&TOOL_SHAPE, shape::UNBOUNDED))
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LOGGING_LEVEL_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -687,6 +782,7 @@ static LOGGING_MESSAGE_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(s
         shape::required("params", &LOGGING_MESSAGE_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LOGGING_MESSAGE_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -696,9 +792,10 @@ static LOGGING_MESSAGE_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::O
         shape::required("data", &shape::Shape::Any),
         shape::required("level", &LOGGING_LEVEL_SHAPE),
         shape::optional("logger", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MODEL_HINT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -706,6 +803,7 @@ static MODEL_HINT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     family: "ModelHint",
     members: &[shape::optional("name", &shape::STRING)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MODEL_PREFERENCES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -730,6 +828,7 @@ static MODEL_PREFERENCES_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -740,6 +839,7 @@ static NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static NOTIFICATION_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -792,8 +892,11 @@ static NOTIFICATION_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape:
 static NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "NotificationParams",
     family: "NotificationParams",
-    members: &[shape::optional("_meta", &shape::FREE_OBJECT)],
+    members: &[
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
+    ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static NUMBER_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -807,6 +910,7 @@ static NUMBER_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static NUMBER_SCHEMA_TYPE_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -821,6 +925,7 @@ static PAGINATED_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PAGINATED_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -828,19 +933,22 @@ static PAGINATED_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape
     family: "PaginatedRequestParams",
     members: &[
         shape::optional("cursor", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PAGINATED_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "PaginatedResult",
     family: "PaginatedResult",
     members: &[
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PING_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -851,6 +959,7 @@ static PING_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("params", &REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PRIMITIVE_SCHEMA_DEFINITION_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -873,6 +982,7 @@ static PROGRESS_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::O
         shape::required("params", &PROGRESS_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROGRESS_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -882,10 +992,11 @@ static PROGRESS_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(s
         shape::required("progress", &shape::NUMBER),
         shape::required("progressToken", &PROGRESS_TOKEN_SHAPE),
         shape::optional("message", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("total", &shape::NUMBER),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROGRESS_TOKEN_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -905,10 +1016,11 @@ static PROMPT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
             &shape::Shape::Array(&PROMPT_ARGUMENT_SHAPE, shape::UNBOUNDED),
         ),
         shape::optional("description", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -921,6 +1033,7 @@ static PROMPT_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object 
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -934,6 +1047,7 @@ static PROMPT_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Obje
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -944,6 +1058,7 @@ static PROMPT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("role", &ROLE_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -955,6 +1070,7 @@ static PROMPT_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static READ_RESOURCE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -975,6 +1091,7 @@ static READ_RESOURCE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::O
         shape::required("params", &READ_RESOURCE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static READ_RESOURCE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -982,9 +1099,11 @@ static READ_RESOURCE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(s
     family: "ReadResourceRequestParams",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static READ_RESOURCE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -992,12 +1111,14 @@ static READ_RESOURCE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Ob
     family: "ReadResourceResult",
     members: &[
         shape::required(
-            "contents",
-            &shape::Shape::Array(&READ_RESOURCE_CONTENT_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+                "contents",
+                &shape::Shape::Array(&READ_RESOURCE_CONTENT_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1008,6 +1129,7 @@ static REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("params", &REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static REQUEST_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1059,13 +1181,18 @@ static REQUEST_META_OBJECT_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
     family: "RequestMetaObject",
     members: &[shape::optional("progressToken", &PROGRESS_TOKEN_SHAPE)],
     keeps_unknown: true,
+    meaning: shape::Meaning::RequestMeta,
 });
 
 static REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "RequestParams",
     family: "RequestParams",
-    members: &[shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)],
+    members: &[
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
+    ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1076,12 +1203,13 @@ static RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("uri", &shape::STRING),
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
         shape::optional("description", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("mimeType", &shape::STRING),
         shape::optional("size", &shape::INTEGER),
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1089,10 +1217,11 @@ static RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
     family: "ResourceContents",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("mimeType", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_LINK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1104,12 +1233,27 @@ static RESOURCE_LINK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("uri", &shape::STRING),
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
         shape::optional("description", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("mimeType", &shape::STRING),
         shape::optional("size", &shape::INTEGER),
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::StandIns(
+        &[
+            shape::StandIn {
+                tag: "text",
+                keys: &["text", "type", "name", "uri"],
+                pieces: &[
+                    shape::Piece::Json("{\"type\":\"text\",\"text\":\""),
+                    shape::Piece::Content("name"),
+                    shape::Piece::Json(": "),
+                    shape::Piece::Content("uri"),
+                    shape::Piece::Json("\","),
+                ],
+            },
+        ],
+    ),
 });
 
 static RESOURCE_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1123,6 +1267,7 @@ static RESOURCE_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Ob
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_TEMPLATE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1133,11 +1278,12 @@ static RESOURCE_TEMPLATE_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("uriTemplate", &shape::STRING),
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
         shape::optional("description", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("mimeType", &shape::STRING),
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_TEMPLATE_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1148,6 +1294,7 @@ static RESOURCE_TEMPLATE_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(sh
         shape::required("uri", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_UPDATED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1161,6 +1308,7 @@ static RESOURCE_UPDATED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(
         shape::required("params", &RESOURCE_UPDATED_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_UPDATED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1168,16 +1316,21 @@ static RESOURCE_UPDATED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::
     family: "ResourceUpdatedNotificationParams",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GENERIC_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "GenericResult",
     family: "GenericResult",
-    members: &[shape::optional("_meta", &shape::Shape::Kept(&shape::FREE_OBJECT))],
+    members: &[
+        shape::optional("_meta", &shape::Shape::Kept(&shape::FREE_OBJECT))
+            .with(shape::Handling::KeptGoingUp),
+    ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESULT_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1233,10 +1386,11 @@ static ROOT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     family: "Root",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("name", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ROOTS_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1250,6 +1404,7 @@ static ROOTS_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Objec
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SAMPLING_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1260,6 +1415,7 @@ static SAMPLING_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::required("role", &ROLE_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SERVER_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1274,6 +1430,7 @@ static SERVER_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::optional("tools", &LIST_CHANGED_CAPABILITY_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Capabilities,
 });
 
 static SERVER_CAPABILITIES_RESOURCES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1284,6 +1441,7 @@ static SERVER_CAPABILITIES_RESOURCES_SHAPE: shape::Shape = shape::Shape::Object(
         shape::optional("subscribe", &shape::Shape::Boolean),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SET_LEVEL_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1294,6 +1452,7 @@ static SET_LEVEL_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("params", &SET_LEVEL_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SET_LEVEL_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1301,9 +1460,11 @@ static SET_LEVEL_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape
     family: "SetLevelRequestParams",
     members: &[
         shape::required("level", &LOGGING_LEVEL_SHAPE),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static STRING_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1318,6 +1479,7 @@ static STRING_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static STRING_SCHEMA_FORMAT_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -1332,6 +1494,7 @@ static SUBSCRIBE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("params", &SUBSCRIBE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SUBSCRIBE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1339,9 +1502,11 @@ static SUBSCRIBE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape
     family: "SubscribeRequestParams",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TEXT_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1351,9 +1516,10 @@ static TEXT_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("type", &shape::Shape::Text("text")),
         shape::required("text", &shape::STRING),
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TEXT_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1362,10 +1528,11 @@ static TEXT_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::
     members: &[
         shape::required("text", &shape::STRING),
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("mimeType", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TOOL_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1380,11 +1547,13 @@ static TOOL_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("name", &shape::STRING),
         shape::optional("annotations", &TOOL_ANNOTATIONS_SHAPE),
         shape::optional("description", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
-        shape::optional("outputSchema", &TOOL_INPUT_SCHEMA_SHAPE),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
+        shape::optional("outputSchema", &TOOL_INPUT_SCHEMA_SHAPE)
+            .with(shape::Handling::Droppable),
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TOOL_ANNOTATIONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1398,6 +1567,7 @@ static TOOL_ANNOTATIONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TOOL_INPUT_SCHEMA_SHAPE: shape::Shape = shape::Shape::Kept(
@@ -1406,13 +1576,15 @@ static TOOL_INPUT_SCHEMA_SHAPE: shape::Shape = shape::Shape::Kept(
         family: "ToolInputSchema",
         members: &[
             shape::required("type", &shape::Shape::Text("object")),
-            shape::optional("properties", &shape::Shape::Map(&shape::FREE_OBJECT)),
+            shape::optional("properties", &shape::Shape::Map(&shape::FREE_OBJECT))
+                .with(shape::Handling::Subschemas),
             shape::optional(
                 "required",
                 &shape::Shape::Array(&shape::STRING, shape::UNBOUNDED),
             ),
         ],
         keeps_unknown: true,
+        meaning: shape::Meaning::FreeForm,
     }),
 );
 
@@ -1427,6 +1599,7 @@ static TOOL_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UNSUBSCRIBE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1437,6 +1610,7 @@ static UNSUBSCRIBE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::required("params", &UNSUBSCRIBE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UNSUBSCRIBE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1444,9 +1618,11 @@ static UNSUBSCRIBE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(sha
     family: "UnsubscribeRequestParams",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CLIENT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {

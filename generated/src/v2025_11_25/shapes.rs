@@ -17,6 +17,7 @@ static ANNOTATIONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static AUDIO_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -27,9 +28,35 @@ static AUDIO_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("data", &shape::STRING),
         shape::required("mimeType", &shape::STRING),
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::StandIns(
+        &[
+            shape::StandIn {
+                tag: "resource",
+                keys: &["resource", "type", "data", "mimeType"],
+                pieces: &[
+                    shape::Piece::Json(
+                        "{\"type\":\"resource\",\"resource\":{\"blob\":\"",
+                    ),
+                    shape::Piece::Content("data"),
+                    shape::Piece::Json("\",\"mimeType\":\""),
+                    shape::Piece::Content("mimeType"),
+                    shape::Piece::Json("\",\"uri\":\"urn:mcp-wire:audio\"},"),
+                ],
+            },
+            shape::StandIn {
+                tag: "text",
+                keys: &["text", "type", "mimeType"],
+                pieces: &[
+                    shape::Piece::Json("{\"type\":\"text\",\"text\":\"[Audio of type "),
+                    shape::Piece::Content("mimeType"),
+                    shape::Piece::Json(" was left out.]\","),
+                ],
+            },
+        ],
+    ),
 });
 
 static BASE_METADATA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -40,6 +67,7 @@ static BASE_METADATA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static BLOB_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -48,10 +76,11 @@ static BLOB_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::
     members: &[
         shape::required("blob", &shape::STRING),
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("mimeType", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static BOOLEAN_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -64,6 +93,7 @@ static BOOLEAN_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CALL_TOOL_OUTCOME_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -84,6 +114,7 @@ static CALL_TOOL_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("params", &CALL_TOOL_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CALL_TOOL_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -92,10 +123,12 @@ static CALL_TOOL_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape
     members: &[
         shape::required("name", &shape::STRING),
         shape::optional("arguments", &shape::FREE_OBJECT),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::optional("task", &TASK_METADATA_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CALL_TOOL_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -103,15 +136,18 @@ static CALL_TOOL_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
     family: "CallToolResult",
     members: &[
         shape::defaulted(
-            "content",
-            &shape::Shape::Array(&CONTENT_BLOCK_SHAPE, shape::UNBOUNDED),
-            "[]",
-        ),
+                "content",
+                &shape::Shape::Array(&CONTENT_BLOCK_SHAPE, shape::UNBOUNDED),
+                "[]",
+            )
+            .with(shape::Handling::Items),
         shape::optional("isError", &shape::Shape::Boolean),
-        shape::optional("_meta", &shape::FREE_OBJECT),
-        shape::optional("structuredContent", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
+        shape::optional("structuredContent", &shape::FREE_OBJECT)
+            .with(shape::Handling::Structured),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CANCEL_TASK_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -122,6 +158,7 @@ static CANCEL_TASK_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::required("params", &TASK_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CANCEL_TASK_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -133,11 +170,12 @@ static CANCEL_TASK_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::required("status", &TASK_STATUS_SHAPE),
         shape::required("taskId", &shape::STRING),
         shape::required("ttl", &shape::Shape::Nullable(&shape::INTEGER)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("pollInterval", &shape::INTEGER),
         shape::optional("statusMessage", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CANCELLED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -148,17 +186,19 @@ static CANCELLED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::required("params", &CANCELLED_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CANCELLED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "CancelledNotificationParams",
     family: "CancelledNotificationParams",
     members: &[
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("reason", &shape::STRING),
         shape::optional("requestId", &REQUEST_ID_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CLIENT_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -172,16 +212,18 @@ static CLIENT_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::optional("tasks", &CLIENT_TASKS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Capabilities,
 });
 
 static CLIENT_ELICITATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ClientElicitation",
     family: "ClientElicitation",
     members: &[
-        shape::optional("form", &shape::FREE_OBJECT),
+        shape::optional("form", &shape::FREE_OBJECT).with(shape::Handling::Routine),
         shape::optional("url", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Modes("form"),
 });
 
 static CLIENT_SAMPLING_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -192,6 +234,7 @@ static CLIENT_SAMPLING_SHAPE: shape::Shape = shape::Shape::Object(shape::Object 
         shape::optional("tools", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CLIENT_TASK_ELICITATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -199,6 +242,7 @@ static CLIENT_TASK_ELICITATION_SHAPE: shape::Shape = shape::Shape::Object(shape:
     family: "ClientTaskElicitation",
     members: &[shape::optional("create", &shape::FREE_OBJECT)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CLIENT_TASK_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -209,6 +253,7 @@ static CLIENT_TASK_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::optional("sampling", &CLIENT_TASK_SAMPLING_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CLIENT_TASK_SAMPLING_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -216,6 +261,7 @@ static CLIENT_TASK_SAMPLING_SHAPE: shape::Shape = shape::Shape::Object(shape::Ob
     family: "ClientTaskSampling",
     members: &[shape::optional("createMessage", &shape::FREE_OBJECT)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CLIENT_TASKS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -227,6 +273,7 @@ static CLIENT_TASKS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("requests", &CLIENT_TASK_REQUEST_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -237,6 +284,7 @@ static COMPLETE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::required("params", &COMPLETE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -247,6 +295,7 @@ static COMPLETE_REQUEST_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shap
         shape::required("value", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_CONTEXT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -254,6 +303,7 @@ static COMPLETE_REQUEST_CONTEXT_SHAPE: shape::Shape = shape::Shape::Object(shape
     family: "CompleteRequestContext",
     members: &[shape::optional("arguments", &shape::Shape::Map(&shape::STRING))],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -263,9 +313,11 @@ static COMPLETE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape:
         shape::required("argument", &COMPLETE_REQUEST_ARGUMENT_SHAPE),
         shape::required("ref", &COMPLETE_REQUEST_REF_SHAPE),
         shape::optional("context", &COMPLETE_REQUEST_CONTEXT_SHAPE),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_REF_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -283,9 +335,10 @@ static COMPLETE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object 
     family: "CompleteResult",
     members: &[
         shape::required("completion", &COMPLETE_RESULT_COMPLETION_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_RESULT_COMPLETION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -300,6 +353,7 @@ static COMPLETE_RESULT_COMPLETION_SHAPE: shape::Shape = shape::Shape::Object(sha
         shape::optional("total", &shape::INTEGER),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CONTENT_BLOCK_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -359,6 +413,7 @@ static CREATE_MESSAGE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::required("params", &CREATE_MESSAGE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CREATE_MESSAGE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -371,7 +426,8 @@ static CREATE_MESSAGE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(
             &shape::Shape::Array(&SAMPLING_MESSAGE_SHAPE, shape::UNBOUNDED),
         ),
         shape::optional("includeContext", &INCLUDE_CONTEXT_SHAPE),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::optional("metadata", &shape::FREE_OBJECT),
         shape::optional("modelPreferences", &MODEL_PREFERENCES_SHAPE),
         shape::optional(
@@ -381,10 +437,13 @@ static CREATE_MESSAGE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(
         shape::optional("systemPrompt", &shape::STRING),
         shape::optional("task", &TASK_METADATA_SHAPE),
         shape::optional("temperature", &shape::NUMBER),
-        shape::optional("toolChoice", &TOOL_CHOICE_SHAPE),
-        shape::optional("tools", &shape::Shape::Array(&TOOL_SHAPE, shape::UNBOUNDED)),
+        shape::optional("toolChoice", &TOOL_CHOICE_SHAPE)
+            .with(shape::Handling::Essential),
+        shape::optional("tools", &shape::Shape::Array(&TOOL_SHAPE, shape::UNBOUNDED))
+            .with(shape::Handling::Essential),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CREATE_MESSAGE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -394,10 +453,11 @@ static CREATE_MESSAGE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::O
         shape::required("content", &CREATE_MESSAGE_CONTENT_SHAPE),
         shape::required("model", &shape::STRING),
         shape::required("role", &ROLE_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("stopReason", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CREATE_TASK_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -405,9 +465,10 @@ static CREATE_TASK_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
     family: "CreateTaskResult",
     members: &[
         shape::required("task", &TASK_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ELICIT_FORM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -426,6 +487,7 @@ static ELICIT_FORM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::optional("$schema", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ELICIT_OUTCOME_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -446,19 +508,23 @@ static ELICIT_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("params", &ELICIT_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ELICIT_REQUEST_FORM_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ElicitRequestFormParams",
     family: "ElicitRequestFormParams",
     members: &[
-        shape::optional("mode", &shape::Shape::Text("form")),
+        shape::optional("mode", &shape::Shape::Text("form"))
+            .with(shape::Handling::Routine),
         shape::required("message", &shape::STRING),
         shape::required("requestedSchema", &ELICIT_FORM_SCHEMA_SHAPE),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::optional("task", &TASK_METADATA_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ELICIT_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -476,13 +542,15 @@ static ELICIT_REQUEST_URL_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shap
     family: "ElicitRequestUrlParams",
     members: &[
         shape::required("mode", &shape::Shape::Text("url")),
-        shape::required("elicitationId", &shape::STRING),
+        shape::required("elicitationId", &shape::STRING).with(shape::Handling::Routine),
         shape::required("message", &shape::STRING),
         shape::required("url", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::optional("task", &TASK_METADATA_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ELICIT_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -491,9 +559,10 @@ static ELICIT_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     members: &[
         shape::required("action", &ELICIT_RESULT_ACTION_SHAPE),
         shape::optional("content", &shape::Shape::Map(&ELICIT_RESULT_CONTENT_SHAPE)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ELICIT_RESULT_ACTION_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -524,6 +593,7 @@ static ELICITATION_COMPLETE_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Obj
         shape::required("params", &ELICITATION_COMPLETE_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ELICITATION_COMPLETE_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -531,6 +601,7 @@ static ELICITATION_COMPLETE_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Sha
     family: "ElicitationCompleteNotificationParams",
     members: &[shape::required("elicitationId", &shape::STRING)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static EMBEDDED_RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -540,9 +611,10 @@ static EMBEDDED_RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("type", &shape::Shape::Text("resource")),
         shape::required("resource", &READ_RESOURCE_CONTENT_SHAPE),
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ENUM_OPTION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -553,6 +625,7 @@ static ENUM_OPTION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -597,6 +670,7 @@ static RPC_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("data", &shape::Shape::Any),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Error,
 });
 
 static GET_PROMPT_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -607,6 +681,7 @@ static GET_PROMPT_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::required("params", &GET_PROMPT_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_PROMPT_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -615,9 +690,11 @@ static GET_PROMPT_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shap
     members: &[
         shape::required("name", &shape::STRING),
         shape::optional("arguments", &shape::Shape::Map(&shape::STRING)),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_PROMPT_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -625,13 +702,15 @@ static GET_PROMPT_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
     family: "GetPromptResult",
     members: &[
         shape::required(
-            "messages",
-            &shape::Shape::Array(&PROMPT_MESSAGE_SHAPE, shape::UNBOUNDED),
-        ),
+                "messages",
+                &shape::Shape::Array(&PROMPT_MESSAGE_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
         shape::optional("description", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_TASK_PAYLOAD_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -642,13 +721,17 @@ static GET_TASK_PAYLOAD_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape
         shape::required("params", &TASK_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_TASK_PAYLOAD_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "GetTaskPayloadResult",
     family: "GetTaskPayloadResult",
-    members: &[shape::optional("_meta", &shape::FREE_OBJECT)],
+    members: &[
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
+    ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_TASK_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -659,6 +742,7 @@ static GET_TASK_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::required("params", &TASK_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_TASK_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -670,11 +754,12 @@ static GET_TASK_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object 
         shape::required("status", &TASK_STATUS_SHAPE),
         shape::required("taskId", &shape::STRING),
         shape::required("ttl", &shape::Shape::Nullable(&shape::INTEGER)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("pollInterval", &shape::INTEGER),
         shape::optional("statusMessage", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ICON_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -683,10 +768,12 @@ static ICON_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     members: &[
         shape::required("src", &shape::STRING),
         shape::optional("mimeType", &shape::STRING),
-        shape::optional("sizes", &shape::Shape::Array(&shape::STRING, shape::UNBOUNDED)),
+        shape::optional("sizes", &shape::Shape::Array(&shape::STRING, shape::UNBOUNDED))
+            .with(shape::Handling::Words),
         shape::optional("theme", &ICON_THEME_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ICON_THEME_SHAPE: shape::Shape = shape::Shape::Listed(&["dark", "light"]);
@@ -698,6 +785,7 @@ static ICONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("icons", &shape::Shape::Array(&ICON_SHAPE, shape::UNBOUNDED)),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static IMAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -708,9 +796,10 @@ static IMAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("data", &shape::STRING),
         shape::required("mimeType", &shape::STRING),
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static IMPLEMENTATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -725,6 +814,7 @@ static IMPLEMENTATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("websiteUrl", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static INCLUDE_CONTEXT_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -739,6 +829,7 @@ static INITIALIZE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::required("params", &INITIALIZE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static INITIALIZE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -748,9 +839,11 @@ static INITIALIZE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shap
         shape::required("capabilities", &CLIENT_CAPABILITIES_SHAPE),
         shape::required("clientInfo", &IMPLEMENTATION_SHAPE),
         shape::required("protocolVersion", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static INITIALIZE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -761,9 +854,10 @@ static INITIALIZE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("protocolVersion", &shape::STRING),
         shape::required("serverInfo", &IMPLEMENTATION_SHAPE),
         shape::optional("instructions", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Initialize,
 });
 
 static INITIALIZED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -774,17 +868,20 @@ static INITIALIZED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_ERROR_RESPONSE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "JsonrpcErrorResponse",
     family: "JsonrpcErrorResponse",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("error", &RPC_ERROR_SHAPE),
         shape::optional("id", &REQUEST_ID_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -803,23 +900,27 @@ static JSONRPC_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Ob
     name: "JsonrpcNotification",
     family: "JsonrpcNotification",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("method", &shape::STRING),
         shape::optional("params", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "JsonrpcRequest",
     family: "JsonrpcRequest",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("method", &shape::STRING),
         shape::optional("params", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_RESPONSE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -836,11 +937,13 @@ static JSONRPC_RESULT_RESPONSE_SHAPE: shape::Shape = shape::Shape::Object(shape:
     name: "JsonrpcResultResponse",
     family: "JsonrpcResultResponse",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("result", &GENERIC_RESULT_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LEGACY_TITLED_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -858,6 +961,7 @@ static LEGACY_TITLED_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shap
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_CHANGED_CAPABILITY_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -865,6 +969,7 @@ static LIST_CHANGED_CAPABILITY_SHAPE: shape::Shape = shape::Shape::Object(shape:
     family: "ListChangedCapability",
     members: &[shape::optional("listChanged", &shape::Shape::Boolean)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_PROMPTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -875,20 +980,20 @@ static LIST_PROMPTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Ob
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_PROMPTS_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListPromptsResult",
     family: "ListPromptsResult",
     members: &[
-        shape::required(
-            "prompts",
-            &shape::Shape::Array(&PROMPT_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::required("prompts", &shape::Shape::Array(&PROMPT_SHAPE, shape::UNBOUNDED))
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCE_TEMPLATES_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -899,6 +1004,7 @@ static LIST_RESOURCE_TEMPLATES_REQUEST_SHAPE: shape::Shape = shape::Shape::Objec
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCE_TEMPLATES_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -906,13 +1012,15 @@ static LIST_RESOURCE_TEMPLATES_RESULT_SHAPE: shape::Shape = shape::Shape::Object
     family: "ListResourceTemplatesResult",
     members: &[
         shape::required(
-            "resourceTemplates",
-            &shape::Shape::Array(&RESOURCE_TEMPLATE_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+                "resourceTemplates",
+                &shape::Shape::Array(&RESOURCE_TEMPLATE_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCES_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -923,6 +1031,7 @@ static LIST_RESOURCES_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCES_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -930,13 +1039,15 @@ static LIST_RESOURCES_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::O
     family: "ListResourcesResult",
     members: &[
         shape::required(
-            "resources",
-            &shape::Shape::Array(&RESOURCE_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+                "resources",
+                &shape::Shape::Array(&RESOURCE_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_ROOTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -947,16 +1058,19 @@ static LIST_ROOTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::optional("params", &REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_ROOTS_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListRootsResult",
     family: "ListRootsResult",
     members: &[
-        shape::required("roots", &shape::Shape::Array(&ROOT_SHAPE, shape::UNBOUNDED)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::required("roots", &shape::Shape::Array(&ROOT_SHAPE, shape::UNBOUNDED))
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_TASKS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -967,6 +1081,7 @@ static LIST_TASKS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_TASKS_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -974,10 +1089,11 @@ static LIST_TASKS_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
     family: "ListTasksResult",
     members: &[
         shape::required("tasks", &shape::Shape::Array(&TASK_SHAPE, shape::UNBOUNDED)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_TOOLS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -988,17 +1104,20 @@ static LIST_TOOLS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_TOOLS_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListToolsResult",
     family: "ListToolsResult",
     members: &[
-        shape::required("tools", &shape::Shape::Array(&TOOL_SHAPE, shape::UNBOUNDED)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::required("tools", &shape::Shape::Array(&TOOL_SHAPE, shape::UNBOUNDED))
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LOGGING_LEVEL_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -1013,6 +1132,7 @@ static LOGGING_MESSAGE_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(s
         shape::required("params", &LOGGING_MESSAGE_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LOGGING_MESSAGE_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1022,9 +1142,10 @@ static LOGGING_MESSAGE_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::O
         shape::required("data", &shape::Shape::Any),
         shape::required("level", &LOGGING_LEVEL_SHAPE),
         shape::optional("logger", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MODEL_HINT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1032,6 +1153,7 @@ static MODEL_HINT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     family: "ModelHint",
     members: &[shape::optional("name", &shape::STRING)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MODEL_PREFERENCES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1056,6 +1178,7 @@ static MODEL_PREFERENCES_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MULTI_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1084,6 +1207,7 @@ static NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("params", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static NOTIFICATION_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1151,8 +1275,11 @@ static NOTIFICATION_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape:
 static NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "NotificationParams",
     family: "NotificationParams",
-    members: &[shape::optional("_meta", &shape::FREE_OBJECT)],
+    members: &[
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
+    ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static NUMBER_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1167,6 +1294,7 @@ static NUMBER_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static NUMBER_SCHEMA_TYPE_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -1177,12 +1305,14 @@ static PAGINATED_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
     name: "PaginatedRequest",
     family: "PaginatedRequest",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("method", &shape::STRING),
         shape::optional("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PAGINATED_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1190,19 +1320,22 @@ static PAGINATED_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape
     family: "PaginatedRequestParams",
     members: &[
         shape::optional("cursor", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PAGINATED_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "PaginatedResult",
     family: "PaginatedResult",
     members: &[
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PING_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1213,6 +1346,7 @@ static PING_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("params", &REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PRIMITIVE_SCHEMA_DEFINITION_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1259,6 +1393,7 @@ static PROGRESS_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::O
         shape::required("params", &PROGRESS_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROGRESS_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1268,10 +1403,11 @@ static PROGRESS_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(s
         shape::required("progress", &shape::NUMBER),
         shape::required("progressToken", &PROGRESS_TOKEN_SHAPE),
         shape::optional("message", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("total", &shape::NUMBER),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROGRESS_TOKEN_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1292,10 +1428,11 @@ static PROMPT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         ),
         shape::optional("description", &shape::STRING),
         shape::optional("icons", &shape::Shape::Array(&ICON_SHAPE, shape::UNBOUNDED)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1308,6 +1445,7 @@ static PROMPT_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object 
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1321,6 +1459,7 @@ static PROMPT_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Obje
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1331,6 +1470,7 @@ static PROMPT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("role", &ROLE_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1342,6 +1482,7 @@ static PROMPT_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static READ_RESOURCE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1362,6 +1503,7 @@ static READ_RESOURCE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::O
         shape::required("params", &READ_RESOURCE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static READ_RESOURCE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1369,9 +1511,11 @@ static READ_RESOURCE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(s
     family: "ReadResourceRequestParams",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static READ_RESOURCE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1379,12 +1523,14 @@ static READ_RESOURCE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Ob
     family: "ReadResourceResult",
     members: &[
         shape::required(
-            "contents",
-            &shape::Shape::Array(&READ_RESOURCE_CONTENT_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+                "contents",
+                &shape::Shape::Array(&READ_RESOURCE_CONTENT_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RELATED_TASK_METADATA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1392,6 +1538,7 @@ static RELATED_TASK_METADATA_SHAPE: shape::Shape = shape::Shape::Object(shape::O
     family: "RelatedTaskMetadata",
     members: &[shape::required("taskId", &shape::STRING)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1402,6 +1549,7 @@ static REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("params", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static REQUEST_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1461,13 +1609,18 @@ static REQUEST_META_OBJECT_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
     family: "RequestMetaObject",
     members: &[shape::optional("progressToken", &PROGRESS_TOKEN_SHAPE)],
     keeps_unknown: true,
+    meaning: shape::Meaning::RequestMeta,
 });
 
 static REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "RequestParams",
     family: "RequestParams",
-    members: &[shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)],
+    members: &[
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
+    ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1479,12 +1632,13 @@ static RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
         shape::optional("description", &shape::STRING),
         shape::optional("icons", &shape::Shape::Array(&ICON_SHAPE, shape::UNBOUNDED)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("mimeType", &shape::STRING),
         shape::optional("size", &shape::INTEGER),
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1492,10 +1646,11 @@ static RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
     family: "ResourceContents",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("mimeType", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_LINK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1508,12 +1663,27 @@ static RESOURCE_LINK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
         shape::optional("description", &shape::STRING),
         shape::optional("icons", &shape::Shape::Array(&ICON_SHAPE, shape::UNBOUNDED)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("mimeType", &shape::STRING),
         shape::optional("size", &shape::INTEGER),
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::StandIns(
+        &[
+            shape::StandIn {
+                tag: "text",
+                keys: &["text", "type", "name", "uri"],
+                pieces: &[
+                    shape::Piece::Json("{\"type\":\"text\",\"text\":\""),
+                    shape::Piece::Content("name"),
+                    shape::Piece::Json(": "),
+                    shape::Piece::Content("uri"),
+                    shape::Piece::Json("\","),
+                ],
+            },
+        ],
+    ),
 });
 
 static RESOURCE_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1527,6 +1697,7 @@ static RESOURCE_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Ob
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1534,9 +1705,11 @@ static RESOURCE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape:
     family: "ResourceRequestParams",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_TEMPLATE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1548,11 +1721,12 @@ static RESOURCE_TEMPLATE_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
         shape::optional("description", &shape::STRING),
         shape::optional("icons", &shape::Shape::Array(&ICON_SHAPE, shape::UNBOUNDED)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("mimeType", &shape::STRING),
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_TEMPLATE_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1563,6 +1737,7 @@ static RESOURCE_TEMPLATE_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(sh
         shape::required("uri", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_UPDATED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1576,6 +1751,7 @@ static RESOURCE_UPDATED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(
         shape::required("params", &RESOURCE_UPDATED_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_UPDATED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1583,16 +1759,21 @@ static RESOURCE_UPDATED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::
     family: "ResourceUpdatedNotificationParams",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GENERIC_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "GenericResult",
     family: "GenericResult",
-    members: &[shape::optional("_meta", &shape::Shape::Kept(&shape::FREE_OBJECT))],
+    members: &[
+        shape::optional("_meta", &shape::Shape::Kept(&shape::FREE_OBJECT))
+            .with(shape::Handling::KeptGoingUp),
+    ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESULT_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1652,10 +1833,11 @@ static ROOT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     family: "Root",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("name", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ROOTS_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1669,6 +1851,7 @@ static ROOTS_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Objec
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SAMPLING_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1677,9 +1860,10 @@ static SAMPLING_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
     members: &[
         shape::required("content", &CREATE_MESSAGE_CONTENT_SHAPE),
         shape::required("role", &ROLE_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SAMPLING_MESSAGE_CONTENT_BLOCK_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1708,6 +1892,7 @@ static SERVER_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::optional("tools", &LIST_CHANGED_CAPABILITY_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Capabilities,
 });
 
 static SERVER_CAPABILITIES_RESOURCES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1718,6 +1903,7 @@ static SERVER_CAPABILITIES_RESOURCES_SHAPE: shape::Shape = shape::Shape::Object(
         shape::optional("subscribe", &shape::Shape::Boolean),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SERVER_TASK_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1725,6 +1911,7 @@ static SERVER_TASK_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
     family: "ServerTaskRequest",
     members: &[shape::optional("tools", &SERVER_TASK_TOOLS_SHAPE)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SERVER_TASK_TOOLS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1732,6 +1919,7 @@ static SERVER_TASK_TOOLS_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
     family: "ServerTaskTools",
     members: &[shape::optional("call", &shape::FREE_OBJECT)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SERVER_TASKS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1743,6 +1931,7 @@ static SERVER_TASKS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("requests", &SERVER_TASK_REQUEST_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SET_LEVEL_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1753,6 +1942,7 @@ static SET_LEVEL_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("params", &SET_LEVEL_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SET_LEVEL_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1760,9 +1950,11 @@ static SET_LEVEL_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape
     family: "SetLevelRequestParams",
     members: &[
         shape::required("level", &LOGGING_LEVEL_SHAPE),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SINGLE_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1796,6 +1988,7 @@ static STRING_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static STRING_SCHEMA_FORMAT_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -1810,6 +2003,7 @@ static SUBSCRIBE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("params", &SUBSCRIBE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SUBSCRIBE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1817,9 +2011,11 @@ static SUBSCRIBE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape
     family: "SubscribeRequestParams",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TASK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1835,16 +2031,19 @@ static TASK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("statusMessage", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TASK_AUGMENTED_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "TaskAugmentedRequestParams",
     family: "TaskAugmentedRequestParams",
     members: &[
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::optional("task", &TASK_METADATA_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TASK_METADATA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1852,6 +2051,7 @@ static TASK_METADATA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     family: "TaskMetadata",
     members: &[shape::optional("ttl", &shape::INTEGER)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TASK_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1859,6 +2059,7 @@ static TASK_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
     family: "TaskRequestParams",
     members: &[shape::required("taskId", &shape::STRING)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TASK_STATUS_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -1873,6 +2074,7 @@ static TASK_STATUS_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape
         shape::required("params", &TASK_STATUS_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TASK_STATUS_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1884,11 +2086,12 @@ static TASK_STATUS_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Objec
         shape::required("status", &TASK_STATUS_SHAPE),
         shape::required("taskId", &shape::STRING),
         shape::required("ttl", &shape::Shape::Nullable(&shape::INTEGER)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("pollInterval", &shape::INTEGER),
         shape::optional("statusMessage", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TEXT_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1898,9 +2101,10 @@ static TEXT_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("type", &shape::Shape::Text("text")),
         shape::required("text", &shape::STRING),
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TEXT_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1909,10 +2113,11 @@ static TEXT_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::
     members: &[
         shape::required("text", &shape::STRING),
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("mimeType", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TITLED_MULTI_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1931,6 +2136,7 @@ static TITLED_MULTI_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Objec
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TITLED_MULTI_SELECT_ENUM_SCHEMA_ITEMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1943,6 +2149,7 @@ static TITLED_MULTI_SELECT_ENUM_SCHEMA_ITEMS_SHAPE: shape::Shape = shape::Shape:
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TITLED_SINGLE_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1959,6 +2166,7 @@ static TITLED_SINGLE_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Obje
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::TitledChoice,
 });
 
 static TOOL_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1975,11 +2183,13 @@ static TOOL_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("description", &shape::STRING),
         shape::optional("execution", &TOOL_EXECUTION_SHAPE),
         shape::optional("icons", &shape::Shape::Array(&ICON_SHAPE, shape::UNBOUNDED)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
-        shape::optional("outputSchema", &TOOL_INPUT_SCHEMA_SHAPE),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
+        shape::optional("outputSchema", &TOOL_INPUT_SCHEMA_SHAPE)
+            .with(shape::Handling::Droppable),
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TOOL_ANNOTATIONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1993,6 +2203,7 @@ static TOOL_ANNOTATIONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TOOL_CHOICE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2000,6 +2211,7 @@ static TOOL_CHOICE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     family: "ToolChoice",
     members: &[shape::optional("mode", &TOOL_CHOICE_MODE_SHAPE)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TOOL_CHOICE_MODE_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -2011,6 +2223,7 @@ static TOOL_EXECUTION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     family: "ToolExecution",
     members: &[shape::optional("taskSupport", &TOOL_EXECUTION_TASK_SUPPORT_SHAPE)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TOOL_EXECUTION_TASK_SUPPORT_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -2023,7 +2236,8 @@ static TOOL_INPUT_SCHEMA_SHAPE: shape::Shape = shape::Shape::Kept(
         family: "ToolInputSchema",
         members: &[
             shape::required("type", &shape::Shape::Text("object")),
-            shape::optional("properties", &shape::Shape::Map(&shape::FREE_OBJECT)),
+            shape::optional("properties", &shape::Shape::Map(&shape::FREE_OBJECT))
+                .with(shape::Handling::Subschemas),
             shape::optional(
                 "required",
                 &shape::Shape::Array(&shape::STRING, shape::UNBOUNDED),
@@ -2031,6 +2245,7 @@ static TOOL_INPUT_SCHEMA_SHAPE: shape::Shape = shape::Shape::Kept(
             shape::optional("$schema", &shape::STRING),
         ],
         keeps_unknown: true,
+        meaning: shape::Meaning::FreeForm,
     }),
 );
 
@@ -2045,6 +2260,7 @@ static TOOL_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TOOL_RESULT_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2058,10 +2274,12 @@ static TOOL_RESULT_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         ),
         shape::required("toolUseId", &shape::STRING),
         shape::optional("isError", &shape::Shape::Boolean),
-        shape::optional("_meta", &shape::FREE_OBJECT),
-        shape::optional("structuredContent", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
+        shape::optional("structuredContent", &shape::FREE_OBJECT)
+            .with(shape::Handling::Structured),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TOOL_USE_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2072,20 +2290,23 @@ static TOOL_USE_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::required("id", &shape::STRING),
         shape::required("input", &shape::FREE_OBJECT),
         shape::required("name", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static URL_ELICITATION_REQUIRED_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "UrlElicitationRequiredError",
     family: "UrlElicitationRequiredError",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("error", &URL_ELICITATION_REQUIRED_SHAPE),
         shape::optional("id", &REQUEST_ID_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UNSUBSCRIBE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2096,6 +2317,7 @@ static UNSUBSCRIBE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::required("params", &UNSUBSCRIBE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UNSUBSCRIBE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2103,9 +2325,11 @@ static UNSUBSCRIBE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(sha
     family: "UnsubscribeRequestParams",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::optional("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UNTITLED_MULTI_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2124,6 +2348,7 @@ static UNTITLED_MULTI_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Obj
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UNTITLED_MULTI_SELECT_ENUM_SCHEMA_ITEMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2134,6 +2359,7 @@ static UNTITLED_MULTI_SELECT_ENUM_SCHEMA_ITEMS_SHAPE: shape::Shape = shape::Shap
         shape::required("enum", &shape::Shape::Array(&shape::STRING, shape::UNBOUNDED)),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UNTITLED_SINGLE_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2147,6 +2373,7 @@ static UNTITLED_SINGLE_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Ob
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static URL_ELICITATION_REQUIRED_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2158,6 +2385,7 @@ static URL_ELICITATION_REQUIRED_SHAPE: shape::Shape = shape::Shape::Object(shape
         shape::required("message", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static URL_ELICITATION_REQUIRED_DATA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2170,6 +2398,7 @@ static URL_ELICITATION_REQUIRED_DATA_SHAPE: shape::Shape = shape::Shape::Object(
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CLIENT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {

@@ -17,6 +17,7 @@ static ANNOTATIONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static AUDIO_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -27,9 +28,35 @@ static AUDIO_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("data", &shape::STRING),
         shape::required("mimeType", &shape::STRING),
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::StandIns(
+        &[
+            shape::StandIn {
+                tag: "resource",
+                keys: &["resource", "type", "data", "mimeType"],
+                pieces: &[
+                    shape::Piece::Json(
+                        "{\"type\":\"resource\",\"resource\":{\"blob\":\"",
+                    ),
+                    shape::Piece::Content("data"),
+                    shape::Piece::Json("\",\"mimeType\":\""),
+                    shape::Piece::Content("mimeType"),
+                    shape::Piece::Json("\",\"uri\":\"urn:mcp-wire:audio\"},"),
+                ],
+            },
+            shape::StandIn {
+                tag: "text",
+                keys: &["text", "type", "mimeType"],
+                pieces: &[
+                    shape::Piece::Json("{\"type\":\"text\",\"text\":\"[Audio of type "),
+                    shape::Piece::Content("mimeType"),
+                    shape::Piece::Json(" was left out.]\","),
+                ],
+            },
+        ],
+    ),
 });
 
 static BASE_METADATA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -40,6 +67,7 @@ static BASE_METADATA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static BLOB_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -48,10 +76,11 @@ static BLOB_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::
     members: &[
         shape::required("blob", &shape::STRING),
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("mimeType", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static BOOLEAN_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -64,6 +93,7 @@ static BOOLEAN_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CACHE_SCOPE_SHAPE: shape::Shape = shape::Shape::Listed(&["private", "public"]);
@@ -72,16 +102,21 @@ static CACHEABLE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
     name: "CacheableResult",
     family: "CacheableResult",
     members: &[
-        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\""),
-        shape::defaulted("cacheScope", &CACHE_SCOPE_SHAPE, "\"private\""),
-        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE),
+        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\"")
+            .with(shape::Handling::Routine),
+        shape::defaulted("cacheScope", &CACHE_SCOPE_SHAPE, "\"private\"")
+            .with(shape::Handling::Routine),
+        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::defaulted(
-            "ttlMs",
-            &shape::Shape::Integer(shape::Bounds(Some(0.0), None)),
-            "0",
-        ),
+                "ttlMs",
+                &shape::Shape::Integer(shape::Bounds(Some(0.0), None)),
+                "0",
+            )
+            .with(shape::Handling::Routine),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CALL_TOOL_OUTCOME_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -106,47 +141,58 @@ static CALL_TOOL_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("params", &CALL_TOOL_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CALL_TOOL_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "CallToolRequestParams",
     family: "CallToolRequestParams",
     members: &[
-        shape::required("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::required("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::required("name", &shape::STRING),
         shape::optional("arguments", &shape::FREE_OBJECT),
-        shape::optional("inputResponses", &shape::Shape::Map(&INPUT_RESPONSE_SHAPE)),
-        shape::optional("requestState", &shape::STRING),
+        shape::optional("inputResponses", &shape::Shape::Map(&INPUT_RESPONSE_SHAPE))
+            .with(shape::Handling::Essential),
+        shape::optional("requestState", &shape::STRING).with(shape::Handling::Essential),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CALL_TOOL_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "CallToolResult",
     family: "CallToolResult",
     members: &[
-        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\""),
+        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\"")
+            .with(shape::Handling::Routine),
         shape::defaulted(
-            "content",
-            &shape::Shape::Array(&CONTENT_BLOCK_SHAPE, shape::UNBOUNDED),
-            "[]",
-        ),
+                "content",
+                &shape::Shape::Array(&CONTENT_BLOCK_SHAPE, shape::UNBOUNDED),
+                "[]",
+            )
+            .with(shape::Handling::Items),
         shape::optional("isError", &shape::Shape::Boolean),
-        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE),
-        shape::optional("structuredContent", &shape::Shape::Any),
+        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
+        shape::optional("structuredContent", &shape::Shape::Any)
+            .with(shape::Handling::Structured),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CALL_TOOL_RESULT_RESPONSE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "CallToolResultResponse",
     family: "CallToolResultResponse",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("result", &CALL_TOOL_OUTCOME_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CANCELLED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -157,6 +203,7 @@ static CANCELLED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::required("params", &CANCELLED_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CANCELLED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -164,10 +211,12 @@ static CANCELLED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(
     family: "CancelledNotificationParams",
     members: &[
         shape::required("requestId", &REQUEST_ID_SHAPE),
-        shape::optional("_meta", &NOTIFICATION_META_OBJECT_SHAPE),
+        shape::optional("_meta", &NOTIFICATION_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::optional("reason", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CLIENT_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -176,21 +225,24 @@ static CLIENT_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
     members: &[
         shape::optional("elicitation", &CLIENT_ELICITATION_SHAPE),
         shape::optional("experimental", &shape::Shape::Map(&shape::FREE_OBJECT)),
-        shape::optional("extensions", &shape::Shape::Map(&shape::FREE_OBJECT)),
+        shape::optional("extensions", &shape::Shape::Map(&shape::FREE_OBJECT))
+            .with(shape::Handling::Kept),
         shape::optional("roots", &shape::FREE_OBJECT),
         shape::optional("sampling", &CLIENT_SAMPLING_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Capabilities,
 });
 
 static CLIENT_ELICITATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ClientElicitation",
     family: "ClientElicitation",
     members: &[
-        shape::optional("form", &shape::FREE_OBJECT),
+        shape::optional("form", &shape::FREE_OBJECT).with(shape::Handling::Routine),
         shape::optional("url", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Modes("form"),
 });
 
 static CLIENT_SAMPLING_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -201,6 +253,7 @@ static CLIENT_SAMPLING_SHAPE: shape::Shape = shape::Shape::Object(shape::Object 
         shape::optional("tools", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -211,6 +264,7 @@ static COMPLETE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::required("params", &COMPLETE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -221,6 +275,7 @@ static COMPLETE_REQUEST_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shap
         shape::required("value", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_CONTEXT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -228,6 +283,7 @@ static COMPLETE_REQUEST_CONTEXT_SHAPE: shape::Shape = shape::Shape::Object(shape
     family: "CompleteRequestContext",
     members: &[shape::optional("arguments", &shape::Shape::Map(&shape::STRING))],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -235,11 +291,13 @@ static COMPLETE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape:
     family: "CompleteRequestParams",
     members: &[
         shape::required("argument", &COMPLETE_REQUEST_ARGUMENT_SHAPE),
-        shape::required("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::required("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::required("ref", &COMPLETE_REQUEST_REF_SHAPE),
         shape::optional("context", &COMPLETE_REQUEST_CONTEXT_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_REQUEST_REF_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -256,11 +314,14 @@ static COMPLETE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object 
     name: "CompleteResult",
     family: "CompleteResult",
     members: &[
-        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\""),
+        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\"")
+            .with(shape::Handling::Routine),
         shape::required("completion", &COMPLETE_RESULT_COMPLETION_SHAPE),
-        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE),
+        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_RESULT_COMPLETION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -275,17 +336,20 @@ static COMPLETE_RESULT_COMPLETION_SHAPE: shape::Shape = shape::Shape::Object(sha
         shape::optional("total", &shape::INTEGER),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETE_RESULT_RESPONSE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "CompleteResultResponse",
     family: "CompleteResultResponse",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("result", &COMPLETE_RESULT_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CONTENT_BLOCK_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -327,6 +391,7 @@ static CREATE_MESSAGE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::required("params", &CREATE_MESSAGE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CREATE_MESSAGE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -347,10 +412,13 @@ static CREATE_MESSAGE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(
         ),
         shape::optional("systemPrompt", &shape::STRING),
         shape::optional("temperature", &shape::NUMBER),
-        shape::optional("toolChoice", &TOOL_CHOICE_SHAPE),
-        shape::optional("tools", &shape::Shape::Array(&TOOL_SHAPE, shape::UNBOUNDED)),
+        shape::optional("toolChoice", &TOOL_CHOICE_SHAPE)
+            .with(shape::Handling::Essential),
+        shape::optional("tools", &shape::Shape::Array(&TOOL_SHAPE, shape::UNBOUNDED))
+            .with(shape::Handling::Essential),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CREATE_MESSAGE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -360,10 +428,11 @@ static CREATE_MESSAGE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::O
         shape::required("content", &CREATE_MESSAGE_CONTENT_SHAPE),
         shape::required("model", &shape::STRING),
         shape::required("role", &ROLE_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("stopReason", &shape::STRING),
     ],
     keeps_unknown: false,
+    meaning: shape::Meaning::Plain,
 });
 
 static DISCOVER_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -374,39 +443,47 @@ static DISCOVER_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::required("params", &REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static DISCOVER_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "DiscoverResult",
     family: "InitializeResult",
     members: &[
-        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\""),
+        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\"")
+            .with(shape::Handling::Routine),
         shape::required("capabilities", &SERVER_CAPABILITIES_SHAPE),
         shape::required(
             "supportedVersions",
             &shape::Shape::Array(&shape::STRING, shape::UNBOUNDED),
         ),
-        shape::defaulted("cacheScope", &CACHE_SCOPE_SHAPE, "\"private\""),
+        shape::defaulted("cacheScope", &CACHE_SCOPE_SHAPE, "\"private\"")
+            .with(shape::Handling::Routine),
         shape::optional("instructions", &shape::STRING),
-        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE),
+        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::defaulted(
-            "ttlMs",
-            &shape::Shape::Integer(shape::Bounds(Some(0.0), None)),
-            "0",
-        ),
+                "ttlMs",
+                &shape::Shape::Integer(shape::Bounds(Some(0.0), None)),
+                "0",
+            )
+            .with(shape::Handling::Routine),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Discover,
 });
 
 static DISCOVER_RESULT_RESPONSE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "DiscoverResultResponse",
     family: "DiscoverResultResponse",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("result", &DISCOVER_RESULT_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ELICIT_FORM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -425,6 +502,7 @@ static ELICIT_FORM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::optional("$schema", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ELICIT_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -435,17 +513,20 @@ static ELICIT_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("params", &ELICIT_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ELICIT_REQUEST_FORM_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ElicitRequestFormParams",
     family: "ElicitRequestFormParams",
     members: &[
-        shape::optional("mode", &shape::Shape::Text("form")),
+        shape::optional("mode", &shape::Shape::Text("form"))
+            .with(shape::Handling::Routine),
         shape::required("message", &shape::STRING),
         shape::required("requestedSchema", &ELICIT_FORM_SCHEMA_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ELICIT_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -467,6 +548,7 @@ static ELICIT_REQUEST_URL_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shap
         shape::required("url", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ELICIT_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -477,6 +559,7 @@ static ELICIT_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("content", &shape::Shape::Map(&ELICIT_RESULT_CONTENT_SHAPE)),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ELICIT_RESULT_ACTION_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -503,9 +586,10 @@ static EMBEDDED_RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("type", &shape::Shape::Text("resource")),
         shape::required("resource", &READ_RESOURCE_CONTENT_SHAPE),
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ENUM_OPTION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -516,6 +600,7 @@ static ENUM_OPTION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -560,6 +645,7 @@ static RPC_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("data", &shape::Shape::Any),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Error,
 });
 
 static GET_PROMPT_OUTCOME_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -584,45 +670,55 @@ static GET_PROMPT_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::required("params", &GET_PROMPT_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_PROMPT_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "GetPromptRequestParams",
     family: "GetPromptRequestParams",
     members: &[
-        shape::required("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::required("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::required("name", &shape::STRING),
         shape::optional("arguments", &shape::Shape::Map(&shape::STRING)),
-        shape::optional("inputResponses", &shape::Shape::Map(&INPUT_RESPONSE_SHAPE)),
-        shape::optional("requestState", &shape::STRING),
+        shape::optional("inputResponses", &shape::Shape::Map(&INPUT_RESPONSE_SHAPE))
+            .with(shape::Handling::Essential),
+        shape::optional("requestState", &shape::STRING).with(shape::Handling::Essential),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_PROMPT_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "GetPromptResult",
     family: "GetPromptResult",
     members: &[
-        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\""),
+        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\"")
+            .with(shape::Handling::Routine),
         shape::required(
-            "messages",
-            &shape::Shape::Array(&PROMPT_MESSAGE_SHAPE, shape::UNBOUNDED),
-        ),
+                "messages",
+                &shape::Shape::Array(&PROMPT_MESSAGE_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
         shape::optional("description", &shape::STRING),
-        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE),
+        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_PROMPT_RESULT_RESPONSE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "GetPromptResultResponse",
     family: "GetPromptResultResponse",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("result", &GET_PROMPT_OUTCOME_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static HEADER_MISMATCH_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -634,17 +730,20 @@ static HEADER_MISMATCH_SHAPE: shape::Shape = shape::Shape::Object(shape::Object 
         shape::optional("data", &shape::Shape::Any),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static HEADER_MISMATCH_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "HeaderMismatchError",
     family: "HeaderMismatchError",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("error", &HEADER_MISMATCH_SHAPE),
         shape::optional("id", &REQUEST_ID_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ICON_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -653,10 +752,12 @@ static ICON_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     members: &[
         shape::required("src", &shape::STRING),
         shape::optional("mimeType", &shape::STRING),
-        shape::optional("sizes", &shape::Shape::Array(&shape::STRING, shape::UNBOUNDED)),
+        shape::optional("sizes", &shape::Shape::Array(&shape::STRING, shape::UNBOUNDED))
+            .with(shape::Handling::Words),
         shape::optional("theme", &ICON_THEME_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ICON_THEME_SHAPE: shape::Shape = shape::Shape::Listed(&["dark", "light"]);
@@ -668,6 +769,7 @@ static ICONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("icons", &shape::Shape::Array(&ICON_SHAPE, shape::UNBOUNDED)),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static IMAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -678,9 +780,10 @@ static IMAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("data", &shape::STRING),
         shape::required("mimeType", &shape::STRING),
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static IMPLEMENTATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -695,6 +798,7 @@ static IMPLEMENTATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("websiteUrl", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static INCLUDE_CONTEXT_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -705,12 +809,15 @@ static INPUT_REQUIRED_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::O
     name: "InputRequiredResult",
     family: "InputRequiredResult",
     members: &[
-        shape::required("resultType", &shape::Shape::Text("input_required")),
+        shape::required("resultType", &shape::Shape::Text("input_required"))
+            .with(shape::Handling::Essential),
         shape::optional("inputRequests", &shape::Shape::Map(&REQUEST_FROM_SERVER_SHAPE)),
-        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE),
+        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::optional("requestState", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static INPUT_RESPONSE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -732,11 +839,14 @@ static INPUT_RESPONSE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(
     name: "InputResponseRequestParams",
     family: "InputResponseRequestParams",
     members: &[
-        shape::required("_meta", &REQUEST_META_OBJECT_SHAPE),
-        shape::optional("inputResponses", &shape::Shape::Map(&INPUT_RESPONSE_SHAPE)),
-        shape::optional("requestState", &shape::STRING),
+        shape::required("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
+        shape::optional("inputResponses", &shape::Shape::Map(&INPUT_RESPONSE_SHAPE))
+            .with(shape::Handling::Essential),
+        shape::optional("requestState", &shape::STRING).with(shape::Handling::Essential),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static INTERNAL_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -748,6 +858,7 @@ static INTERNAL_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("data", &shape::Shape::Any),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static INVALID_PARAMS_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -759,6 +870,7 @@ static INVALID_PARAMS_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Ob
         shape::optional("data", &shape::Shape::Any),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static INVALID_REQUEST_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -770,17 +882,20 @@ static INVALID_REQUEST_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::O
         shape::optional("data", &shape::Shape::Any),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_ERROR_RESPONSE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "JsonrpcErrorResponse",
     family: "JsonrpcErrorResponse",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("error", &RPC_ERROR_SHAPE),
         shape::optional("id", &REQUEST_ID_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -799,23 +914,27 @@ static JSONRPC_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Ob
     name: "JsonrpcNotification",
     family: "JsonrpcNotification",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("method", &shape::STRING),
         shape::optional("params", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "JsonrpcRequest",
     family: "JsonrpcRequest",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("method", &shape::STRING),
         shape::optional("params", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static JSONRPC_RESPONSE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -832,11 +951,13 @@ static JSONRPC_RESULT_RESPONSE_SHAPE: shape::Shape = shape::Shape::Object(shape:
     name: "JsonrpcResultResponse",
     family: "JsonrpcResultResponse",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("result", &GENERIC_RESULT_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LEGACY_TITLED_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -854,6 +975,7 @@ static LEGACY_TITLED_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shap
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_CHANGED_CAPABILITY_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -861,6 +983,7 @@ static LIST_CHANGED_CAPABILITY_SHAPE: shape::Shape = shape::Shape::Object(shape:
     family: "ListChangedCapability",
     members: &[shape::optional("listChanged", &shape::Shape::Boolean)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_PROMPTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -871,38 +994,44 @@ static LIST_PROMPTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Ob
         shape::required("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_PROMPTS_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListPromptsResult",
     family: "ListPromptsResult",
     members: &[
-        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\""),
-        shape::required(
-            "prompts",
-            &shape::Shape::Array(&PROMPT_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::defaulted("cacheScope", &CACHE_SCOPE_SHAPE, "\"private\""),
-        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE),
+        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\"")
+            .with(shape::Handling::Routine),
+        shape::required("prompts", &shape::Shape::Array(&PROMPT_SHAPE, shape::UNBOUNDED))
+            .with(shape::Handling::Items),
+        shape::defaulted("cacheScope", &CACHE_SCOPE_SHAPE, "\"private\"")
+            .with(shape::Handling::Routine),
+        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
         shape::defaulted(
-            "ttlMs",
-            &shape::Shape::Integer(shape::Bounds(Some(0.0), None)),
-            "0",
-        ),
+                "ttlMs",
+                &shape::Shape::Integer(shape::Bounds(Some(0.0), None)),
+                "0",
+            )
+            .with(shape::Handling::Routine),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_PROMPTS_RESULT_RESPONSE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListPromptsResultResponse",
     family: "ListPromptsResultResponse",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("result", &LIST_PROMPTS_RESULT_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCE_TEMPLATES_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -913,38 +1042,47 @@ static LIST_RESOURCE_TEMPLATES_REQUEST_SHAPE: shape::Shape = shape::Shape::Objec
         shape::required("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCE_TEMPLATES_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListResourceTemplatesResult",
     family: "ListResourceTemplatesResult",
     members: &[
-        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\""),
+        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\"")
+            .with(shape::Handling::Routine),
         shape::required(
-            "resourceTemplates",
-            &shape::Shape::Array(&RESOURCE_TEMPLATE_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::defaulted("cacheScope", &CACHE_SCOPE_SHAPE, "\"private\""),
-        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE),
+                "resourceTemplates",
+                &shape::Shape::Array(&RESOURCE_TEMPLATE_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
+        shape::defaulted("cacheScope", &CACHE_SCOPE_SHAPE, "\"private\"")
+            .with(shape::Handling::Routine),
+        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
         shape::defaulted(
-            "ttlMs",
-            &shape::Shape::Integer(shape::Bounds(Some(0.0), None)),
-            "0",
-        ),
+                "ttlMs",
+                &shape::Shape::Integer(shape::Bounds(Some(0.0), None)),
+                "0",
+            )
+            .with(shape::Handling::Routine),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCE_TEMPLATES_RESULT_RESPONSE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListResourceTemplatesResultResponse",
     family: "ListResourceTemplatesResultResponse",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("result", &LIST_RESOURCE_TEMPLATES_RESULT_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCES_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -955,38 +1093,47 @@ static LIST_RESOURCES_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::required("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCES_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListResourcesResult",
     family: "ListResourcesResult",
     members: &[
-        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\""),
+        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\"")
+            .with(shape::Handling::Routine),
         shape::required(
-            "resources",
-            &shape::Shape::Array(&RESOURCE_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::defaulted("cacheScope", &CACHE_SCOPE_SHAPE, "\"private\""),
-        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE),
+                "resources",
+                &shape::Shape::Array(&RESOURCE_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
+        shape::defaulted("cacheScope", &CACHE_SCOPE_SHAPE, "\"private\"")
+            .with(shape::Handling::Routine),
+        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
         shape::defaulted(
-            "ttlMs",
-            &shape::Shape::Integer(shape::Bounds(Some(0.0), None)),
-            "0",
-        ),
+                "ttlMs",
+                &shape::Shape::Integer(shape::Bounds(Some(0.0), None)),
+                "0",
+            )
+            .with(shape::Handling::Routine),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_RESOURCES_RESULT_RESPONSE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListResourcesResultResponse",
     family: "ListResourcesResultResponse",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("result", &LIST_RESOURCES_RESULT_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_ROOTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -997,22 +1144,28 @@ static LIST_ROOTS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::optional("params", &LIST_ROOTS_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_ROOTS_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListRootsRequestParams",
     family: "ListRootsRequestParams",
-    members: &[shape::optional("_meta", &shape::FREE_OBJECT)],
+    members: &[
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
+    ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_ROOTS_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListRootsResult",
     family: "ListRootsResult",
     members: &[
-        shape::required("roots", &shape::Shape::Array(&ROOT_SHAPE, shape::UNBOUNDED)),
+        shape::required("roots", &shape::Shape::Array(&ROOT_SHAPE, shape::UNBOUNDED))
+            .with(shape::Handling::Items),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_TOOLS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1023,35 +1176,44 @@ static LIST_TOOLS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::required("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_TOOLS_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListToolsResult",
     family: "ListToolsResult",
     members: &[
-        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\""),
-        shape::required("tools", &shape::Shape::Array(&TOOL_SHAPE, shape::UNBOUNDED)),
-        shape::defaulted("cacheScope", &CACHE_SCOPE_SHAPE, "\"private\""),
-        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE),
+        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\"")
+            .with(shape::Handling::Routine),
+        shape::required("tools", &shape::Shape::Array(&TOOL_SHAPE, shape::UNBOUNDED))
+            .with(shape::Handling::Items),
+        shape::defaulted("cacheScope", &CACHE_SCOPE_SHAPE, "\"private\"")
+            .with(shape::Handling::Routine),
+        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
         shape::defaulted(
-            "ttlMs",
-            &shape::Shape::Integer(shape::Bounds(Some(0.0), None)),
-            "0",
-        ),
+                "ttlMs",
+                &shape::Shape::Integer(shape::Bounds(Some(0.0), None)),
+                "0",
+            )
+            .with(shape::Handling::Routine),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_TOOLS_RESULT_RESPONSE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ListToolsResultResponse",
     family: "ListToolsResultResponse",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("result", &LIST_TOOLS_RESULT_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LOGGING_LEVEL_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -1066,6 +1228,7 @@ static LOGGING_MESSAGE_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(s
         shape::required("params", &LOGGING_MESSAGE_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LOGGING_MESSAGE_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1075,9 +1238,11 @@ static LOGGING_MESSAGE_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::O
         shape::required("data", &shape::Shape::Any),
         shape::required("level", &LOGGING_LEVEL_SHAPE),
         shape::optional("logger", &shape::STRING),
-        shape::optional("_meta", &NOTIFICATION_META_OBJECT_SHAPE),
+        shape::optional("_meta", &NOTIFICATION_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static METHOD_NOT_FOUND_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1089,6 +1254,7 @@ static METHOD_NOT_FOUND_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::optional("data", &shape::Shape::Any),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MISSING_REQUIRED_CLIENT_CAPABILITY_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1100,6 +1266,7 @@ static MISSING_REQUIRED_CLIENT_CAPABILITY_SHAPE: shape::Shape = shape::Shape::Ob
         shape::required("message", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MISSING_REQUIRED_CLIENT_CAPABILITY_DATA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1107,17 +1274,20 @@ static MISSING_REQUIRED_CLIENT_CAPABILITY_DATA_SHAPE: shape::Shape = shape::Shap
     family: "MissingRequiredClientCapabilityData",
     members: &[shape::required("requiredCapabilities", &CLIENT_CAPABILITIES_SHAPE)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MISSING_REQUIRED_CLIENT_CAPABILITY_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "MissingRequiredClientCapabilityError",
     family: "MissingRequiredClientCapabilityError",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("error", &MISSING_REQUIRED_CLIENT_CAPABILITY_SHAPE),
         shape::optional("id", &REQUEST_ID_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MODEL_HINT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1125,6 +1295,7 @@ static MODEL_HINT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     family: "ModelHint",
     members: &[shape::optional("name", &shape::STRING)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MODEL_PREFERENCES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1149,6 +1320,7 @@ static MODEL_PREFERENCES_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MULTI_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1177,6 +1349,7 @@ static NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("params", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static NOTIFICATION_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1228,16 +1401,22 @@ static NOTIFICATION_META_OBJECT_SHAPE: shape::Shape = shape::Shape::Object(shape
     name: "NotificationMetaObject",
     family: "NotificationMetaObject",
     members: &[
-        shape::optional("io.modelcontextprotocol/subscriptionId", &REQUEST_ID_SHAPE),
+        shape::optional("io.modelcontextprotocol/subscriptionId", &REQUEST_ID_SHAPE)
+            .with(shape::Handling::Routine),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "NotificationParams",
     family: "NotificationParams",
-    members: &[shape::optional("_meta", &NOTIFICATION_META_OBJECT_SHAPE)],
+    members: &[
+        shape::optional("_meta", &NOTIFICATION_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
+    ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static NUMBER_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1252,6 +1431,7 @@ static NUMBER_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static NUMBER_SCHEMA_TYPE_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -1262,33 +1442,40 @@ static PAGINATED_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
     name: "PaginatedRequest",
     family: "PaginatedRequest",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("method", &shape::STRING),
         shape::required("params", &PAGINATED_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PAGINATED_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "PaginatedRequestParams",
     family: "PaginatedRequestParams",
     members: &[
-        shape::required("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::required("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::optional("cursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PAGINATED_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "PaginatedResult",
     family: "PaginatedResult",
     members: &[
-        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\""),
-        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE),
+        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\"")
+            .with(shape::Handling::Routine),
+        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PARSE_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1300,6 +1487,7 @@ static PARSE_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("data", &shape::Shape::Any),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PRIMITIVE_SCHEMA_DEFINITION_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1346,6 +1534,7 @@ static PROGRESS_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::O
         shape::required("params", &PROGRESS_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROGRESS_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1355,10 +1544,12 @@ static PROGRESS_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(s
         shape::required("progress", &shape::NUMBER),
         shape::required("progressToken", &PROGRESS_TOKEN_SHAPE),
         shape::optional("message", &shape::STRING),
-        shape::optional("_meta", &NOTIFICATION_META_OBJECT_SHAPE),
+        shape::optional("_meta", &NOTIFICATION_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::optional("total", &shape::NUMBER),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROGRESS_TOKEN_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1379,10 +1570,11 @@ static PROMPT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         ),
         shape::optional("description", &shape::STRING),
         shape::optional("icons", &shape::Shape::Array(&ICON_SHAPE, shape::UNBOUNDED)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1395,6 +1587,7 @@ static PROMPT_ARGUMENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object 
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1408,6 +1601,7 @@ static PROMPT_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Obje
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1418,6 +1612,7 @@ static PROMPT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("role", &ROLE_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static PROMPT_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1429,6 +1624,7 @@ static PROMPT_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static READ_RESOURCE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1463,49 +1659,61 @@ static READ_RESOURCE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::O
         shape::required("params", &READ_RESOURCE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static READ_RESOURCE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ReadResourceRequestParams",
     family: "ReadResourceRequestParams",
     members: &[
-        shape::required("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::required("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::required("uri", &shape::STRING),
-        shape::optional("inputResponses", &shape::Shape::Map(&INPUT_RESPONSE_SHAPE)),
-        shape::optional("requestState", &shape::STRING),
+        shape::optional("inputResponses", &shape::Shape::Map(&INPUT_RESPONSE_SHAPE))
+            .with(shape::Handling::Essential),
+        shape::optional("requestState", &shape::STRING).with(shape::Handling::Essential),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static READ_RESOURCE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ReadResourceResult",
     family: "ReadResourceResult",
     members: &[
-        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\""),
+        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\"")
+            .with(shape::Handling::Routine),
         shape::required(
-            "contents",
-            &shape::Shape::Array(&READ_RESOURCE_CONTENT_SHAPE, shape::UNBOUNDED),
-        ),
-        shape::defaulted("cacheScope", &CACHE_SCOPE_SHAPE, "\"private\""),
-        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE),
+                "contents",
+                &shape::Shape::Array(&READ_RESOURCE_CONTENT_SHAPE, shape::UNBOUNDED),
+            )
+            .with(shape::Handling::Items),
+        shape::defaulted("cacheScope", &CACHE_SCOPE_SHAPE, "\"private\"")
+            .with(shape::Handling::Routine),
+        shape::optional("_meta", &RESULT_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::defaulted(
-            "ttlMs",
-            &shape::Shape::Integer(shape::Bounds(Some(0.0), None)),
-            "0",
-        ),
+                "ttlMs",
+                &shape::Shape::Integer(shape::Bounds(Some(0.0), None)),
+                "0",
+            )
+            .with(shape::Handling::Routine),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static READ_RESOURCE_RESULT_RESPONSE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ReadResourceResultResponse",
     family: "ReadResourceResultResponse",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("result", &READ_RESOURCE_OUTCOME_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1516,6 +1724,7 @@ static REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("params", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static REQUEST_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1563,22 +1772,30 @@ static REQUEST_META_OBJECT_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
     family: "RequestMetaObject",
     members: &[
         shape::required(
-            "io.modelcontextprotocol/clientCapabilities",
-            &CLIENT_CAPABILITIES_SHAPE,
-        ),
-        shape::required("io.modelcontextprotocol/protocolVersion", &shape::STRING),
-        shape::optional("io.modelcontextprotocol/clientInfo", &IMPLEMENTATION_SHAPE),
+                "io.modelcontextprotocol/clientCapabilities",
+                &CLIENT_CAPABILITIES_SHAPE,
+            )
+            .with(shape::Handling::Routine),
+        shape::required("io.modelcontextprotocol/protocolVersion", &shape::STRING)
+            .with(shape::Handling::Routine),
+        shape::optional("io.modelcontextprotocol/clientInfo", &IMPLEMENTATION_SHAPE)
+            .with(shape::Handling::Routine),
         shape::optional("io.modelcontextprotocol/logLevel", &LOGGING_LEVEL_SHAPE),
         shape::optional("progressToken", &PROGRESS_TOKEN_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::RequestMeta,
 });
 
 static REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "RequestParams",
     family: "RequestParams",
-    members: &[shape::required("_meta", &REQUEST_META_OBJECT_SHAPE)],
+    members: &[
+        shape::required("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
+    ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1590,12 +1807,13 @@ static RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
         shape::optional("description", &shape::STRING),
         shape::optional("icons", &shape::Shape::Array(&ICON_SHAPE, shape::UNBOUNDED)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("mimeType", &shape::STRING),
         shape::optional("size", &shape::INTEGER),
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1603,10 +1821,11 @@ static RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
     family: "ResourceContents",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("mimeType", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_LINK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1619,12 +1838,27 @@ static RESOURCE_LINK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
         shape::optional("description", &shape::STRING),
         shape::optional("icons", &shape::Shape::Array(&ICON_SHAPE, shape::UNBOUNDED)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("mimeType", &shape::STRING),
         shape::optional("size", &shape::INTEGER),
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::StandIns(
+        &[
+            shape::StandIn {
+                tag: "text",
+                keys: &["text", "type", "name", "uri"],
+                pieces: &[
+                    shape::Piece::Json("{\"type\":\"text\",\"text\":\""),
+                    shape::Piece::Content("name"),
+                    shape::Piece::Json(": "),
+                    shape::Piece::Content("uri"),
+                    shape::Piece::Json("\","),
+                ],
+            },
+        ],
+    ),
 });
 
 static RESOURCE_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1638,16 +1872,19 @@ static RESOURCE_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Ob
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "ResourceRequestParams",
     family: "ResourceRequestParams",
     members: &[
-        shape::required("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::required("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::required("uri", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_TEMPLATE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1659,11 +1896,12 @@ static RESOURCE_TEMPLATE_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
         shape::optional("description", &shape::STRING),
         shape::optional("icons", &shape::Shape::Array(&ICON_SHAPE, shape::UNBOUNDED)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("mimeType", &shape::STRING),
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_TEMPLATE_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1674,6 +1912,7 @@ static RESOURCE_TEMPLATE_REFERENCE_SHAPE: shape::Shape = shape::Shape::Object(sh
         shape::required("uri", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_UPDATED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1687,6 +1926,7 @@ static RESOURCE_UPDATED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(
         shape::required("params", &RESOURCE_UPDATED_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESOURCE_UPDATED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1694,23 +1934,24 @@ static RESOURCE_UPDATED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::
     family: "ResourceUpdatedNotificationParams",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &NOTIFICATION_META_OBJECT_SHAPE),
+        shape::optional("_meta", &NOTIFICATION_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GENERIC_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "GenericResult",
     family: "GenericResult",
     members: &[
-        shape::implied(
-            "resultType",
-            &shape::Shape::Kept(&shape::STRING),
-            "\"complete\"",
-        ),
-        shape::optional("_meta", &shape::Shape::Kept(&RESULT_META_OBJECT_SHAPE)),
+        shape::implied("resultType", &shape::Shape::Kept(&shape::STRING), "\"complete\"")
+            .with(shape::Handling::Routine),
+        shape::optional("_meta", &shape::Shape::Kept(&RESULT_META_OBJECT_SHAPE))
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static RESULT_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1769,9 +2010,11 @@ static RESULT_META_OBJECT_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
     name: "ResultMetaObject",
     family: "ResultMetaObject",
     members: &[
-        shape::optional("io.modelcontextprotocol/serverInfo", &IMPLEMENTATION_SHAPE),
+        shape::optional("io.modelcontextprotocol/serverInfo", &IMPLEMENTATION_SHAPE)
+            .with(shape::Handling::Routine),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static ROLE_SHAPE: shape::Shape = shape::Shape::Listed(&["assistant", "user"]);
@@ -1781,10 +2024,11 @@ static ROOT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     family: "Root",
     members: &[
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("name", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SAMPLING_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1793,9 +2037,10 @@ static SAMPLING_MESSAGE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
     members: &[
         shape::required("content", &CREATE_MESSAGE_CONTENT_SHAPE),
         shape::required("role", &ROLE_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SAMPLING_MESSAGE_CONTENT_BLOCK_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1817,13 +2062,15 @@ static SERVER_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
     members: &[
         shape::optional("completions", &shape::FREE_OBJECT),
         shape::optional("experimental", &shape::Shape::Map(&shape::FREE_OBJECT)),
-        shape::optional("extensions", &shape::Shape::Map(&shape::FREE_OBJECT)),
+        shape::optional("extensions", &shape::Shape::Map(&shape::FREE_OBJECT))
+            .with(shape::Handling::Kept),
         shape::optional("logging", &shape::FREE_OBJECT),
         shape::optional("prompts", &LIST_CHANGED_CAPABILITY_SHAPE),
         shape::optional("resources", &SERVER_CAPABILITIES_RESOURCES_SHAPE),
         shape::optional("tools", &LIST_CHANGED_CAPABILITY_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Capabilities,
 });
 
 static SERVER_CAPABILITIES_RESOURCES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1834,6 +2081,7 @@ static SERVER_CAPABILITIES_RESOURCES_SHAPE: shape::Shape = shape::Shape::Object(
         shape::optional("subscribe", &shape::Shape::Boolean),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SINGLE_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1867,6 +2115,7 @@ static STRING_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static STRING_SCHEMA_FORMAT_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -1886,6 +2135,7 @@ static SUBSCRIPTION_FILTER_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::optional("toolsListChanged", &shape::Shape::Boolean),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SUBSCRIPTIONS_ACKNOWLEDGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1899,6 +2149,7 @@ static SUBSCRIPTIONS_ACKNOWLEDGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shap
         shape::required("params", &SUBSCRIPTIONS_ACKNOWLEDGED_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SUBSCRIPTIONS_ACKNOWLEDGED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1906,9 +2157,11 @@ static SUBSCRIPTIONS_ACKNOWLEDGED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shap
     family: "SubscriptionsAcknowledgedNotificationParams",
     members: &[
         shape::required("notifications", &SUBSCRIPTION_FILTER_SHAPE),
-        shape::optional("_meta", &NOTIFICATION_META_OBJECT_SHAPE),
+        shape::optional("_meta", &NOTIFICATION_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SUBSCRIPTIONS_LISTEN_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1919,47 +2172,58 @@ static SUBSCRIPTIONS_LISTEN_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(s
         shape::required("params", &SUBSCRIPTIONS_LISTEN_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SUBSCRIPTIONS_LISTEN_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "SubscriptionsListenRequestParams",
     family: "SubscriptionsListenRequestParams",
     members: &[
-        shape::required("_meta", &REQUEST_META_OBJECT_SHAPE),
+        shape::required("_meta", &REQUEST_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
         shape::required("notifications", &SUBSCRIPTION_FILTER_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SUBSCRIPTIONS_LISTEN_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "SubscriptionsListenResult",
     family: "SubscriptionsListenResult",
     members: &[
-        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\""),
-        shape::required("_meta", &SUBSCRIPTIONS_LISTEN_RESULT_META_OBJECT_SHAPE),
+        shape::implied("resultType", &shape::Shape::Text("complete"), "\"complete\"")
+            .with(shape::Handling::Routine),
+        shape::required("_meta", &SUBSCRIPTIONS_LISTEN_RESULT_META_OBJECT_SHAPE)
+            .with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SUBSCRIPTIONS_LISTEN_RESULT_META_OBJECT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "SubscriptionsListenResultMetaObject",
     family: "SubscriptionsListenResultMetaObject",
     members: &[
-        shape::required("io.modelcontextprotocol/subscriptionId", &REQUEST_ID_SHAPE),
-        shape::optional("io.modelcontextprotocol/serverInfo", &IMPLEMENTATION_SHAPE),
+        shape::required("io.modelcontextprotocol/subscriptionId", &REQUEST_ID_SHAPE)
+            .with(shape::Handling::Routine),
+        shape::optional("io.modelcontextprotocol/serverInfo", &IMPLEMENTATION_SHAPE)
+            .with(shape::Handling::Routine),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SUBSCRIPTIONS_LISTEN_RESULT_RESPONSE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "SubscriptionsListenResultResponse",
     family: "SubscriptionsListenResultResponse",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("id", &REQUEST_ID_SHAPE),
         shape::required("result", &SUBSCRIPTIONS_LISTEN_RESULT_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TEXT_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1969,9 +2233,10 @@ static TEXT_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("type", &shape::Shape::Text("text")),
         shape::required("text", &shape::STRING),
         shape::optional("annotations", &ANNOTATIONS_SHAPE),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TEXT_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1980,10 +2245,11 @@ static TEXT_RESOURCE_CONTENTS_SHAPE: shape::Shape = shape::Shape::Object(shape::
     members: &[
         shape::required("text", &shape::STRING),
         shape::required("uri", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
         shape::optional("mimeType", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TITLED_MULTI_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2002,6 +2268,7 @@ static TITLED_MULTI_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Objec
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TITLED_MULTI_SELECT_ENUM_SCHEMA_ITEMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2014,6 +2281,7 @@ static TITLED_MULTI_SELECT_ENUM_SCHEMA_ITEMS_SHAPE: shape::Shape = shape::Shape:
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TITLED_SINGLE_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2030,6 +2298,7 @@ static TITLED_SINGLE_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Obje
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::TitledChoice,
 });
 
 static TOOL_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2045,11 +2314,13 @@ static TOOL_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("annotations", &TOOL_ANNOTATIONS_SHAPE),
         shape::optional("description", &shape::STRING),
         shape::optional("icons", &shape::Shape::Array(&ICON_SHAPE, shape::UNBOUNDED)),
-        shape::optional("_meta", &shape::FREE_OBJECT),
-        shape::optional("outputSchema", &TOOL_OUTPUT_SCHEMA_SHAPE),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
+        shape::optional("outputSchema", &TOOL_OUTPUT_SCHEMA_SHAPE)
+            .with(shape::Handling::Droppable),
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TOOL_ANNOTATIONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2063,6 +2334,7 @@ static TOOL_ANNOTATIONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TOOL_CHOICE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2070,6 +2342,7 @@ static TOOL_CHOICE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     family: "ToolChoice",
     members: &[shape::optional("mode", &TOOL_CHOICE_MODE_SHAPE)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TOOL_CHOICE_MODE_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -2085,6 +2358,7 @@ static TOOL_INPUT_SCHEMA_SHAPE: shape::Shape = shape::Shape::Kept(
             shape::optional("$schema", &shape::STRING),
         ],
         keeps_unknown: true,
+        meaning: shape::Meaning::FreeForm,
     }),
 );
 
@@ -2099,6 +2373,7 @@ static TOOL_LIST_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object
         shape::optional("params", &NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TOOL_OUTPUT_SCHEMA_SHAPE: shape::Shape = shape::Shape::Kept(
@@ -2107,6 +2382,7 @@ static TOOL_OUTPUT_SCHEMA_SHAPE: shape::Shape = shape::Shape::Kept(
         family: "ToolOutputSchema",
         members: &[shape::optional("$schema", &shape::STRING)],
         keeps_unknown: true,
+        meaning: shape::Meaning::FreeForm,
     }),
 );
 
@@ -2121,10 +2397,12 @@ static TOOL_RESULT_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         ),
         shape::required("toolUseId", &shape::STRING),
         shape::optional("isError", &shape::Shape::Boolean),
-        shape::optional("_meta", &shape::FREE_OBJECT),
-        shape::optional("structuredContent", &shape::Shape::Any),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
+        shape::optional("structuredContent", &shape::Shape::Any)
+            .with(shape::Handling::Structured),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TOOL_USE_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2135,9 +2413,10 @@ static TOOL_USE_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::required("id", &shape::STRING),
         shape::required("input", &shape::FREE_OBJECT),
         shape::required("name", &shape::STRING),
-        shape::optional("_meta", &shape::FREE_OBJECT),
+        shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UNSUPPORTED_PROTOCOL_VERSION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2149,6 +2428,7 @@ static UNSUPPORTED_PROTOCOL_VERSION_SHAPE: shape::Shape = shape::Shape::Object(s
         shape::required("message", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UNSUPPORTED_PROTOCOL_VERSION_DATA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2162,17 +2442,20 @@ static UNSUPPORTED_PROTOCOL_VERSION_DATA_SHAPE: shape::Shape = shape::Shape::Obj
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UNSUPPORTED_PROTOCOL_VERSION_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     name: "UnsupportedProtocolVersionError",
     family: "UnsupportedProtocolVersionError",
     members: &[
-        shape::required("jsonrpc", &shape::Shape::Text("2.0")),
+        shape::required("jsonrpc", &shape::Shape::Text("2.0"))
+            .with(shape::Handling::Routine),
         shape::required("error", &UNSUPPORTED_PROTOCOL_VERSION_SHAPE),
         shape::optional("id", &REQUEST_ID_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UNTITLED_MULTI_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2191,6 +2474,7 @@ static UNTITLED_MULTI_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Obj
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UNTITLED_MULTI_SELECT_ENUM_SCHEMA_ITEMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2201,6 +2485,7 @@ static UNTITLED_MULTI_SELECT_ENUM_SCHEMA_ITEMS_SHAPE: shape::Shape = shape::Shap
         shape::required("enum", &shape::Shape::Array(&shape::STRING, shape::UNBOUNDED)),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UNTITLED_SINGLE_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2214,6 +2499,7 @@ static UNTITLED_SINGLE_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Ob
         shape::optional("title", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CLIENT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {

@@ -96,10 +96,6 @@ fn what_cannot_be_said_is_an_error_that_names_the_path() {
         "/resultType"
     );
     assert_eq!(
-        unsayable::<v5::CallToolResult, v4::CallToolResult>(r#"{"structuredContent":[1]}"#),
-        "/structuredContent"
-    );
-    assert_eq!(
         unsayable::<v5::ElicitRequestParams, v3::ElicitRequestParams>(
             r#"{"mode":"url","message":"","url":""}"#
         ),
@@ -107,9 +103,9 @@ fn what_cannot_be_said_is_an_error_that_names_the_path() {
     );
     assert_eq!(
         unsayable::<v5::PrimitiveSchemaDefinition, v3::PrimitiveSchemaDefinition>(
-            r#"{"type":"string","oneOf":[]}"#
+            r#"{"type":"array","items":{"anyOf":[]}}"#
         ),
-        "/oneOf"
+        "/type"
     );
     assert_eq!(
         unsayable::<v4::ClientMessage, v5::ClientMessage>(
@@ -299,14 +295,11 @@ fn a_legacy_request_that_cannot_go_up_is_the_clients_fault() {
 
 #[test]
 fn a_result_in_a_message_never_turns_generic_to_get_through() {
-    let list = v5::CallToolResult::structured(&[1, 2]).unwrap();
-    let message = v5::ServerMessage::response(1, list);
-    for version in [v4::PROTOCOL_VERSION, v3::PROTOCOL_VERSION] {
-        assert_eq!(
-            version.encode(&message).unwrap_err().path(),
-            "/result/structuredContent"
-        );
-    }
+    let audio = v5::ServerMessage::response(1, v5::CallToolResult::audio("", ""));
+    assert_eq!(
+        v1::PROTOCOL_VERSION.encode(&audio).unwrap_err().path(),
+        "/result/content/0/type"
+    );
     assert_eq!(
         unsayable::<v4::ResultFromClient, v3::ResultFromClient>(
             r#"{"action":"accept","content":{"a":["x"]}}"#

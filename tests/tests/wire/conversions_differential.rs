@@ -1,27 +1,16 @@
 //! Every same-named definition across every pair of revisions, judged by the `jsonschema` crate.
 
-use std::sync::LazyLock;
-
 use fastrand::Rng;
-use mcp_wire::{ConvertError, Converted, Decode, LegacySession, v2025_11_25};
+use mcp_wire::{ConvertError, Converted, Decode};
 use serde_json::{Value, json};
 
 use crate::support::catalogue::revision;
 use crate::support::draw::{draw, remove};
 use crate::support::oracle::Oracle;
-use crate::support::{by_value, parsed, text};
+use crate::support::refusals::Refusal;
+use crate::support::{SESSION, by_value, parsed, text};
 
 type Conversion = fn(&str) -> Result<Converted<String>, ConvertError>;
-
-static SESSION: LazyLock<LegacySession> = LazyLock::new(|| {
-    use v2025_11_25::*;
-    let hello = InitializeRequestParams::new(
-        ClientCapabilities::new(),
-        Implementation::new("c", "1"),
-        PROTOCOL_VERSION,
-    );
-    LegacySession::new(hello).unwrap().value
-});
 
 fn as_text(converted: Converted<impl serde::Serialize>) -> Converted<String> {
     Converted {
@@ -55,27 +44,68 @@ const FILLED: &[&str] = &[
     "io.modelcontextprotocol/clientInfo",
 ];
 
-/// The members at which something can be unsayable, or that only one revision requires.
-const UNSAYABLE: &[&str] = &[
-    "type",
-    "method",
-    "mode",
-    "resultType",
-    "content",
-    "structuredContent",
-    "oneOf",
-    "items",
-    "action",
-    "task",
-    "tasks",
-    "elicitationId",
-    "requestId",
-    "id",
-    "jsonrpc",
-    "error",
-    "_meta",
-    "io.modelcontextprotocol~1serverInfo",
-];
+/// Whether the target requires a member that the source's schema does not have.
+fn never_converts(definition: &str, from: &str, to: &str) -> bool {
+    match definition {
+        "ElicitRequestURLParams" => from > to,
+        // This base type took in the envelope in 2025-11-25.
+        "PaginatedRequest" => from < "2025-11-25" && to >= "2025-11-25",
+        _ => false,
+    }
+}
+
+/// Says again, in the target's words, what the source says in a form that the target lacks.
+fn reworded(source: &Value, output: &Value) -> Value {
+    match (source, output) {
+        (Value::Array(blocks), Value::Object(_)) if blocks.len() == 1 => {
+            reworded(&blocks[0], output)
+        }
+        (Value::Array(items), _) => {
+            let items = items.iter().enumerate();
+            items
+                .map(|(at, item)| reworded(item, &output[at]))
+                .collect()
+        }
+        (Value::Object(members), _)
+            if output.get("enumNames").is_some() && members.contains_key("oneOf") =>
+        {
+            let mut members = members.clone();
+            let options = members.remove("oneOf").unwrap();
+            for (key, part) in [("enum", "const"), ("enumNames", "title")] {
+                let parts = options
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .map(|option| option[part].clone());
+                members.insert(key.to_owned(), parts.collect());
+            }
+            members.into()
+        }
+        (Value::Object(members), _) => {
+            let members = members.iter();
+            members
+                .map(|(key, value)| (key, reworded(value, &output[key])))
+                .collect()
+        }
+        _ => source.clone(),
+    }
+}
+
+/// `source` less what was dropped. A structured value that stood alone is a text block.
+fn without(source: &Value, dropped: &[String], output: &Value) -> Value {
+    let mut kept = source.clone();
+    for path in dropped {
+        let value = remove(&mut kept, path).unwrap_or_else(|| panic!("{path} is not in {source}"));
+        let content = path
+            .strip_suffix("/structuredContent")
+            .map(|owner| format!("{owner}/content"));
+        let content = content.and_then(|content| kept.pointer_mut(&content));
+        if let Some(content) = content.filter(|content| **content == json!([])) {
+            *content = json!([{"type": "text", "text": value.to_string()}]);
+        }
+    }
+    reworded(&kept, output)
+}
 
 /// Whether `bigger` is `smaller` with only filled defaults added.
 fn extends(bigger: &Value, smaller: &Value) -> bool {
@@ -105,35 +135,28 @@ fn is_handshake(value: &Value) -> bool {
 #[test]
 fn conversions_give_valid_values_and_list_all_that_they_lose() {
     let (mut rng, mut oracle) = (Rng::with_seed(5), Oracle::default());
-    let (mut converted, mut returned, mut refused) = (0, 0, 0);
+    let (mut converted, mut returned) = (0, 0);
     for &(definition, from, to, convert) in CONVERSIONS {
         let &(.., back) = CONVERSIONS
             .iter()
             .find(|other| (other.0, other.1, other.2) == (definition, to, from))
             .unwrap();
-        for _ in 0..12 {
+        let (before, mut tries) = (converted, 0);
+        // A type that is seldom sayable gets more draws, so that none can hide among the others.
+        while tries < 12 || (converted == before && tries < 200) {
+            tries += 1;
             let source = draw(revision(from), definition, &mut rng).value;
             let context = format!("{definition} from {from} to {to}: {source}");
             let Converted { value, dropped } = match convert(&source.to_string()) {
                 Ok(converted) => converted,
                 Err(error) => {
-                    let key = error.path().rsplit('/').next().unwrap();
-                    let is_value = source
-                        .pointer(error.path())
-                        .is_some_and(|found| found.is_array() || found.is_number());
-                    assert!(UNSAYABLE.contains(&key) || is_value, "{error}: {context}");
-                    refused += 1;
+                    let refusal = Refusal::new(&source, error.path(), from, to);
+                    assert!(refusal.row().is_some(), "{error}: {context}");
                     continue;
                 }
             };
             let mut output = parsed(&value);
-            let mut kept = source.clone();
-            for path in &dropped {
-                assert!(
-                    remove(&mut kept, path).is_some(),
-                    "{path} was never there: {context}"
-                );
-            }
+            let kept = without(&source, &dropped, &output);
             assert!(
                 is_handshake(&source) || extends(&output, &kept),
                 "{output} with {dropped:?} dropped: {context}"
@@ -142,7 +165,7 @@ fn conversions_give_valid_values_and_list_all_that_they_lose() {
                 let again = back(&value)
                     .unwrap_or_else(|error| panic!("{error} on the way back: {context}"));
                 assert!(
-                    extends(&parsed(&again.value), &source),
+                    extends(&parsed(&again.value), &reworded(&source, &output)),
                     "came back as {}: {context}",
                     again.value
                 );
@@ -167,9 +190,12 @@ fn conversions_give_valid_values_and_list_all_that_they_lose() {
             );
             converted += 1;
         }
+        let never = never_converts(definition, from, to);
+        assert_eq!(
+            converted == before,
+            never,
+            "{definition} from {from} to {to}"
+        );
     }
-    assert!(
-        converted > 9 * refused && returned > converted / 2,
-        "{converted} {returned} {refused}"
-    );
+    assert!(returned > converted / 2, "{converted} {returned}");
 }

@@ -6,6 +6,10 @@ mod batches;
 mod conversions;
 #[cfg(feature = "oracle")]
 mod conversions_differential;
+mod conversions_lines;
+mod conversions_meaning;
+#[cfg(feature = "oracle")]
+mod conversions_of_messages;
 #[cfg(feature = "oracle")]
 mod differential;
 mod envelope;

@@ -31,6 +31,7 @@ pub fn lower(flat: &Flat, config: &Config, revision: &str) -> Result<Revision, E
         name: revision.to_owned(),
         definitions: definitions.collect::<Result<_, Error>>()?,
         roles: flat.roles.clone(),
+        meanings: Default::default(),
         sides: flat
             .sides
             .iter()

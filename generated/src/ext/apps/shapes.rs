@@ -17,6 +17,7 @@ static MCP_UI_APP_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape:
         shape::optional("tools", <ListChangedCapability as shape::Shaped>::SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_CLIENT_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -29,6 +30,7 @@ static MCP_UI_CLIENT_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(sha
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_CONTAINER_DIMENSIONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -41,6 +43,7 @@ static MCP_UI_CONTAINER_DIMENSIONS_SHAPE: shape::Shape = shape::Shape::Object(sh
         shape::optional("width", &shape::NUMBER),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_DEVICE_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -51,6 +54,7 @@ static MCP_UI_DEVICE_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(sha
         shape::optional("touch", &shape::Shape::Boolean),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_DISPLAY_MODE_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -75,6 +79,7 @@ static MCP_UI_DOWNLOAD_FILE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(s
         shape::required("params", &MCP_UI_DOWNLOAD_FILE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_DOWNLOAD_FILE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -87,6 +92,7 @@ static MCP_UI_DOWNLOAD_FILE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::O
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_DOWNLOAD_FILE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -94,6 +100,7 @@ static MCP_UI_DOWNLOAD_FILE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(sh
     family: "McpUiDownloadFileResult",
     members: &[shape::optional("isError", &shape::Shape::Boolean)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_ENTRYPOINT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -101,6 +108,7 @@ static MCP_UI_ENTRYPOINT_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
     family: "McpUiEntrypoint",
     members: &[shape::required("type", &shape::STRING)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_GLOBAL_ENTRYPOINT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -108,6 +116,7 @@ static MCP_UI_GLOBAL_ENTRYPOINT_SHAPE: shape::Shape = shape::Shape::Object(shape
     family: "McpUiGlobalEntrypoint",
     members: &[shape::required("type", &shape::Shape::Text("global"))],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_HOST_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -133,6 +142,7 @@ static MCP_UI_HOST_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape
         shape::optional("viewState", &MCP_UI_HOST_CAPABILITIES_VIEW_STATE_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_HOST_CAPABILITIES_SAMPLING_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -140,6 +150,7 @@ static MCP_UI_HOST_CAPABILITIES_SAMPLING_SHAPE: shape::Shape = shape::Shape::Obj
     family: "McpUiHostCapabilitiesSampling",
     members: &[shape::optional("tools", &shape::FREE_OBJECT)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_HOST_CAPABILITIES_SANDBOX_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -150,6 +161,7 @@ static MCP_UI_HOST_CAPABILITIES_SANDBOX_SHAPE: shape::Shape = shape::Shape::Obje
         shape::optional("permissions", &MCP_UI_RESOURCE_PERMISSIONS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_HOST_CAPABILITIES_VIEW_STATE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -160,6 +172,7 @@ static MCP_UI_HOST_CAPABILITIES_VIEW_STATE_SHAPE: shape::Shape = shape::Shape::O
         shape::optional("readOnly", &shape::Shape::Boolean),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_HOST_CONTEXT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -184,6 +197,7 @@ static MCP_UI_HOST_CONTEXT_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::optional("viewState", &shape::Shape::Nullable(&shape::FREE_OBJECT)),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_HOST_CONTEXT_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -197,6 +211,7 @@ static MCP_UI_HOST_CONTEXT_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Sha
         shape::required("params", &MCP_UI_HOST_CONTEXT_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_HOST_CSS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -204,6 +219,7 @@ static MCP_UI_HOST_CSS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object 
     family: "McpUiHostCss",
     members: &[shape::optional("fonts", &shape::STRING)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_HOST_STYLES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -214,6 +230,7 @@ static MCP_UI_HOST_STYLES_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::optional("variables", &shape::Shape::Map(&shape::STRING)),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_INITIALIZE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -224,6 +241,7 @@ static MCP_UI_INITIALIZE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shap
         shape::required("params", &MCP_UI_INITIALIZE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_INITIALIZE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -235,6 +253,7 @@ static MCP_UI_INITIALIZE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Obje
         shape::required("protocolVersion", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_INITIALIZE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -247,6 +266,7 @@ static MCP_UI_INITIALIZE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape
         shape::required("protocolVersion", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_INITIALIZED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -257,6 +277,7 @@ static MCP_UI_INITIALIZED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Objec
         shape::optional("params", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_MESSAGE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -267,6 +288,7 @@ static MCP_UI_MESSAGE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::
         shape::required("params", &MCP_UI_MESSAGE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_MESSAGE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -283,6 +305,7 @@ static MCP_UI_MESSAGE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_MESSAGE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -290,6 +313,7 @@ static MCP_UI_MESSAGE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::O
     family: "McpUiMessageResult",
     members: &[shape::optional("isError", &shape::Shape::Boolean)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_OPEN_LINK_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -300,6 +324,7 @@ static MCP_UI_OPEN_LINK_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape
         shape::required("params", &MCP_UI_OPEN_LINK_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_OPEN_LINK_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -307,6 +332,7 @@ static MCP_UI_OPEN_LINK_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Objec
     family: "McpUiOpenLinkRequestParams",
     members: &[shape::required("url", &shape::STRING)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_OPEN_LINK_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -314,6 +340,7 @@ static MCP_UI_OPEN_LINK_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape:
     family: "McpUiOpenLinkResult",
     members: &[shape::optional("isError", &shape::Shape::Boolean)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_PLATFORM_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -328,6 +355,7 @@ static MCP_UI_REQUEST_DISPLAY_MODE_REQUEST_SHAPE: shape::Shape = shape::Shape::O
         shape::required("params", &MCP_UI_REQUEST_DISPLAY_MODE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_REQUEST_DISPLAY_MODE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -335,6 +363,7 @@ static MCP_UI_REQUEST_DISPLAY_MODE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::S
     family: "McpUiRequestDisplayModeRequestParams",
     members: &[shape::required("mode", &MCP_UI_DISPLAY_MODE_SHAPE)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_REQUEST_DISPLAY_MODE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -342,6 +371,7 @@ static MCP_UI_REQUEST_DISPLAY_MODE_RESULT_SHAPE: shape::Shape = shape::Shape::Ob
     family: "McpUiRequestDisplayModeResult",
     members: &[shape::required("mode", &MCP_UI_DISPLAY_MODE_SHAPE)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_REQUEST_TEARDOWN_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -355,6 +385,7 @@ static MCP_UI_REQUEST_TEARDOWN_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::
         shape::optional("params", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_RESOURCE_CSP_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -379,6 +410,7 @@ static MCP_UI_RESOURCE_CSP_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_RESOURCE_META_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -396,6 +428,7 @@ static MCP_UI_RESOURCE_META_SHAPE: shape::Shape = shape::Shape::Object(shape::Ob
         shape::optional("prefersBorder", &shape::Shape::Boolean),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_RESOURCE_PERMISSIONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -408,6 +441,7 @@ static MCP_UI_RESOURCE_PERMISSIONS_SHAPE: shape::Shape = shape::Shape::Object(sh
         shape::optional("microphone", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_RESOURCE_TEARDOWN_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -418,6 +452,7 @@ static MCP_UI_RESOURCE_TEARDOWN_REQUEST_SHAPE: shape::Shape = shape::Shape::Obje
         shape::required("params", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_RESOURCE_TEARDOWN_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -425,6 +460,7 @@ static MCP_UI_RESOURCE_TEARDOWN_RESULT_SHAPE: shape::Shape = shape::Shape::Objec
     family: "McpUiResourceTeardownResult",
     members: &[],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_SAFE_AREA_INSETS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -437,6 +473,7 @@ static MCP_UI_SAFE_AREA_INSETS_SHAPE: shape::Shape = shape::Shape::Object(shape:
         shape::required("top", &shape::NUMBER),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_SANDBOX_PROXY_READY_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -450,6 +487,7 @@ static MCP_UI_SANDBOX_PROXY_READY_NOTIFICATION_SHAPE: shape::Shape = shape::Shap
         shape::required("params", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_SANDBOX_RESOURCE_READY_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -466,6 +504,7 @@ static MCP_UI_SANDBOX_RESOURCE_READY_NOTIFICATION_SHAPE: shape::Shape = shape::S
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_SANDBOX_RESOURCE_READY_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -478,6 +517,7 @@ static MCP_UI_SANDBOX_RESOURCE_READY_NOTIFICATION_PARAMS_SHAPE: shape::Shape = s
         shape::optional("sandbox", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_SET_VIEW_STATE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -488,6 +528,7 @@ static MCP_UI_SET_VIEW_STATE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(
         shape::required("params", &MCP_UI_SET_VIEW_STATE_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_SET_VIEW_STATE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -495,6 +536,7 @@ static MCP_UI_SET_VIEW_STATE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::
     family: "McpUiSetViewStateRequestParams",
     members: &[shape::required("state", &shape::Shape::Nullable(&shape::FREE_OBJECT))],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_SET_VIEW_STATE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -502,6 +544,7 @@ static MCP_UI_SET_VIEW_STATE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(s
     family: "McpUiSetViewStateResult",
     members: &[],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_SIZE_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -512,6 +555,7 @@ static MCP_UI_SIZE_CHANGED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Obje
         shape::required("params", &MCP_UI_SIZE_CHANGED_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_SIZE_CHANGED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -522,6 +566,7 @@ static MCP_UI_SIZE_CHANGED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shap
         shape::optional("width", &shape::NUMBER),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_STYLE_VARIABLE_KEY_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -617,6 +662,7 @@ static MCP_UI_SUPPORTED_CONTENT_BLOCK_MODALITIES_SHAPE: shape::Shape = shape::Sh
         shape::optional("text", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_THEME_SHAPE: shape::Shape = shape::Shape::Listed(&["light", "dark"]);
@@ -626,6 +672,7 @@ static MCP_UI_THREAD_ENTRYPOINT_SHAPE: shape::Shape = shape::Shape::Object(shape
     family: "McpUiThreadEntrypoint",
     members: &[shape::required("type", &shape::Shape::Text("thread"))],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_TOOL_CANCELLED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -639,6 +686,7 @@ static MCP_UI_TOOL_CANCELLED_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Ob
         shape::required("params", &MCP_UI_TOOL_CANCELLED_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_TOOL_CANCELLED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -646,6 +694,7 @@ static MCP_UI_TOOL_CANCELLED_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Sh
     family: "McpUiToolCancelledNotificationParams",
     members: &[shape::optional("reason", &shape::STRING)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_TOOL_INFO_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -656,6 +705,7 @@ static MCP_UI_TOOL_INFO_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::optional("id", <RequestId as shape::Shaped>::SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_TOOL_INPUT_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -666,6 +716,7 @@ static MCP_UI_TOOL_INPUT_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object
         shape::required("params", &MCP_UI_TOOL_INPUT_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_TOOL_INPUT_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -673,6 +724,7 @@ static MCP_UI_TOOL_INPUT_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape:
     family: "McpUiToolInputNotificationParams",
     members: &[shape::optional("arguments", &shape::FREE_OBJECT)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_TOOL_INPUT_PARTIAL_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -686,6 +738,7 @@ static MCP_UI_TOOL_INPUT_PARTIAL_NOTIFICATION_SHAPE: shape::Shape = shape::Shape
         shape::required("params", &MCP_UI_TOOL_INPUT_PARTIAL_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_TOOL_INPUT_PARTIAL_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -693,6 +746,7 @@ static MCP_UI_TOOL_INPUT_PARTIAL_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape
     family: "McpUiToolInputPartialNotificationParams",
     members: &[shape::optional("arguments", &shape::FREE_OBJECT)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_TOOL_META_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -710,6 +764,7 @@ static MCP_UI_TOOL_META_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_TOOL_RESULT_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -720,6 +775,7 @@ static MCP_UI_TOOL_RESULT_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Objec
         shape::required("params", &MCP_UI_TOOL_RESULT_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_TOOL_RESULT_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -739,6 +795,7 @@ static MCP_UI_TOOL_RESULT_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape
         shape::optional("structuredContent", &shape::Shape::Any),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_TOOL_VISIBILITY_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -753,6 +810,7 @@ static MCP_UI_UPDATE_MODEL_CONTEXT_REQUEST_SHAPE: shape::Shape = shape::Shape::O
         shape::required("params", &MCP_UI_UPDATE_MODEL_CONTEXT_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_UPDATE_MODEL_CONTEXT_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -769,6 +827,7 @@ static MCP_UI_UPDATE_MODEL_CONTEXT_REQUEST_PARAMS_SHAPE: shape::Shape = shape::S
         shape::optional("structuredContent", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static MCP_UI_UPDATE_MODEL_CONTEXT_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -776,6 +835,7 @@ static MCP_UI_UPDATE_MODEL_CONTEXT_RESULT_SHAPE: shape::Shape = shape::Shape::Ob
     family: "McpUiUpdateModelContextResult",
     members: &[],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 impl shape::Shaped for McpUiAppCapabilities {

@@ -15,6 +15,7 @@ static GET_SKILL_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("params", &GET_SKILL_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_SKILL_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -25,6 +26,7 @@ static GET_SKILL_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape
         shape::required("uri", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_SKILL_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -46,6 +48,7 @@ static GET_SKILL_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_SKILLS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -56,6 +59,7 @@ static LIST_SKILLS_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::required("params", <PaginatedRequestParams as shape::Shaped>::SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static LIST_SKILLS_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -78,6 +82,7 @@ static LIST_SKILLS_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static READ_RESOURCE_DIRECTORY_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -88,6 +93,7 @@ static READ_RESOURCE_DIRECTORY_REQUEST_SHAPE: shape::Shape = shape::Shape::Objec
         shape::required("params", &READ_RESOURCE_DIRECTORY_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static READ_RESOURCE_DIRECTORY_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -99,6 +105,7 @@ static READ_RESOURCE_DIRECTORY_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape
         shape::optional("cursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static READ_RESOURCE_DIRECTORY_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -114,6 +121,7 @@ static READ_RESOURCE_DIRECTORY_RESULT_SHAPE: shape::Shape = shape::Shape::Object
         shape::optional("nextCursor", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SKILL_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -125,6 +133,7 @@ static SKILL_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("uri", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SKILL_FRONTMATTER_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -135,6 +144,7 @@ static SKILL_FRONTMATTER_SHAPE: shape::Shape = shape::Shape::Object(shape::Objec
         shape::required("name", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SKILL_RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -146,6 +156,7 @@ static SKILL_RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::required("uri", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static SKILL_RESOURCES_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -167,6 +178,7 @@ static SKILLS_EXTENSION_CAPABILITY_SHAPE: shape::Shape = shape::Shape::Object(sh
     family: "SkillsExtensionCapability",
     members: &[shape::optional("directoryRead", &shape::Shape::Boolean)],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 impl shape::Shaped for DynamicResources {

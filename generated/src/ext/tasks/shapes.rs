@@ -36,6 +36,7 @@ static CANCEL_TASK_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::required("params", &CANCEL_TASK_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CANCEL_TASK_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -46,6 +47,7 @@ static CANCEL_TASK_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(sha
         shape::optional("_meta", <RequestMetaObject as shape::Shaped>::SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CANCEL_TASK_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -56,6 +58,7 @@ static CANCEL_TASK_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::optional("_meta", <ResultMetaObject as shape::Shaped>::SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CANCELLED_TASK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -71,6 +74,7 @@ static CANCELLED_TASK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("statusMessage", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static COMPLETED_TASK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -87,6 +91,7 @@ static COMPLETED_TASK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("statusMessage", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static CREATE_TASK_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -104,6 +109,7 @@ static CREATE_TASK_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::optional("statusMessage", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static DETAILED_TASK_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -133,6 +139,7 @@ static FAILED_TASK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("statusMessage", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_TASK_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -143,6 +150,7 @@ static GET_TASK_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
         shape::required("params", &GET_TASK_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_TASK_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -153,6 +161,7 @@ static GET_TASK_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape:
         shape::optional("_meta", <RequestMetaObject as shape::Shaped>::SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static GET_TASK_RESULT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -180,6 +189,7 @@ static GET_TASK_RESULT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
                     shape::optional("_meta", <ResultMetaObject as shape::Shaped>::SHAPE),
                 ],
                 keeps_unknown: true,
+                meaning: shape::Meaning::Plain,
             }),
         ),
         shape::arm(
@@ -208,6 +218,7 @@ static GET_TASK_RESULT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
                     shape::optional("_meta", <ResultMetaObject as shape::Shaped>::SHAPE),
                 ],
                 keeps_unknown: true,
+                meaning: shape::Meaning::Plain,
             }),
         ),
         shape::arm(
@@ -233,6 +244,7 @@ static GET_TASK_RESULT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
                     shape::optional("_meta", <ResultMetaObject as shape::Shaped>::SHAPE),
                 ],
                 keeps_unknown: true,
+                meaning: shape::Meaning::Plain,
             }),
         ),
         shape::arm(
@@ -258,6 +270,7 @@ static GET_TASK_RESULT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
                     shape::optional("_meta", <ResultMetaObject as shape::Shaped>::SHAPE),
                 ],
                 keeps_unknown: true,
+                meaning: shape::Meaning::Plain,
             }),
         ),
         shape::arm(
@@ -282,6 +295,7 @@ static GET_TASK_RESULT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
                     shape::optional("_meta", <ResultMetaObject as shape::Shaped>::SHAPE),
                 ],
                 keeps_unknown: true,
+                meaning: shape::Meaning::Plain,
             }),
         ),
     ],
@@ -306,6 +320,7 @@ static INPUT_REQUIRED_TASK_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::optional("statusMessage", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TASK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -321,6 +336,7 @@ static TASK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("statusMessage", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TASK_STATUS_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -335,6 +351,7 @@ static TASK_STATUS_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape
         shape::required("params", &TASK_STATUS_NOTIFICATION_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TASK_STATUS_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -360,6 +377,7 @@ static TASK_STATUS_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Union
                     ),
                 ],
                 keeps_unknown: true,
+                meaning: shape::Meaning::Plain,
             }),
         ),
         shape::arm(
@@ -386,6 +404,7 @@ static TASK_STATUS_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Union
                     ),
                 ],
                 keeps_unknown: true,
+                meaning: shape::Meaning::Plain,
             }),
         ),
         shape::arm(
@@ -409,6 +428,7 @@ static TASK_STATUS_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Union
                     ),
                 ],
                 keeps_unknown: true,
+                meaning: shape::Meaning::Plain,
             }),
         ),
         shape::arm(
@@ -432,6 +452,7 @@ static TASK_STATUS_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Union
                     ),
                 ],
                 keeps_unknown: true,
+                meaning: shape::Meaning::Plain,
             }),
         ),
         shape::arm(
@@ -454,6 +475,7 @@ static TASK_STATUS_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Union
                     ),
                 ],
                 keeps_unknown: true,
+                meaning: shape::Meaning::Plain,
             }),
         ),
     ],
@@ -471,6 +493,7 @@ static TASK_SUBSCRIPTION_ACKNOWLEDGED_NOTIFICATIONS_SHAPE: shape::Shape = shape:
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TASK_SUBSCRIPTION_NOTIFICATIONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -483,6 +506,7 @@ static TASK_SUBSCRIPTION_NOTIFICATIONS_SHAPE: shape::Shape = shape::Shape::Objec
         ),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static TASKS_EXTENSION_CAPABILITY_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -490,6 +514,7 @@ static TASKS_EXTENSION_CAPABILITY_SHAPE: shape::Shape = shape::Shape::Object(sha
     family: "TasksExtensionCapability",
     members: &[],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UPDATE_TASK_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -500,6 +525,7 @@ static UPDATE_TASK_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::required("params", &UPDATE_TASK_REQUEST_PARAMS_SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UPDATE_TASK_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -514,6 +540,7 @@ static UPDATE_TASK_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(sha
         shape::optional("_meta", <RequestMetaObject as shape::Shaped>::SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static UPDATE_TASK_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -524,6 +551,7 @@ static UPDATE_TASK_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
         shape::optional("_meta", <ResultMetaObject as shape::Shaped>::SHAPE),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 static WORKING_TASK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -539,6 +567,7 @@ static WORKING_TASK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
         shape::optional("statusMessage", &shape::STRING),
     ],
     keeps_unknown: true,
+    meaning: shape::Meaning::Plain,
 });
 
 impl shape::Shaped for AugmentedCallToolOutcome {

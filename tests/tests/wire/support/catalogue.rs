@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::sync::LazyLock;
 
+use mcp_wire::{Conversion, ConvertError, Converter, ProtocolVersion};
 use mcp_wire::{Decode, DecodeError, McpRequest, Validate};
 use serde::Serialize;
 use serde_json::Value;
@@ -36,6 +37,10 @@ impl Decoded {
 
 pub type Decoding = fn(&str) -> Result<Decoded, DecodeError>;
 
+/// Decodes a whole message, then encodes it for another revision.
+pub type Encoding = fn(&str, Converter<'_>, &ProtocolVersion) -> Result<Encoded, DecodeError>;
+pub type Encoded = Result<Conversion<String>, ConvertError>;
+
 pub struct Revision {
     pub name: &'static str,
     /// With its errata.
@@ -45,6 +50,8 @@ pub struct Revision {
     pub responses: BTreeMap<&'static str, Decoding>,
     pub client: Decoding,
     pub server: Decoding,
+    pub encode_client: Encoding,
+    pub encode_server: Encoding,
 }
 
 impl Revision {
@@ -98,6 +105,12 @@ macro_rules! revision {
             responses: $requests.into(),
             client: decode::<mcp_wire::$module::ClientMessage>,
             server: decode::<mcp_wire::$module::ServerMessage>,
+            encode_client: |text, converter, to| {
+                Ok(converter.encode(&mcp_wire::$module::ClientMessage::from_json(text)?, to))
+            },
+            encode_server: |text, converter, to| {
+                Ok(converter.encode(&mcp_wire::$module::ServerMessage::from_json(text)?, to))
+            },
         }
     };
 }

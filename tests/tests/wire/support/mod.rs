@@ -3,12 +3,28 @@ pub mod catalogue;
 pub mod draw;
 #[cfg(feature = "oracle")]
 pub mod oracle;
+#[cfg(feature = "oracle")]
+pub mod refusals;
 
+use std::sync::LazyLock;
+
+use mcp_wire::LegacySession;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 /// What a modern request's `_meta` must hold.
 pub const META: &str = r#""_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}"#;
+
+/// The session of a client `c` that has no capabilities.
+pub static SESSION: LazyLock<LegacySession> = LazyLock::new(|| {
+    use mcp_wire::v2025_11_25::*;
+    let hello = InitializeRequestParams::new(
+        ClientCapabilities::new(),
+        Implementation::new("c", "1"),
+        PROTOCOL_VERSION,
+    );
+    LegacySession::new(hello).unwrap().value
+});
 
 /// A request with id 7 that is valid in every revision if `members` are.
 pub fn request(method: &str, members: &str) -> String {

@@ -1,0 +1,184 @@
+//! What conversions need: which types convert to each other, and each revision's tables.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Literal as Token, TokenStream};
+use quote::{format_ident, quote};
+
+use super::docs;
+use super::module::version;
+use super::shapes::shaped;
+use super::tokens::{ident, named};
+use crate::model::{Definition, Kind, Meaning, Revision, Sender, Side, Struct, Type};
+
+/// The markers, and the way from a version at run time to its tables.
+pub fn markers(revisions: &[Revision]) -> TokenStream {
+    let families = revisions.iter().flat_map(shaped).map(|(_, family)| family);
+    let messages = [Sender::Client, Sender::Server].map(|sender| format!("{sender}Message"));
+    let families: BTreeSet<String> = families.chain(messages).collect();
+    let markers = families.iter().map(|family| {
+        let docs = docs::own(&format!("The family of {}.", docs::code(family)));
+        let family = ident(family);
+        quote!(#docs #[derive(Debug)] pub enum #family {})
+    });
+    let arms = revisions
+        .iter()
+        .filter(|revision| has_tables(revision))
+        .map(|revision| {
+            let (feature, version) = (revision.feature(), version(revision));
+            let module = format_ident!("v{feature}");
+            quote! {
+                #[cfg(feature = #feature)]
+                crate::message::ProtocolVersion::#version => Some(&crate::#module::families::TABLES)
+            }
+        });
+    quote! {
+        //! One marker for each family of types that convert to each other, for bounds such as
+        //! `Convertible<Family = family::Tool>`.
+        //!
+        //! A family has the name of its types. An `…Outcome` is of its result's family,
+        //! `DiscoverResult` of `InitializeResult`'s and `InputResponse` of `ResultFromClient`'s.
+        #(#markers)*
+        impl super::tables::Tables {
+            pub(super) fn find(version: &crate::message::ProtocolVersion) -> Option<&'static Self> {
+                match version {
+                    #(#arms,)*
+                    _ => None,
+                }
+            }
+        }
+    }
+}
+
+/// A revision's `families.rs`.
+pub fn emit(revision: &Revision) -> TokenStream {
+    let impls = shaped(revision).map(|(name, family)| {
+        let mut senders = revision.sides.iter().map(|side| side.sender.to_string());
+        let sender = senders.find(|sender| name == format!("{sender}Message")).map(|sender| {
+            let sender = ident(&sender);
+            quote!(const SENDER: Option<convert::tables::Sender> = Some(convert::tables::Sender::#sender);)
+        });
+        let (name, family) = (ident(&name), ident(&family));
+        quote! {
+            impl convert::Convertible for #name {
+                type Family = family::#family;
+                const VERSION: ProtocolVersion = PROTOCOL_VERSION;
+                #sender
+            }
+        }
+    });
+    let payloads = revision.sides.iter().map(payload_family);
+    let tables = tables(revision);
+    quote! {
+        //! Types of one family convert to each other, whatever their revisions.
+        use super::*;
+        use crate::convert::{self, family};
+        use crate::shape::{self, Shaped};
+        #tables
+        #(#impls)*
+        #(#payloads)*
+    }
+}
+
+fn has_tables(revision: &Revision) -> bool {
+    tables(revision).is_some()
+}
+
+fn meaning<'a>(revision: &'a Revision, meaning: &Meaning) -> Option<(&'a Definition, &'a Struct)> {
+    revision.definitions.values().find_map(|definition| {
+        let found = revision.meanings.objects.get(&definition.rust_name);
+        match &definition.kind {
+            Kind::Struct(body) if found == Some(meaning) => Some((definition, body)),
+            _ => None,
+        }
+    })
+}
+
+fn tables(revision: &Revision) -> Option<TokenStream> {
+    let side = |sender| {
+        let side = revision.sides.iter().find(|side| side.sender == sender)?;
+        let [requests, notifications, results] =
+            [&side.requests, &side.notifications, &side.results].map(|name| ident(name));
+        let message = format_ident!("{}Message", side.sender.to_string());
+        Some(quote! {
+            convert::tables::Side {
+                requests: #requests::SHAPE,
+                notifications: #notifications::SHAPE,
+                results: #results::SHAPE,
+                mend: convert::tables::mend::<#message>,
+            }
+        })
+    };
+    let (client, server) = (side(Sender::Client)?, side(Sender::Server)?);
+    let mut names = revision.definitions.keys();
+    let generic = names.find(|name| revision.is_generic_result(&Type::Named((*name).clone())))?;
+    let generic = named(revision, generic);
+    let answers = revision.generated().filter_map(|definition| {
+        let Kind::Struct(body) = &definition.kind else {
+            return None;
+        };
+        let (method, result) = (body.method()?, named(revision, body.result.as_ref()?));
+        Some(quote!(convert::tables::answer::<#result>(#method)))
+    });
+    let params = match meaning(revision, &Meaning::RequestParams) {
+        Some((definition, body)) => {
+            let params = ident(&definition.rust_name);
+            match body.fields.iter().any(|field| field.is_argument()) {
+                true => quote!(shape::required("params", #params::SHAPE)),
+                false => quote!(shape::optional("params", #params::SHAPE)),
+            }
+        }
+        None => quote!(shape::optional("params", &shape::FREE_OBJECT)),
+    };
+    let error_needs_id = meaning(revision, &Meaning::ErrorResponse)
+        .and_then(|(_, body)| body.field("id"))
+        .is_some_and(|id| id.is_argument());
+    let retired = revision.meanings.retired_codes.iter().map(|&(code, now)| {
+        let code = Token::i64_unsuffixed(code);
+        let now = now
+            .map(Token::i64_unsuffixed)
+            .map_or(quote!(None), |now| quote!(Some(#now)));
+        quote!((#code, #now))
+    });
+    Some(quote! {
+        pub static TABLES: convert::tables::Tables = convert::tables::Tables {
+            version: PROTOCOL_VERSION,
+            client: #client,
+            server: #server,
+            answers: &[#(#answers),*],
+            custom_answer: convert::tables::answer::<#generic>(""),
+            custom_request: &shape::Object::plain("", &[shape::required("method", &shape::STRING), #params]),
+            error_needs_id: #error_needs_id,
+            retired_codes: &[#(#retired),*],
+        };
+    })
+}
+
+fn payload_family(side: &Side) -> TokenStream {
+    let sender = side.sender.to_string();
+    let (payload, message) = (
+        format_ident!("MessageFrom{sender}"),
+        format_ident!("{sender}Message"),
+    );
+    let unions = [&side.requests, &side.notifications, &side.results].map(|name| ident(name));
+    let parts = ["Requests", "Notifications", "Results"].map(ident);
+    quote! {
+        impl convert::payload::Payload for #payload {
+            type Sender = family::#message;
+            #(type #parts = #unions;)*
+        }
+        impl<P: convert::payload::Payload<Sender = family::#message>> ConvertTo<P> for &#payload {
+            fn convert(self) -> Result<Converted<P>, ConvertError> {
+                match self {
+                    #(#payload::#unions(value) => convert::payload::variant::<_, P::#parts, P>(value),)*
+                    #payload::Error(error) => convert::payload::error(error, &PROTOCOL_VERSION),
+                }
+            }
+        }
+        impl<P: convert::payload::Payload<Sender = family::#message>> ConvertTo<P> for #payload {
+            fn convert(self) -> Result<Converted<P>, ConvertError> {
+                (&self).convert()
+            }
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! The envelope, and which shapes its payload has.
+
+use super::objects::{Pair, Tally};
+use super::{Halt, Rewrite, Step, Trust};
+use crate::convert::tables::Sender;
+use crate::message::RpcError;
+use crate::shape::{
+    Cursor, FREE_OBJECT, Key, Object, Path, STRING, Shape, Shaped, is_short_integer, optional,
+    required,
+};
+
+/// A call whose method the revision lacks.
+static CUSTOM: Object = Object::plain(
+    "",
+    &[
+        required("method", &STRING),
+        optional("params", &FREE_OBJECT),
+    ],
+);
+
+const JSONRPC: u8 = 1;
+const ID: u8 = 2;
+const METHOD: u8 = 4;
+const PARAMS: u8 = 8;
+const RESULT: u8 = 16;
+const ERROR: u8 = 32;
+
+#[derive(Clone, Copy)]
+struct Call {
+    pair: Pair<'static>,
+    trust: Trust,
+    is_request: bool,
+}
+
+/// JSON-RPC gives an error whose request is not known the id `null`. Later revisions leave it out.
+pub fn add_missing_id(message: &mut String) {
+    let mut keys = Cursor::new(message).members().map(|(key, _)| key);
+    if !keys.any(|key| key.is("id") || key.is("method")) {
+        message.pop();
+        message.push_str(r#","id":null}"#);
+    }
+}
+
+fn call_named(calls: &Shape, method: &str) -> Option<&'static Object> {
+    let Shape::Union(union) = calls else {
+        return None;
+    };
+    let arm = union.arms.iter().find(|arm| arm.tags.contains(&method))?;
+    arm.shape.as_object()
+}
+
+impl Rewrite<'_> {
+    /// A whole message. Without a sender it must be a response.
+    pub(super) fn message(&mut self, json: &mut Cursor<'_>, sender: Option<Sender>) -> Step {
+        let (start, mut met, mut call, mut tally) = (*json, 0, None, Tally::default());
+        if json.peek() != b'{' {
+            return Err(Halt::Unclean);
+        }
+        json.enter()?;
+        self.out.push('{');
+        while let Some(key) = json.next_key()? {
+            let part = match key.spelling() {
+                b"jsonrpc" => JSONRPC,
+                b"id" => ID,
+                b"method" => METHOD,
+                b"params" => PARAMS,
+                b"result" => RESULT,
+                b"error" => ERROR,
+                _ => 0,
+            };
+            if met & part != 0 || !is_usual(part, *json) {
+                self.require_checked()?;
+            }
+            met |= part;
+            if call.is_none() && matches!(part, METHOD | PARAMS) {
+                let method = if part == METHOD {
+                    Some(*json)
+                } else {
+                    start.get("method")
+                };
+                if let Some((method, sender)) = method.and_then(Cursor::string).zip(sender) {
+                    let has_id = || met & ID != 0 || start.get("id").is_some();
+                    call = Some(self.call(&method, sender, has_id, &Path::Root)?);
+                }
+            }
+            match (part, call) {
+                (METHOD | PARAMS, Some(Call { pair, trust, .. })) => {
+                    self.with_trust(trust, |this| {
+                        this.member(json, &key, pair, &mut tally, &Path::Root)
+                    })?;
+                }
+                _ => self.frame_member(json, &key, part, sender)?,
+            }
+        }
+        let is_whole = match call {
+            Some(Call {
+                pair,
+                trust,
+                is_request,
+            }) => {
+                self.with_trust(trust, |this| {
+                    this.fill(&start, pair, &mut tally, 1, &Path::Root)
+                })?;
+                met & !PARAMS == JSONRPC | METHOD | if is_request { ID } else { 0 }
+            }
+            None => met == JSONRPC | ID | RESULT || met & !ID == JSONRPC | ERROR,
+        };
+        if !is_whole {
+            self.require_checked()?;
+        }
+        if met & (ID | ERROR) == ERROR && self.plan.target.error_needs_id {
+            self.push_member("id", "null");
+        }
+        self.close('}');
+        Ok(())
+    }
+
+    fn frame_member(
+        &mut self,
+        json: &mut Cursor<'_>,
+        key: &Key<'_>,
+        part: u8,
+        sender: Option<Sender>,
+    ) -> Step {
+        let path = &Path::Key(&Path::Root, key);
+        self.push_key(key);
+        match part {
+            RESULT => {
+                let (from, to) = self.results(sender, path)?;
+                self.value(json, from, to, path)?;
+            }
+            ERROR => self.value(json, RpcError::SHAPE, RpcError::SHAPE, path)?,
+            _ if json.peek() == b'"' => self.string(json, json.offset())?,
+            _ => self.out.push_str(json.skip()?),
+        }
+        self.out.push(',');
+        Ok(())
+    }
+
+    fn results(
+        &mut self,
+        sender: Option<Sender>,
+        path: &Path<'_>,
+    ) -> Step<(&'static Shape, &'static Shape)> {
+        let (source, target) = (self.plan.source, self.plan.target);
+        let method = match (self.plan.answers, sender) {
+            (None, Some(sender)) => {
+                return Ok((source.side(sender).results, target.side(sender).results));
+            }
+            (method, _) => method.unwrap_or_default(),
+        };
+        let from = self.plan.source_answer().shape;
+        match target.answer(method, source) {
+            Some(answer) => Ok((from, answer.shape)),
+            None if std::ptr::eq(from, source.custom_answer.shape) => {
+                Ok((from, target.custom_answer.shape))
+            }
+            None => self.has_no(path, &format!("answer to {method}")),
+        }
+    }
+
+    fn call(
+        &mut self,
+        method: &str,
+        sender: Sender,
+        has_id: impl FnOnce() -> bool,
+        path: &Path<'_>,
+    ) -> Step<Call> {
+        let (source, target) = (self.plan.source, self.plan.target);
+        let (ours, theirs) = (source.side(sender), target.side(sender));
+        let (from, is_request) = match call_named(ours.requests, method) {
+            Some(request) => (Some(request), true),
+            None => match call_named(ours.notifications, method) {
+                Some(notification) => (Some(notification), false),
+                None => (None, has_id()),
+            },
+        };
+        let (calls, others, kind) = match is_request {
+            true => (theirs.requests, theirs.notifications, "such request"),
+            false => (theirs.notifications, theirs.requests, "such notification"),
+        };
+        // Only a client's request carries the protocol's keys in its `_meta`.
+        let crosses_eras = || {
+            is_request && sender == Sender::Client && source.version.era() != target.version.era()
+        };
+        let to = match (call_named(calls, method), from) {
+            (Some(to), _) => to,
+            (None, Some(from)) => return self.has_no(&Path::Name(path, "method"), from.name),
+            (None, None) if call_named(others, method).is_some() => {
+                return self.has_no(&Path::Name(path, "method"), kind);
+            }
+            (None, None) if crosses_eras() => target.custom_request,
+            (None, None) => &CUSTOM,
+        };
+        let (from, trust) = match from {
+            Some(from) => (from, self.trust),
+            None if crosses_eras() && self.plan.is_going_down() => {
+                (source.custom_request, Trust::Free)
+            }
+            None => (&CUSTOM, self.trust),
+        };
+        let pair = Pair { from, to };
+        Ok(Call {
+            pair,
+            trust,
+            is_request,
+        })
+    }
+
+    /// A client's custom request without its envelope.
+    pub(super) fn custom_request(
+        &mut self,
+        json: &mut Cursor<'_>,
+        method: &str,
+        path: &Path<'_>,
+    ) -> Step {
+        let Call { pair, trust, .. } = self.call(method, Sender::Client, || true, path)?;
+        self.with_trust(trust, |this| this.object(json, pair.from, pair.to, path))
+    }
+}
+
+/// Whether a member of the envelope is one that needs no tolerance.
+fn is_usual(part: u8, mut value: Cursor<'_>) -> bool {
+    match (part, value.peek()) {
+        (JSONRPC, _) => value.starts_with(r#""2.0""#),
+        (ID, b'"') | (PARAMS | RESULT | ERROR, b'{') => true,
+        (ID, _) => value
+            .skip()
+            .is_ok_and(|id| is_short_integer(id) && id != "-0"),
+        (METHOD, b'"') => value.skip_string().is_ok_and(|is_plain| is_plain),
+        _ => false,
+    }
+}

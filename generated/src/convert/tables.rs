@@ -1,0 +1,93 @@
+//! What a conversion needs of a revision that is known only at run time.
+
+use serde::Serialize;
+
+use super::ConvertError;
+use crate::message::{Decode, DecodeError, Decoder, McpResponse, ProtocolVersion, RpcError};
+use crate::shape::{Object, Shape, Shaped};
+use crate::syntax::read::excerpt;
+use crate::syntax::write;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sender {
+    Client,
+    Server,
+}
+
+pub trait Sent {
+    const BY: Sender;
+}
+
+/// Reads a line with the typed reader and writes it back, which mends all that reading tolerates.
+pub type Mend = fn(&str) -> Result<String, DecodeError>;
+
+pub struct Tables {
+    pub version: ProtocolVersion,
+    pub client: Side,
+    pub server: Side,
+    pub answers: &'static [Answer],
+    /// The answer to a method that the revision lacks.
+    pub custom_answer: Answer,
+    /// A client's request with such a method.
+    pub custom_request: &'static Object,
+    pub error_needs_id: bool,
+    /// Error codes that it must not send, each with the one that took its place.
+    pub retired_codes: &'static [(i64, Option<i64>)],
+}
+
+/// One sender's unions.
+pub struct Side {
+    pub requests: &'static Shape,
+    pub notifications: &'static Shape,
+    pub results: &'static Shape,
+    pub mend: Mend,
+}
+
+pub struct Answer {
+    pub method: &'static str,
+    pub shape: &'static Shape,
+    pub mend: Mend,
+}
+
+pub const fn answer<T: Shaped + Decode>(method: &'static str) -> Answer {
+    Answer {
+        method,
+        shape: T::SHAPE,
+        mend: mend::<McpResponse<T>>,
+    }
+}
+
+pub fn mend<T: Decode + Serialize>(line: &str) -> Result<String, DecodeError> {
+    let message: T = Decoder::UNLIMITED.decode(line)?;
+    write::to_json(&message).map_err(|fault| {
+        let reason = fault.cause.to_string();
+        DecodeError::new(RpcError::INTERNAL_ERROR, fault.path, &reason)
+    })
+}
+
+impl Tables {
+    pub fn of(version: &ProtocolVersion) -> Result<&'static Self, ConvertError> {
+        Self::find(version).ok_or_else(|| {
+            let version = excerpt(version.as_str(), 40);
+            let reason = format!("the revision {version} is not enabled");
+            ConvertError::new(String::new(), reason)
+        })
+    }
+
+    pub fn side(&self, sender: Sender) -> &Side {
+        match sender {
+            Sender::Client => &self.client,
+            Sender::Server => &self.server,
+        }
+    }
+
+    /// The answer to `method`, or to its twin if only `other` knows it by that name.
+    pub fn answer(&self, method: &str, other: &Self) -> Option<&'static Answer> {
+        let named = |tables: &Self| tables.answers.iter().find(|known| known.method == method);
+        named(self).or_else(|| {
+            let twin = named(other)?.shape.as_object()?;
+            let mut answers = self.answers.iter();
+            answers.find(|answer| answer.shape.has_family(twin))
+        })
+    }
+}
