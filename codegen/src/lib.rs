@@ -41,7 +41,8 @@ pub fn generate(inputs: &Files) -> Result<Files, Error> {
     let entries = extension::entries(inputs)?;
     let extensions = entries.iter().map(|entry| extended(inputs, &config, entry));
     let extensions = extensions.collect::<Result<Vec<_>, _>>()?;
-    emit::all(&revisions, &extensions)
+    let methods = model::methods(&revisions, &config.methods)?;
+    emit::all(&revisions, &extensions, &methods)
 }
 
 /// Each revision's schema with its errata applied, by the revision's name.

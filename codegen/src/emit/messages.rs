@@ -254,17 +254,24 @@ impl Names {
             results,
             ..
         } = self;
-        let serialize = |name, variants: [&Ident; 4]| {
-            serialize_impl(
-                name,
-                &quote!(match self { #(Self::#variants(value) => value.serialize(output),)* }),
-            )
-        };
-        let kinds = ["Request", "Notification", "Response", "Error"].map(ident);
+        let parts = [requests, notifications, results, &ident("Error")];
         let serde = [
             deserialize_impl(message),
-            serialize(message, kinds.each_ref()),
-            serialize(payload, [requests, notifications, results, &kinds[3]]),
+            serialize_impl(
+                message,
+                &quote! {
+                    match self {
+                        Self::Request(value) => value.serialize(output),
+                        Self::Notification(value) => value.serialize(output),
+                        Self::Response(value) => message::own_result(value, output),
+                        Self::Error(value) => value.serialize(output),
+                    }
+                },
+            ),
+            serialize_impl(
+                payload,
+                &quote!(match self { #(Self::#parts(value) => value.serialize(output),)* }),
+            ),
         ];
         quote! {
             impl read::Read for #message {

@@ -8,7 +8,9 @@ mod extension;
 mod families;
 mod flattened;
 mod messages;
+mod methods;
 mod module;
+mod needs;
 mod output;
 mod payloads;
 mod read;
@@ -24,17 +26,26 @@ use std::collections::BTreeMap;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::model::{Definition, Revision};
+use crate::model::{Definition, Method, Revision};
 use crate::{Error, Files};
 pub use output::HEADER;
 use output::Output;
 use tokens::ident;
 
-pub fn all(revisions: &[Revision], extensions: &[Revision]) -> Result<Files, Error> {
+pub fn all(
+    revisions: &[Revision],
+    extensions: &[Revision],
+    methods: &[Method],
+) -> Result<Files, Error> {
     let mut output = Output::default();
     for revision in revisions {
         revision_files(&mut output, revision, revisions)?;
+        if !revision.sides.is_empty() {
+            let path = format!("v{}/needs.rs", revision.feature());
+            output.rust(&path, needs::emit(revision, methods))?;
+        }
     }
+    output.rust("revision_methods.rs", methods::emit(methods))?;
     output.rust("revisions.rs", revisions::tables(revisions))?;
     output.rust("revision_families.rs", families::markers(revisions))?;
     let (modules, ext) = (

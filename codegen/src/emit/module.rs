@@ -23,6 +23,7 @@ pub fn emit(revision: &Revision, all: &[Revision]) -> TokenStream {
     let messages = (!revision.sides.is_empty()).then(|| {
         quote!(
             mod messages;
+            mod needs;
             mod payloads;
             pub use messages::*;
         )

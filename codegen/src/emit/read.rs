@@ -7,7 +7,7 @@ use super::tokens::{clues, deserialize_impl, ident, index, struct_literal};
 use crate::Error;
 use crate::model::{
     Clue, Constant, ConstantPresence, Definition, Field, Group, Kind, Literal, Presence, Revision,
-    Scalar, Struct, Type, Union,
+    Scalar, Struct, Tolerance, Type, Union,
 };
 
 pub fn emit(revision: &Revision, definition: &Definition) -> Result<TokenStream, Error> {
@@ -119,13 +119,27 @@ fn constant_arm(at: &Token, constant: &Constant) -> TokenStream {
 
 fn field_arm(revision: &Revision, body: &Struct, at: &Token, field: &Field) -> TokenStream {
     let (key, name) = (&field.key, ident(&field.name));
-    if body.lenient {
-        return quote!(#key => object.lenient(#at, &mut self.#name, &mut self.extra));
+    let field_and = |rest| quote!((#at, &mut self.#name, #rest));
+    let tolerant = match field.tolerance.or(body.lenient.then_some(Tolerance::Loose)) {
+        Some(Tolerance::Loose) => Some((quote!(lenient), field_and(quote!(&mut self.extra)))),
+        Some(Tolerance::Switch) => Some((quote!(switch), field_and(quote!(read::Read::read)))),
+        Some(Tolerance::Switches) => {
+            Some((quote!(switch), field_and(quote!(JsonMap::read_switches))))
+        }
+        Some(Tolerance::Words) => Some((quote!(words), quote!((#at, &mut self.#name)))),
+        None => None,
+    };
+    if let Some((method, arguments)) = tolerant {
+        return quote!(#key => object.#method #arguments);
     }
     let method = match field.presence {
         Presence::Optional if revision.accepts_null(&field.ty) => quote!(nullable),
         Presence::Preset(_) if matches!(field.ty, Type::Count(_)) => quote!(at_least_zero),
         Presence::Defaulted(_) | Presence::Preset(_) => quote!(defaulted),
+        // Go writes an empty list as `null`.
+        Presence::Required if matches!(revision.resolve(&field.ty), Type::List(..)) => {
+            quote!(defaulted)
+        }
         _ => quote!(member),
     };
     quote!(#key => object.#method(#at, &mut self.#name))
@@ -212,8 +226,12 @@ fn objects(body: &Union) -> TokenStream {
         Some(custom) => quote!(reader.variant(self, Self::#custom)),
         None => quote!(reader.unknown_variant(#key).map(|object| *self = Self::Unknown(object))),
     };
+    let tag = match body.keeps_untagged {
+        true => quote!(reader.tag_if_any(#key)),
+        false => quote!(reader.tag(#key, #absent)),
+    };
     quote! {
-        match &*reader.tag(#key, #absent)? {
+        match &*#tag? {
             #(#arms,)*
             _ => #unknown,
         }

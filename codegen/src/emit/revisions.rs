@@ -1,16 +1,13 @@
-//! What spans the revisions: their modules, `ProtocolVersion`, the routing table and the docs page.
+//! What spans the revisions: their modules, `ProtocolVersion`, the families and the docs page.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::docs;
 use super::module::version;
-use crate::model::{Revision, Sender, Struct};
-
-/// The members of `params` that name what a method is about.
-const TARGETS: [&str; 2] = ["name", "uri"];
+use crate::model::Revision;
 
 fn several_enabled(revisions: &[Revision]) -> TokenStream {
     let features: Vec<String> = revisions.iter().map(Revision::feature).collect();
@@ -47,72 +44,6 @@ pub fn modules(revisions: &[Revision]) -> TokenStream {
     }
 }
 
-/// Each method that a side can send, with its sender.
-fn calls(revision: &Revision) -> impl Iterator<Item = (&str, Sender, &Struct)> {
-    revision.sides.iter().flat_map(move |side| {
-        let variants = revision
-            .variants(&side.requests)
-            .iter()
-            .chain(revision.variants(&side.notifications));
-        let bodies = variants.filter_map(|variant| revision.struct_of(&variant.ty));
-        bodies.filter_map(|body| Some((body.method()?, side.sender, body)))
-    })
-}
-
-fn routes(revisions: &[Revision]) -> TokenStream {
-    #[derive(Default)]
-    struct Route {
-        target: Option<&'static str>,
-        opens_session: bool,
-        legacy: BTreeSet<bool>,
-    }
-    let mut routes: BTreeMap<&str, Route> = BTreeMap::new();
-    for revision in revisions {
-        for (method, _, body) in calls(revision) {
-            let params = body
-                .field("params")
-                .and_then(|params| revision.struct_of(&params.ty));
-            let requires = |key: &str| {
-                params
-                    .and_then(|params| params.field(key))
-                    .is_some_and(|field| field.is_argument())
-            };
-            let route = routes.entry(method).or_default();
-            route.target = route
-                .target
-                .or(TARGETS.into_iter().find(|key| requires(key)));
-            route.opens_session |= requires("protocolVersion");
-            route.legacy.insert(revision.is_legacy());
-        }
-    }
-    let arms = routes.iter().map(
-        |(
-            method,
-            Route {
-                target,
-                opens_session,
-                legacy,
-            },
-        )| {
-            let target = target.map_or(quote!(None), |key| quote!(Some(#key)));
-            let era = match (legacy.contains(&true), legacy.contains(&false)) {
-                (true, false) => quote!(Some(Era::Legacy)),
-                (false, true) => quote!(Some(Era::Modern)),
-                _ => quote!(None),
-            };
-            quote!(#method => Route { target: #target, era: #era, opens_session: #opens_session })
-        },
-    );
-    quote! {
-        pub fn route(method: &str) -> Route {
-            match method {
-                #(#arms,)*
-                _ => Route::default(),
-            }
-        }
-    }
-}
-
 pub fn tables(revisions: &[Revision]) -> TokenStream {
     let mut ordered: Vec<&Revision> = revisions.iter().collect();
     ordered.sort_by_key(|revision| &revision.name);
@@ -121,10 +52,9 @@ pub fn tables(revisions: &[Revision]) -> TokenStream {
     let variant_docs = names.clone().map(|name| docs::own(&docs::code(name)));
     let features = ordered.iter().map(|revision| revision.feature());
     let eras = ordered.iter().map(|revision| era(revision));
-    let routes = routes(revisions);
     quote! {
         //! What spans the revisions.
-        use super::{Era, Route};
+        use super::Era;
 
         /// A revision of the protocol, whether or not its feature is on. Ordered by date.
         #[derive(Clone, Debug)]
@@ -158,15 +88,13 @@ pub fn tables(revisions: &[Revision]) -> TokenStream {
                 }
             }
         }
-
-        #routes
     }
 }
 
 pub fn page(revisions: &[Revision]) -> String {
     let mut senders: BTreeMap<&str, Vec<Vec<String>>> = BTreeMap::new();
     for (column, revision) in revisions.iter().enumerate() {
-        for (method, sender, _) in calls(revision) {
+        for (method, sender, _) in revision.calls() {
             let row = senders
                 .entry(method)
                 .or_insert_with(|| vec![Vec::new(); revisions.len()]);

@@ -1,11 +1,14 @@
 //! The TOML tables under `schema/`. Each file explains its own entries.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::conversions::Conversions;
 use super::errata::{Errata, Erratum};
-use super::files::{CONVERSIONS, ERRATA, HELPERS, NAMING, READING, REVISIONS, table};
+use super::files::{CONVERSIONS, ERRATA, HELPERS, METHODS, NAMING, READING, REVISIONS, table};
+use super::methods::MethodEntry;
 use super::table::{List, Table};
 use crate::error::Place;
 use crate::{Error, Files};
@@ -13,6 +16,7 @@ use crate::{Error, Files};
 pub struct Config {
     pub revisions: Vec<RevisionEntry>,
     pub errata: Vec<Erratum>,
+    pub methods: BTreeMap<String, MethodEntry>,
     pub naming: Naming,
     pub reading: Reading,
     pub conversions: Conversions,
@@ -74,6 +78,10 @@ pub struct Reading {
     pub at_least_zero: List,
     pub kept: List,
     pub lenient: List,
+    pub loose: List,
+    pub words: List,
+    pub untagged: List,
+    pub switches: List,
     pub closed: List,
     pub constants: Table<String>,
     pub implied: Table<String>,
@@ -97,6 +105,7 @@ impl Config {
         let config = Self {
             revisions: table::<Revisions>(inputs, REVISIONS)?.revision,
             errata: table::<Errata>(inputs, ERRATA)?.erratum,
+            methods: table(inputs, METHODS)?,
             naming: table(inputs, NAMING)?,
             reading: table(inputs, READING)?,
             conversions: table(inputs, CONVERSIONS)?,
@@ -205,6 +214,10 @@ impl Config {
             (READING, "/at_least_zero", reading.at_least_zero.0.unused()),
             (READING, "/kept", reading.kept.0.unused()),
             (READING, "/lenient", reading.lenient.0.unused()),
+            (READING, "/loose", reading.loose.0.unused()),
+            (READING, "/words", reading.words.0.unused()),
+            (READING, "/untagged", reading.untagged.0.unused()),
+            (READING, "/switches", reading.switches.0.unused()),
             (READING, "/closed", reading.closed.0.unused()),
             (READING, "/constants", reading.constants.unused()),
             (READING, "/implied", reading.implied.unused()),

@@ -9,6 +9,7 @@ mod errata;
 pub mod extension;
 pub mod files;
 pub mod keywords;
+pub mod methods;
 mod table;
 
 use config::{Config, RevisionEntry};

@@ -7,14 +7,18 @@ mod extension;
 mod flattened;
 mod lower;
 mod meanings;
+mod methods;
 mod names;
+mod tolerances;
 mod types;
 mod typify_input;
 
 pub use extension::{Extension, Member, Outcome};
 pub use meanings::{Meaning, Meanings, Template};
+pub use methods::{Method, capabilities_of, fields_along, methods};
 pub use types::*;
 
+pub use crate::input::methods::{Capability, Mirror};
 pub use crate::normalise::{Sender, Side};
 
 use crate::Error;
@@ -47,6 +51,7 @@ pub fn build_extension(
 fn complete(mut revision: Revision, config: &Config) -> Result<Revision, Error> {
     flattened::check(&revision)?;
     dispatch::add_rules(&mut revision, config)?;
+    tolerances::add(&mut revision, &config.reading);
     blanks::settle(&mut revision)?;
     names::check(&revision)?;
     Ok(revision)

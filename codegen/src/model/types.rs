@@ -115,6 +115,20 @@ pub struct Field {
     pub ty: Type,
     pub description: Option<String>,
     pub presence: Presence,
+    pub tolerance: Option<Tolerance>,
+}
+
+/// What a field reads beside the values that its schema allows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tolerance {
+    /// Another kind of value, which goes to `extra`.
+    Loose,
+    /// One string for a list of them.
+    Words,
+    /// A boolean for an object.
+    Switch,
+    /// The same, also for each object in this map.
+    Switches,
 }
 
 #[derive(Clone, PartialEq)]
@@ -141,6 +155,8 @@ pub struct Union {
     pub rule: Rule,
     /// The variant of its blank value, unless it has a catch-all.
     pub blank: usize,
+    /// Whether `Unknown` also keeps an object that has no string as its tag.
+    pub keeps_untagged: bool,
 }
 
 #[derive(Clone)]
@@ -262,6 +278,16 @@ impl Revision {
             Some(Kind::Union(union)) => &union.variants,
             _ => &[],
         }
+    }
+
+    /// Each method that a side can send, with its sender.
+    pub fn calls(&self) -> impl Iterator<Item = (&str, Sender, &Struct)> {
+        self.sides.iter().flat_map(move |side| {
+            let variants = self.variants(&side.requests).iter();
+            let variants = variants.chain(self.variants(&side.notifications));
+            let bodies = variants.filter_map(|variant| self.struct_of(&variant.ty));
+            bodies.filter_map(|body| Some((body.method()?, side.sender, body)))
+        })
     }
 
     /// Whether the schema takes `null` as a value of `ty`.

@@ -16,6 +16,7 @@ pub enum Part {
     RequestBase,
     NotificationBase,
     InputRequests,
+    Capabilities(Sender),
     Requests(Sender),
     Notifications(Sender),
     Results(Sender),
@@ -30,6 +31,7 @@ impl Part {
             Self::RequestBase => "request_base".to_owned(),
             Self::NotificationBase => "notification_base".to_owned(),
             Self::InputRequests => "input_requests".to_owned(),
+            Self::Capabilities(sender) => format!("{sender}Capabilities").to_snake_case(),
             Self::Requests(sender) => format!("{sender}Requests").to_snake_case(),
             Self::Notifications(sender) => format!("{sender}Notifications").to_snake_case(),
             Self::Results(sender) => format!("{sender}Results").to_snake_case(),
@@ -40,7 +42,13 @@ impl Part {
         let by_sender = [Sender::Client, Sender::Server]
             .into_iter()
             .flat_map(|sender| {
-                [Self::Requests, Self::Notifications, Self::Results].map(|part| part(sender))
+                [
+                    Self::Capabilities,
+                    Self::Requests,
+                    Self::Notifications,
+                    Self::Results,
+                ]
+                .map(|part| part(sender))
             });
         let others = [
             Self::GenericResult,

@@ -19,11 +19,14 @@ impl ClientCapabilities {
 impl ServerCapabilities {
     /// Checks that a server with these capabilities can be sent `request`.
     ///
+    /// This is the sender's check. A 2025-11-25 receiver that did not declare tasks for a request
+    /// must ignore its `task`, and not refuse it.
+    ///
     /// # Errors
     ///
     /// -32601, naming the missing capability.
     #[inline]
     pub fn check_request(&self, request: &RequestFromClient) -> Result<(), RpcError> {
-        capabilities::check_server(self, request.method())
+        capabilities::check_server(self, request)
     }
 }

@@ -8,11 +8,9 @@ use super::{
     decode_value, encode_value,
 };
 use crate::json::Node;
-use crate::message::{Envelope, Era, MessageKind, RpcError};
+use crate::message::{Envelope, Era, MessageKind, RpcError, method};
+use crate::syntax::is_private_key;
 use crate::syntax::read::{Reader, compact, excerpt, whole};
-
-const CALL_TOOL: &str = "tools/call";
-const NAMED_METHODS: [&str; 3] = [CALL_TOOL, "prompts/get", "resources/read"];
 
 /// JavaScript's greatest safe integer, which bounds an integer in a header.
 const MAX_SAFE_INTEGER: u128 = (1 << 53) - 1;
@@ -20,6 +18,8 @@ const MAX_SAFE_INTEGER: u128 = (1 << 53) - 1;
 /// What the body says a header must be.
 enum Mirrored {
     Absent,
+    /// The body lacks what it must have, for which there is a better error than a mismatch.
+    LeftToDecoding,
     /// Sent as it is.
     Token(String),
     /// Sent with the Base64 sentinel where needed.
@@ -30,8 +30,8 @@ enum Mirrored {
 }
 
 fn mirrored(envelope: &Envelope<'_>, params: &ParamHeaders) -> Vec<(String, Mirrored)> {
-    let token = |text: Option<String>| text.map_or(Mirrored::Absent, Mirrored::Token);
-    let method = envelope.method().unwrap_or_default();
+    let token = |text: Option<String>| text.map_or(Mirrored::LeftToDecoding, Mirrored::Token);
+    let method = method(envelope.method().unwrap_or_default());
     let version = envelope
         .protocol_version()
         .filter(|_| envelope.era() == Some(Era::Modern));
@@ -45,15 +45,20 @@ fn mirrored(envelope: &Envelope<'_>, params: &ParamHeaders) -> Vec<(String, Mirr
             token(envelope.method().map(str::to_owned)),
         ),
     ];
-    if NAMED_METHODS.contains(&method) {
-        let name = envelope.target().map(str::to_owned);
-        headers.push((
-            NAME_HEADER.to_owned(),
-            name.map_or(Mirrored::Absent, Mirrored::Text),
-        ));
+    let payload = || compact(envelope.payload().unwrap_or("{}"));
+    if let Some(key) = method.target.filter(|_| method.mirrors_target) {
+        let name = match envelope.target() {
+            Some(name) => Mirrored::Text(name.to_owned()),
+            None if method.is_modern_request => Mirrored::LeftToDecoding,
+            None => match argument(&Node::new(&payload()), [key]) {
+                Mirrored::Absent => Mirrored::Absent,
+                _ => Mirrored::Impossible("the body has no string for it"),
+            },
+        };
+        headers.push((NAME_HEADER.to_owned(), name));
     }
-    if method == CALL_TOOL && !params.0.is_empty() {
-        let json = compact(envelope.payload().unwrap_or("{}"));
+    if method.mirrors_arguments && !params.0.is_empty() {
+        let json = payload();
         let payload = Node::new(&json);
         headers.extend(params.0.iter().map(|param| {
             let keys = std::iter::once("arguments").chain(param.keys.iter().map(|key| &**key));
@@ -66,11 +71,22 @@ fn mirrored(envelope: &Envelope<'_>, params: &ParamHeaders) -> Vec<(String, Mirr
     headers
 }
 
-fn argument<'k>(mut node: &Node<'_>, keys: impl Iterator<Item = &'k str>) -> Mirrored {
-    for key in keys {
-        let Node::Object(members) = node else {
-            return Mirrored::Absent;
+/// serde reads a struct from a list and an enum from an object, so a value of the wrong shape is
+/// not simply absent: the handler could find an argument in it that no header showed.
+fn argument<'k>(mut node: &Node<'_>, keys: impl IntoIterator<Item = &'k str>) -> Mirrored {
+    for (depth, key) in keys.into_iter().enumerate() {
+        let members = match node {
+            Node::Object(members) => members,
+            Node::Null => return Mirrored::Absent,
+            // Decoding reads `[]` for params or arguments as `{}`.
+            Node::Array(elements) if elements.is_empty() && depth <= 1 => return Mirrored::Absent,
+            _ => return Mirrored::Impossible("the body has no object on the way to its argument"),
         };
+        if members.iter().any(|(found, _)| is_private_key(found)) {
+            return Mirrored::Impossible(
+                "the body has a private key of serde_json beside its argument",
+            );
+        }
         let mut found = members.iter().filter(|(found, _)| found == key);
         node = match (found.next(), found.next()) {
             (None, _) => return Mirrored::Absent,
@@ -79,8 +95,10 @@ fn argument<'k>(mut node: &Node<'_>, keys: impl Iterator<Item = &'k str>) -> Mir
         };
     }
     match node {
-        // Arrays and objects break the tool's schema, which is for the tool to report.
-        Node::Null | Node::Array(_) | Node::Object(_) => Mirrored::Absent,
+        Node::Null => Mirrored::Absent,
+        Node::Array(_) | Node::Object(_) => {
+            Mirrored::Impossible("its argument is no string, integer or boolean")
+        }
         Node::Boolean(value) => Mirrored::Text(value.to_string()),
         Node::String(_) => Mirrored::Text(node.as_str().unwrap_or_default().into_owned()),
         Node::Number(digits) => match whole(digits) {
@@ -111,7 +129,7 @@ pub fn request_headers(
     let mut headers = Vec::new();
     for (name, value) in mirrored(envelope, params) {
         let value = match value {
-            Mirrored::Absent => continue,
+            Mirrored::Absent | Mirrored::LeftToDecoding => continue,
             Mirrored::Token(text) if is_plain(&text) => text,
             Mirrored::Token(_) => return Err(mismatch(&name, "a header cannot hold this text")),
             Mirrored::Text(text) => encode_value(&text).into_owned(),
@@ -126,11 +144,14 @@ pub fn request_headers(
 /// A server's check that a modern request's `headers` mirror its body. Names match in any case.
 ///
 /// Legacy requests have no mirrored headers, so do not call it for those. Other messages always
-/// pass. A body that lacks its version or name passes too, as decoding it gives the better error.
+/// pass. For a method of the core protocol, a body that lacks its version or name passes too, as
+/// decoding it gives the better error.
 ///
 /// # Errors
 ///
-/// -32020 if such a header is missing, repeated or malformed, or differs from the body.
+/// -32020 if such a header is missing, repeated or malformed, or differs from the body, or the
+/// body has a list or an object where a mirrored value belongs, or the reverse. -32602 if a custom
+/// request fails [`Envelope::check_request`]. The status is 400 for both.
 pub fn check_headers(
     envelope: &Envelope<'_>,
     params: &ParamHeaders,
@@ -138,6 +159,9 @@ pub fn check_headers(
 ) -> Result<(), RpcError> {
     if envelope.kind() != MessageKind::Request {
         return Ok(());
+    }
+    if !method(envelope.method().unwrap_or_default()).is_modern_request {
+        envelope.check_request()?;
     }
     let headers: Vec<_> = headers.into_iter().collect();
     mirrored(envelope, params)
@@ -156,10 +180,10 @@ pub fn check_headers(
 fn check(name: &str, expected: &Mirrored, value: Option<&[u8]>) -> Result<(), RpcError> {
     let text = match (expected, value) {
         (Mirrored::Impossible(reason), _) => return Err(mismatch(name, reason)),
-        (Mirrored::Absent, Some(_)) if name.starts_with(PARAM_HEADER_PREFIX) => {
+        (Mirrored::Absent, Some(_)) => {
             return Err(mismatch(name, "the body has no such argument"));
         }
-        (Mirrored::Absent, _) => return Ok(()),
+        (Mirrored::Absent | Mirrored::LeftToDecoding, _) => return Ok(()),
         (_, None) => return Err(mismatch(name, "it is missing")),
         (Mirrored::Token(_), Some(value)) => field_text(value).map(Cow::Borrowed),
         (_, Some(value)) => decode_value(value),

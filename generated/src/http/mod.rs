@@ -38,7 +38,7 @@ pub const PROTOCOL_VERSION_HEADER: &str = "MCP-Protocol-Version";
 /// The header that mirrors `method`.
 pub const METHOD_HEADER: &str = "Mcp-Method";
 
-/// The header that mirrors the name of a tool or prompt, or the URI of a resource.
+/// The header that mirrors the name of a tool or prompt, the URI of a resource, or the id of a task.
 pub const NAME_HEADER: &str = "Mcp-Name";
 
 /// The start of each header that mirrors a tool's argument.

@@ -79,11 +79,17 @@ impl Search {
             Node::Array(schemas) => (0usize..).zip(schemas).try_for_each(|(index, schema)| {
                 self.at(&index.to_string(), |search| search.schema(schema, None))
             }),
-            Node::Object(keywords) => keywords.iter().try_for_each(|(keyword, value)| {
-                self.at(keyword, |search| {
-                    search.keyword(schema, keyword, value, keys.as_deref())
+            Node::Object(keywords) => {
+                let mut is_annotated = false;
+                keywords.iter().try_for_each(|(keyword, value)| {
+                    self.at(keyword, |search| {
+                        if keyword == KEYWORD && std::mem::replace(&mut is_annotated, true) {
+                            return Err(search.unmet(value, "a property that has no other"));
+                        }
+                        search.keyword(schema, keyword, value, keys.as_deref())
+                    })
                 })
-            }),
+            }
             _ => Ok(()),
         }
     }
@@ -135,10 +141,14 @@ impl Search {
                 return Ok(());
             }
         };
-        Err(Violation {
+        Err(self.unmet(name, expected))
+    }
+
+    fn unmet(&self, name: &Node<'_>, expected: &str) -> Violation {
+        Violation {
             path: self.path.clone(),
             reason: format!("{} needs {expected}", excerpt(&name.to_string(), 40)),
-        })
+        }
     }
 }
 

@@ -225,6 +225,27 @@ impl<'a, V> IntoIterator for &'a JsonMap<V> {
     }
 }
 
+impl<V> JsonMap<V> {
+    /// Reads a map of objects, in which `true` means an empty one and `false` none.
+    pub(crate) fn read_switches(&mut self, reader: &mut Reader<'_>) -> Step
+    where
+        V: Read,
+    {
+        let mut off = JsonMap::<()>::new();
+        reader.members(|reader, key| {
+            if self.contains_key(&key) || off.contains_key(&key) {
+                return reader.fail(Problem::Repeated);
+            }
+            match reader.switch() {
+                Some(false) => off.push(key.into_owned(), ()),
+                Some(true) => self.push(key.into_owned(), V::blank()),
+                None => self.push(key.into_owned(), reader.value()?),
+            }
+            Ok(())
+        })
+    }
+}
+
 impl<V: Read> Read for JsonMap<V> {
     fn blank() -> Self {
         Self::new()

@@ -4,6 +4,7 @@
 mod map;
 mod node;
 mod object;
+mod parse;
 mod serialize;
 pub(crate) mod split;
 mod value;
@@ -13,3 +14,5 @@ pub use object::JsonObject;
 pub use value::JsonValue;
 
 pub(crate) use node::Node;
+pub(crate) use parse::{Coercion, parse};
+pub(crate) use serialize::Compact;

@@ -207,10 +207,23 @@ impl Read for JsonObject {
 
     fn read(&mut self, reader: &mut Reader<'_>) -> Step {
         if reader.peek() != b'{' {
-            return reader.expected("an object");
+            // On its own this is a free-form value, in which `[]` stays a list.
+            return match reader.is_at_root() {
+                true => reader.expected("an object"),
+                false => reader.members(|_, _| Ok(())),
+            };
         }
         *self = Self::from_compact(reader.raw()?);
         Ok(())
+    }
+}
+
+/// Indexes the object only if it is asked to write it.
+struct Members<'a>(&'a JsonObject);
+
+impl Serialize for Members<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.deref().serialize(serializer)
     }
 }
 
@@ -218,8 +231,8 @@ impl Serialize for JsonObject {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.check_writable()?;
         match self.text() {
-            Some(text) if raw::takes_text::<S>() => raw::text(text, serializer),
-            _ => self.deref().serialize(serializer),
+            Some(text) => raw::text_or(text, &Members(self), serializer),
+            None => self.deref().serialize(serializer),
         }
     }
 }

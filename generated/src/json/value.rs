@@ -4,9 +4,9 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::{JsonObject, Node, split};
+use super::{Compact, JsonObject, Node, split};
 use crate::syntax::read::{self, Read, Reader, Step};
-use crate::syntax::write::{self, raw};
+use crate::syntax::write;
 
 /// Any JSON value, held as compact text. It keeps key order and every digit, and builds no tree.
 ///
@@ -98,12 +98,16 @@ impl JsonValue {
     }
 
     /// A copy of the members, if this is an object.
+    ///
+    /// The copy is indexed once, in linear time, and then finds each member in constant time.
     pub fn to_object(&self) -> Option<JsonObject> {
         let is_object = self.0.starts_with('{');
         is_object.then(|| JsonObject::from_compact(Cow::Borrowed(&self.0)))
     }
 
     /// A copy of the member `key`, if this is an object that has it.
+    ///
+    /// Each call scans the whole text. To look up many keys, call [`Self::to_object`] once.
     pub fn get(&self, key: &str) -> Option<Self> {
         let members = self.0.starts_with('{').then(|| split::members(&self.0))?;
         let (_, json) = members.filter(|(found, _)| found == key).last()?;
@@ -165,10 +169,7 @@ impl Read for JsonValue {
 
 impl Serialize for JsonValue {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match raw::takes_text::<S>() {
-            true => raw::text(&self.0, serializer),
-            false => Node::new(&self.0).serialize(serializer),
-        }
+        Compact(&self.0).serialize(serializer)
     }
 }
 

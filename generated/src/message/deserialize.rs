@@ -7,7 +7,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visit
 
 use super::Decoder;
 use crate::syntax::read::{Fault, MAX_DEPTH, Problem, Read};
-use crate::syntax::write::raw::{NUMBER_MARKER, RAW_MARKER};
+use crate::syntax::{NUMBER_MARKER, RAW_MARKER};
 
 pub fn deserialize<'de, T: Read, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
     let json = fetch(deserializer)?;

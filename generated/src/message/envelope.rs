@@ -1,24 +1,12 @@
-use std::borrow::Cow;
 use std::ops::Range;
 
 use super::diagnosis::explain;
-use super::frame::{self, Head, Payload};
-use super::revisions::route;
-use super::{Decode, DecodeError, Decoder, Era, MessageKind, ProtocolVersion, RequestId, RpcError};
-use crate::syntax::read::{Framing, Problem, Reader, Step};
-
-const VERSION_IN_META: &str = "io.modelcontextprotocol/protocolVersion";
-
-/// What the schemas say of a method that matters for routing.
-#[derive(Clone, Copy, Default)]
-pub struct Route {
-    /// The member of `params` that names the tool, prompt or resource.
-    pub target: Option<&'static str>,
-    /// The era that alone has the method.
-    pub era: Option<Era>,
-    /// Whether `params` itself has `protocolVersion`.
-    pub opens_session: bool,
-}
+use super::frame::{self, Head};
+use super::glance::{Glance, required_meta};
+use super::{
+    Decode, DecodeError, Decoder, Era, MessageKind, ProtocolVersion, RequestId, RpcError, method,
+};
+use crate::syntax::read::{Framing, Reader};
 
 /// What a router needs from a message of any revision, read without building the payload.
 ///
@@ -42,93 +30,14 @@ pub struct Envelope<'a> {
     glance: Glance<'a>,
 }
 
-/// What is noted of the payload while it is skipped.
-#[derive(Clone, Debug, Default)]
-struct Glance<'a> {
-    json: Option<&'a str>,
-    target: Option<Cow<'a, str>>,
-    version: Option<Cow<'a, str>>,
-    era: Option<Era>,
-}
-
-/// Notes a string that routing depends on. With two of them, router and server could disagree.
-fn note<'a>(reader: &mut Reader<'a>, seen: &mut bool, slot: &mut Option<Cow<'a, str>>) -> Step {
-    once(reader, seen)?;
-    match reader.peek() {
-        b'"' => *slot = Some(reader.string()?),
-        _ => drop(reader.skip()?),
-    }
-    Ok(())
-}
-
-fn once(reader: &mut Reader<'_>, seen: &mut bool) -> Step {
-    match std::mem::replace(seen, true) {
-        true => reader.fail(Problem::Repeated),
-        false => Ok(()),
-    }
-}
-
-impl<'a> Glance<'a> {
-    fn meta(&mut self, reader: &mut Reader<'a>) -> Step {
-        if reader.peek() != b'{' {
-            return reader.skip().map(drop);
-        }
-        let mut seen = false;
-        reader.members(|reader, key| match &*key {
-            VERSION_IN_META => {
-                self.era = Some(Era::Modern);
-                note(reader, &mut seen, &mut self.version)
-            }
-            _ => reader.skip().map(drop),
-        })
-    }
-}
-
-impl<'a> Payload<'a> for Glance<'a> {
-    fn params(&mut self, method: &str, reader: &mut Reader<'a>) -> Step {
-        let start = reader.mark().at;
-        let route = route(method);
-        let (mut target, mut version, mut meta) = (false, false, false);
-        reader.members(|reader, key| match &*key {
-            key if Some(key) == route.target => note(reader, &mut target, &mut self.target),
-            "protocolVersion" if route.opens_session => {
-                note(reader, &mut version, &mut self.version)
-            }
-            "_meta" if !route.opens_session => {
-                once(reader, &mut meta).and_then(|()| self.meta(reader))
-            }
-            _ => reader.skip().map(drop),
-        })?;
-        self.json = Some(reader.since(start));
-        Ok(())
-    }
-
-    fn result(&mut self, reader: &mut Reader<'a>) -> Step {
-        let start = reader.mark().at;
-        let mut version = false;
-        reader.members(|reader, key| match &*key {
-            "protocolVersion" => {
-                self.era.get_or_insert(Era::Legacy);
-                note(reader, &mut version, &mut self.version)
-            }
-            "resultType" => {
-                self.era = Some(Era::Modern);
-                reader.skip().map(drop)
-            }
-            _ => reader.skip().map(drop),
-        })?;
-        self.json = Some(reader.since(start));
-        Ok(())
-    }
-}
-
 impl<'a> Envelope<'a> {
     /// Reads `text` with the default [`Decoder`].
     ///
     /// # Errors
     ///
-    /// If `text` is not one JSON-RPC message with an object as its payload, is past a limit, or
-    /// gives its target or version twice.
+    /// If `text` is not one JSON-RPC message with an object as its payload, or is past a limit.
+    /// Also where another parser could read another route: a member of `params` or a version that
+    /// comes twice, or one of serde_json's private keys in their place.
     pub fn parse(text: &'a str) -> Result<Self, DecodeError> {
         Self::parse_with(&Decoder::new(), text)
     }
@@ -189,7 +98,7 @@ impl<'a> Envelope<'a> {
         }
     }
 
-    /// The name of the tool or prompt, or the URI of the resource, that the method is about.
+    /// The name of the tool or prompt, the URI of the resource, or the id of the task, that the method is about.
     pub fn target(&self) -> Option<&str> {
         self.glance.target.as_deref()
     }
@@ -201,15 +110,33 @@ impl<'a> Envelope<'a> {
 
     /// The sender's era, where the message shows it.
     ///
-    /// A request always does: it is modern if its `_meta` has a version or only the modern era
-    /// has its method. A result does by `resultType` or by answering `initialize`.
+    /// A request always does: it is modern if its `_meta` has a version or the client's
+    /// capabilities, or only the modern era has its method. `initialize` is always legacy, whatever
+    /// its `_meta`. A result does by `resultType` or by answering `initialize`.
     pub fn era(&self) -> Option<Era> {
-        let by_method = || self.method().and_then(|method| route(method).era);
+        let by_method = || self.method().and_then(|name| method(name).era);
         let by_kind = (self.kind() == MessageKind::Request).then_some(Era::Legacy);
         self.glance.era.or_else(by_method).or(by_kind)
     }
 
-    /// The text of `params` or `result`, exactly as it came.
+    /// A modern server's check that a request has the `_meta` that every request needs.
+    ///
+    /// Decoding checks this too, but only for the methods that it knows. Other kinds of message pass.
+    ///
+    /// # Errors
+    ///
+    /// -32602 with the member's path, if the version or the client's capabilities are missing or
+    /// mistyped. Over HTTP its status is 400.
+    pub fn check_request(&self) -> Result<(), DecodeError> {
+        let is_whole = self.glance.version.is_some() && self.glance.has_capabilities;
+        if is_whole || self.kind() != MessageKind::Request {
+            return Ok(());
+        }
+        Reader::run(self.text, required_meta)
+            .map_err(|fault| explain(self.text, fault, Framing::Message))
+    }
+
+    /// The text of `params` or `result`, exactly as it came, and so perhaps on several lines.
     pub fn payload(&self) -> Option<&'a str> {
         self.glance.json
     }
@@ -223,8 +150,17 @@ impl<'a> Envelope<'a> {
     }
 
     /// The whole message as it came, less a byte order mark and the white space around it.
+    ///
+    /// **Do not forward this.** It keeps any line breaks between its tokens, and a peer that splits
+    /// its input into lines would find other messages in it. Forward [`Self::to_line`] or
+    /// [`Self::forward_as`].
     pub fn as_json(&self) -> &'a str {
         self.text.trim_ascii()
+    }
+
+    /// [`Self::as_json`] as one line, to forward: each CR or LF between its tokens becomes a space.
+    pub fn to_line(&self) -> String {
+        one_line(self.as_json().to_owned())
     }
 
     /// Reads the whole message as a typed one, such as any revision's `ClientMessage` or an
@@ -237,7 +173,7 @@ impl<'a> Envelope<'a> {
         Decoder::UNLIMITED.decode(self.text)
     }
 
-    /// [`Self::as_json`] with `id` as its id and every other byte untouched.
+    /// [`Self::to_line`] with `id` as its id and every other byte untouched.
     ///
     /// # Errors
     ///
@@ -247,13 +183,21 @@ impl<'a> Envelope<'a> {
             super::forbid_id(Some(id))?;
         }
         let id = serde_json::to_string(id)?;
-        Ok(match &self.id_span {
+        Ok(one_line(match &self.id_span {
             Some(span) => {
                 let before = self.text.get(..span.start).unwrap_or_default();
                 let after = self.text.get(span.end..).unwrap_or_default();
                 [before.trim_ascii_start(), &id, after.trim_ascii_end()].concat()
             }
             None => self.as_json().replacen('{', &format!("{{\"id\":{id},"), 1),
-        })
+        }))
+    }
+}
+
+/// Inside a JSON string a line break is always an escape, so these are all white space.
+fn one_line(json: String) -> String {
+    match json.contains('\n') || json.contains('\r') {
+        true => json.replace(['\n', '\r'], " "),
+        false => json,
     }
 }

@@ -49,6 +49,9 @@ struct Members<'a> {
 
 pub fn read<'a>(reader: &mut Reader<'a>, payload: &mut dyn Payload<'a>) -> Step<Frame<'a>> {
     let start = reader.mark().at;
+    if reader.peek() != b'{' {
+        return reader.expected("an object");
+    }
     let mut members = Members::default();
     let mut object = reader.object(&LAYOUT)?;
     while let Some(key) = object.next_key()? {

@@ -14,9 +14,14 @@ mod error_response;
 mod extension;
 mod frame;
 mod free_form;
+mod glance;
 mod id;
 mod kinds;
+mod method;
 mod paged;
+#[rustfmt::skip]
+#[path = "../revision_methods.rs"]
+mod methods;
 mod parse;
 pub(crate) mod payload;
 mod reading;
@@ -52,9 +57,11 @@ pub use traits::{FromMessage, McpRequest, ToMessage};
 pub use version::Era;
 
 pub(crate) use deserialize::deserialize;
-pub(crate) use envelope::Route;
+pub(crate) use method::{Method, MethodOption};
+pub(crate) use methods::method;
 pub(crate) use paged::Listing;
-pub(crate) use parse::{parse, parse_object, parse_typed};
+#[allow(unused_imports)]
+pub(crate) use parse::{parse, parse_object, parse_typed, parse_with};
 pub(crate) use reading::read;
 pub(crate) use traits::{Call, forbid_id, require_id, retype};
-pub(crate) use writing::display;
+pub(crate) use writing::{display, own_result};

@@ -187,6 +187,10 @@ impl Read for RpcError {
     }
 
     fn read(&mut self, reader: &mut Reader<'_>) -> Step {
+        if reader.peek() == b'"' {
+            *self = Self::new(Self::INTERNAL_ERROR, reader.string()?);
+            return Ok(());
+        }
         let mut object = reader.object(&LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {

@@ -86,7 +86,7 @@ pub trait McpRequest {
     ///
     /// As for [`Self::parse_response`].
     fn parse_result(response: &ResultMessage<impl Serialize>) -> Result<Self::Result, RpcError> {
-        let text = serde_json::to_string(response)?;
+        let text = write::to_json(response).map_err(|fault| fault.cause)?;
         Self::parse_response_with(&Decoder::UNLIMITED, &text)?.into_result()
     }
 }
@@ -128,7 +128,7 @@ pub fn forbid_id(id: Option<&RequestId>) -> Result<(), RpcError> {
 
 /// Reads a generic result as the type that the caller expects.
 pub fn retype<T: Read>(result: &impl Serialize) -> Result<T, RpcError> {
-    let typed = Decoder::UNLIMITED.decode(&serde_json::to_string(result)?);
+    let typed = Decoder::UNLIMITED.decode(&write::to_json(result).map_err(|fault| fault.cause)?);
     typed.map_err(|error| error.with_code(RpcError::INTERNAL_ERROR).into())
 }
 

@@ -2,14 +2,14 @@
 
 use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::ser::{Error, Serialize, Serializer};
 
 use super::frame::LAYOUT;
 use super::{
     Call, JsonrpcErrorResponse, NotificationMessage, RequestId, RequestMessage, ResultMessage,
     RpcError,
 };
-use crate::json::JsonObject;
+use crate::json::{Compact, JsonObject};
 use crate::syntax::read::located;
 use crate::syntax::write;
 
@@ -65,14 +65,38 @@ impl<T: Call> Serialize for NotificationMessage<T> {
     }
 }
 
+/// For a result of our own types, which is always an object and never hides a NaN.
+pub fn own_result<S: Serializer>(
+    message: &ResultMessage<impl Serialize>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let ResultMessage { id, result, extra } = message;
+    response(serializer, Some(id), ("result", result), extra)
+}
+
+/// Makes our writer refuse anything but an object.
+struct ObjectOnly<'a, T>(&'a T);
+
+impl<T: Serialize> Serialize for ObjectOnly<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_newtype_struct(write::raw::OBJECT, self.0)
+    }
+}
+
+/// The result may be of a user's type, so our writer sees it first, whatever the serializer.
 impl<T: Serialize> Serialize for ResultMessage<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        response(
-            serializer,
-            Some(&self.id),
-            ("result", &self.result),
-            &self.extra,
-        )
+        let (id, result) = (Some(&self.id), ObjectOnly(&self.result));
+        if write::raw::writer_is_running() {
+            return response(serializer, id, ("result", &result), &self.extra);
+        }
+        let json = write::to_json(&result).map_err(|fault| {
+            S::Error::custom(located(
+                &format!("/result{}", fault.path),
+                &fault.cause.to_string(),
+            ))
+        })?;
+        response(serializer, id, ("result", &Compact(&json)), &self.extra)
     }
 }
 
@@ -126,6 +150,6 @@ impl<T: Serialize> fmt::Display for ResultMessage<T> {
 
 impl fmt::Display for JsonrpcErrorResponse {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
+        formatter.write_str(&write::to_json(self).map_err(|_| fmt::Error)?)
     }
 }

@@ -19,6 +19,7 @@ mod shapes;
 mod types;
 mod write;
 mod messages;
+mod needs;
 mod payloads;
 
 pub use messages::*;

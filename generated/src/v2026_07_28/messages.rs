@@ -236,7 +236,7 @@ impl serde::Serialize for ClientMessage {
         match self {
             Self::Request(value) => value.serialize(output),
             Self::Notification(value) => value.serialize(output),
-            Self::Response(value) => value.serialize(output),
+            Self::Response(value) => message::own_result(value, output),
             Self::Error(value) => value.serialize(output),
         }
     }
@@ -484,7 +484,7 @@ impl serde::Serialize for ServerMessage {
         match self {
             Self::Request(value) => value.serialize(output),
             Self::Notification(value) => value.serialize(output),
-            Self::Response(value) => value.serialize(output),
+            Self::Response(value) => message::own_result(value, output),
             Self::Error(value) => value.serialize(output),
         }
     }

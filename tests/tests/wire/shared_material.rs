@@ -3,7 +3,6 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::Write;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
@@ -11,21 +10,15 @@ use serde_json::{Value, json};
 use crate::support::catalogue::{Decoded, revision};
 use crate::support::{assert_same, parsed};
 
-fn shared(check: &str) -> Option<PathBuf> {
-    let folder = std::env::var_os("MCP_WIRE_SHARED").filter(|folder| !folder.is_empty());
-    if folder.is_none() {
-        // The test harness would swallow `eprintln!`.
-        let mut stderr = std::io::stderr();
-        writeln!(stderr, "skipped, as MCP_WIRE_SHARED is not set: {check}").unwrap();
-    }
-    folder.map(PathBuf::from)
+fn shared() -> PathBuf {
+    let folder = std::env::var_os("MCP_WIRE_SHARED");
+    folder.expect("MCP_WIRE_SHARED names the folder").into()
 }
 
 #[test]
+#[ignore = "reads the folder that MCP_WIRE_SHARED names"]
 fn official_examples_decode_as_their_type_and_come_back_equal() {
-    let Some(shared) = shared("the official examples") else {
-        return;
-    };
+    let shared = shared();
     let mut count = 0;
     for folder in fs::read_dir(shared.join("spec/2026-07-28/examples")).unwrap() {
         let folder = folder.unwrap();
@@ -101,11 +94,10 @@ fn check_reading(case: &Value, outcome: Result<Decoded, mcp_wire::DecodeError>) 
 }
 
 #[test]
+#[ignore = "reads the folder that MCP_WIRE_SHARED names"]
 fn every_case_of_the_corpus_reads_as_labelled() {
-    let Some(shared) = shared("the corpus") else {
-        return;
-    };
-    for file in ["traffic.jsonl", "wild.jsonl", "edges.jsonl"] {
+    let shared = shared();
+    for file in ["traffic.jsonl", "wild.jsonl", "edges.jsonl", "peers.jsonl"] {
         let lines = fs::read_to_string(shared.join("corpus").join(file)).unwrap();
         assert!(!lines.is_empty(), "{file}");
         for case in lines.lines().map(parsed) {
@@ -151,10 +143,9 @@ fn differences(ours: &Value, theirs: &Value, pointer: &str, found: &mut BTreeSet
 }
 
 #[test]
+#[ignore = "reads the folder that MCP_WIRE_SHARED names"]
 fn our_schemas_are_the_specifications_apart_from_the_errata() {
-    let Some(shared) = shared("the specification's schemas") else {
-        return;
-    };
+    let shared = shared();
     let fractions = "/ElicitResult/properties/content/additionalProperties/anyOf/1/type";
     for (name, errata) in [
         ("2024-11-05", vec![]),

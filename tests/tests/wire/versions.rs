@@ -74,3 +74,14 @@ fn a_modern_server_lists_what_it_supports_and_the_client_picks() {
     );
     assert_eq!(RpcError { code: -1, ..error }.supported_versions(), None);
 }
+
+#[test]
+fn every_revision_is_under_test() {
+    let tested = crate::support::catalogue::REVISIONS.iter();
+    let tested: Vec<&str> = tested.map(|revision| revision.name).collect();
+    assert_eq!(
+        mcp_wire::ProtocolVersion::KNOWN,
+        tested,
+        "turn each revision's feature on for mcp-wire in tests/Cargo.toml"
+    );
+}

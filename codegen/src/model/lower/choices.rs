@@ -82,6 +82,7 @@ impl Lowerer<'_> {
             role: Role::Plain,
             rule: Rule::default(),
             blank: 0,
+            keeps_untagged: false,
         })
     }
 

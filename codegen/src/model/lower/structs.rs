@@ -72,6 +72,7 @@ impl Lowerer<'_> {
                 name: property.name.to_owned(),
                 presence,
                 description: description(&member),
+                tolerance: None,
                 ty,
             });
         }

@@ -49,6 +49,17 @@ impl<'a> Reader<'a> {
         Ok(tag)
     }
 
+    /// Like [`Self::tag`], and empty where the member is missing or no string.
+    pub fn tag_if_any(&mut self, key: &'static str) -> Step<Cow<'a, str>> {
+        let start = self.mark();
+        let tag = match self.find(key)? && self.peek() == b'"' {
+            true => self.string()?,
+            false => Cow::Borrowed(""),
+        };
+        self.seek(start);
+        Ok(tag)
+    }
+
     /// Reads the value into the variant that `wrap` makes.
     #[inline]
     pub fn variant<T: Read, U>(&mut self, union: &mut U, wrap: impl FnOnce(T) -> U) -> Step {

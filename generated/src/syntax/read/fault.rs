@@ -1,6 +1,6 @@
 //! What the reader notes when it stops. Words and paths are worked out later, from the offset.
 
-use super::MAX_DEPTH;
+use super::{MAX_DEPTH, respelling_hint};
 
 /// Reading stopped; the reader holds the [`Fault`].
 #[derive(Debug)]
@@ -59,17 +59,27 @@ impl Fault {
                 )
             }
             Problem::TooDeep => format!("nesting is deeper than the limit of {MAX_DEPTH} levels"),
-            Problem::Expected(expected) => format!("expected {expected}, found {}", found(rest)),
-            Problem::ExpectedText(text) => format!("expected {text:?}, found {}", found(rest)),
-            Problem::ExpectedInteger(value) => format!("expected {value}, found {}", found(rest)),
-            Problem::Missing(key) => format!("expected the member {key:?}, found none"),
+            Problem::Expected(expected) => {
+                format!("expected {expected}, found {}", describe_value(rest))
+            }
+            Problem::ExpectedText(text) => {
+                format!("expected {text:?}, found {}", describe_value(rest))
+            }
+            Problem::ExpectedInteger(value) => {
+                format!("expected {value}, found {}", describe_value(rest))
+            }
+            Problem::Missing(key) => {
+                let hint = respelling_hint(rest, key);
+                format!("expected the member {key:?}, found none{hint}")
+            }
             Problem::Repeated => "expected this member once, found it twice".to_owned(),
             Problem::Broken(rule) => rule.reason.to_owned(),
         }
     }
 }
 
-fn found(rest: &str) -> String {
+/// Names the value that starts `rest`.
+pub fn describe_value(rest: &str) -> String {
     let scalar = || {
         let end = super::scan::value(rest.as_bytes(), 0, 0).map_or(0, |span| span.end);
         excerpt(rest.get(..end).unwrap_or_default(), 40)

@@ -10,16 +10,18 @@ mod object;
 mod pointer;
 mod reader;
 pub(crate) mod scan;
+mod spelling;
 mod text;
 mod values;
 
 pub(crate) use choice::{Choice, Clue};
-pub(crate) use fault::{Fault, Problem, Rule, Step, Stop, excerpt};
+pub(crate) use fault::{Fault, Problem, Rule, Step, Stop, describe_value, excerpt};
 pub(crate) use number::{Decimal, whole};
 pub(crate) use object::{Layout, Object};
 pub(crate) use pointer::{located, pointer_at, push_segment};
 pub(crate) use reader::{MAX_DEPTH, Mark, Reader};
-pub(crate) use text::{compact, mend_surrogates, unquote};
+pub(crate) use spelling::*;
+pub(crate) use text::{compact, unquote};
 
 /// What a type is to the conversation, which decides how a refusal of it is explained.
 #[derive(Clone, Copy, PartialEq)]

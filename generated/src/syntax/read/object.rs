@@ -55,7 +55,7 @@ impl<'a> Object<'_, 'a> {
             return Ok(None);
         }
         if self.reader.peek() != b'"' {
-            return self.reader.fail(Problem::Syntax("a key"));
+            return self.reader.no_key();
         }
         self.key_at = self.reader.offset();
         let key = match self.reader.plain_string() {
@@ -117,6 +117,32 @@ impl<'a> Object<'_, 'a> {
         }
         self.claim(index)?;
         self.reader.number("an integer").map(drop)
+    }
+
+    /// An optional object, for which `true` means an empty one and `false` none.
+    pub fn switch<T: Read>(
+        &mut self,
+        index: u32,
+        field: &mut Option<T>,
+        read: impl FnOnce(&mut T, &mut Reader<'_>) -> Step,
+    ) -> Step {
+        match self.claim_unless_null(index)?.then(|| self.reader.switch()) {
+            None | Some(Some(false)) => {}
+            Some(Some(true)) => *field = Some(T::blank()),
+            Some(None) => read(field.insert(T::blank()), self.reader)?,
+        }
+        Ok(())
+    }
+
+    /// An optional list of strings, which may come as one string with spaces between them.
+    pub fn words(&mut self, index: u32, field: &mut Option<Vec<String>>) -> Step {
+        if self.reader.peek() != b'"' {
+            return self.member(index, field);
+        }
+        self.claim(index)?;
+        let text = self.reader.string()?;
+        *field = Some(text.split_ascii_whitespace().map(str::to_owned).collect());
+        Ok(())
     }
 
     /// An optional member that goes to `extra` when it does not fit its field.

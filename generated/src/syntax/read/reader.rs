@@ -16,6 +16,8 @@ pub struct Reader<'a> {
     depth: usize,
     skipped: Span,
     fault: Fault,
+    /// Where the `]` stands of the `[]` that was last entered as an object.
+    empty_list_end: usize,
     /// Whether the object that was closed last had unknown members.
     pub(super) met_unknown: bool,
 }
@@ -42,7 +44,7 @@ impl<'a> Reader<'a> {
         Self::run(text, |reader| reader.skip().map(drop))
     }
 
-    fn new(text: &'a str) -> Self {
+    pub fn new(text: &'a str) -> Self {
         let at = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
         let (start, end, plain) = (usize::MAX, 0, false);
         let problem = Problem::Syntax("a value");
@@ -52,6 +54,7 @@ impl<'a> Reader<'a> {
             depth: 0,
             skipped: Span { start, end, plain },
             fault: Fault { at, problem },
+            empty_list_end: usize::MAX,
             met_unknown: false,
         }
     }
@@ -246,15 +249,40 @@ impl<'a> Reader<'a> {
         Ok(self.since(start))
     }
 
-    /// Moves into the object or array that `bracket` opens.
+    /// PHP, Lua and Zig write an empty object as `[]`.
+    #[cold]
+    fn admit_other_than(&mut self, bracket: u8) -> Step {
+        if bracket == b'[' {
+            return self.expected("an array");
+        }
+        let bytes = self.text.as_bytes();
+        let end = scan::space_end(bytes, self.at + 1);
+        if [self.at, end].map(|at| scan::byte(bytes, at)) != *b"[]" {
+            return self.expected("an object");
+        }
+        self.empty_list_end = end;
+        Ok(())
+    }
+
+    /// For an item of an object that is no key: either the end of a `[]`, or no JSON.
+    #[cold]
+    pub(super) fn no_key<T>(&mut self) -> Step<Option<T>> {
+        if self.at != self.empty_list_end {
+            return self.fail(Problem::Syntax("a key"));
+        }
+        self.has_item(b']', true).map(|_| None)
+    }
+
+    /// Whether the cursor is outside every object and array.
+    pub fn is_at_root(&self) -> bool {
+        self.depth == 0
+    }
+
+    /// Moves into the object or array that `bracket` opens. `[]` counts as an object too.
     #[inline(always)]
     pub fn enter(&mut self, bracket: u8) -> Step {
         if self.peek() != bracket {
-            return self.expected(if bracket == b'{' {
-                "an object"
-            } else {
-                "an array"
-            });
+            self.admit_other_than(bracket)?;
         }
         if self.depth == MAX_DEPTH {
             return self.fail(Problem::TooDeep);
@@ -322,6 +350,9 @@ impl<'a> Reader<'a> {
     fn other_key(&mut self, first: bool) -> Step<Option<Cow<'a, str>>> {
         if !self.has_item(b'}', first)? {
             return Ok(None);
+        }
+        if self.peek() != b'"' {
+            return self.no_key();
         }
         let key = self.string()?;
         self.colon()?;

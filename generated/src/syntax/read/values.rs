@@ -41,6 +41,16 @@ impl Reader<'_> {
         }
     }
 
+    /// Moves past a boolean, if one is next.
+    #[inline]
+    pub fn switch(&mut self) -> Option<bool> {
+        match self.peek() {
+            b't' => self.eat("true").then_some(true),
+            b'f' => self.eat("false").then_some(false),
+            _ => None,
+        }
+    }
+
     /// Whether the number under the cursor is whole and fits an `i64`.
     pub fn at_integer(&mut self) -> bool {
         let start = self.mark();

@@ -1,10 +1,11 @@
-//! What the generated `Serialize` impls share.
+//! The writing path: our own serializer, and what the generated `Serialize` impls share.
 
-mod finite;
+mod compound;
 mod numbers;
 mod object;
 pub(crate) mod raw;
 mod text;
+mod writer;
 
 pub(crate) use numbers::{HoldsNumbers, Numbers};
 pub(crate) use object::{Object, object};
@@ -12,7 +13,8 @@ pub(crate) use text::Text;
 
 use serde::Serialize;
 
-use crate::syntax::read::pointer_at;
+use super::read::pointer_at;
+use writer::{Fractions, Writer};
 
 /// Why a value has no JSON form, and where in it.
 pub(crate) struct Unwritable {
@@ -20,22 +22,25 @@ pub(crate) struct Unwritable {
     pub cause: serde_json::Error,
 }
 
-/// Compact JSON. What was written before a failure tells its place.
+/// One line of compact JSON, in which whole numbers have no `.0`.
 pub(crate) fn to_json<T: Serialize + ?Sized>(value: &T) -> Result<String, Unwritable> {
-    serde_json::to_string(value).map_err(|cause| {
-        let mut written = Vec::new();
-        let _ = serde_json::to_writer(&mut written, value);
-        let written = String::from_utf8_lossy(&written);
-        let path = pointer_at(&written, written.len());
-        Unwritable { path, cause }
-    })
+    write(value, Fractions::Dropped)
 }
 
-/// Compact JSON for a type that is not ours, whose NaN serde_json would write as `null`.
+/// The same for a free-form value, whose numbers keep the spelling that serde_json gives them.
 pub(crate) fn foreign_to_json<T: Serialize + ?Sized>(value: &T) -> serde_json::Result<String> {
-    let json = serde_json::to_string(value)?;
-    if json.contains("null") {
-        value.serialize(finite::FiniteCheck)?;
+    write(value, Fractions::Kept).map_err(|fault| fault.cause)
+}
+
+fn write<T: Serialize + ?Sized>(value: &T, fractions: Fractions) -> Result<String, Unwritable> {
+    let _running = raw::Running::start();
+    let mut writer = Writer::new(fractions);
+    match value.serialize(&mut writer) {
+        Ok(()) => Ok(writer.json),
+        // What was written before the failure tells its place.
+        Err(cause) => Err(Unwritable {
+            path: pointer_at(&writer.json, writer.json.len()),
+            cause,
+        }),
     }
-    Ok(json)
 }

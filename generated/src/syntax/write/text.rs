@@ -5,8 +5,8 @@ use serde::{Serialize, Serializer};
 use super::raw;
 use crate::syntax::read::scan::plain_end;
 
-/// Below this there is little to save.
-const LONG: usize = 64;
+/// Below this the copy with its quotes costs more than it saves.
+const LONG: usize = 96;
 
 pub struct Text<'a>(pub &'a str);
 
@@ -17,7 +17,7 @@ impl Serialize for Text<'_> {
             && raw::takes_text::<S>()
             && plain_end(text.as_bytes(), 0) == text.len()
         {
-            return raw::plain_string(text, serializer);
+            return raw::as_raw_value(&["\"", text, "\""].concat(), serializer);
         }
         serializer.serialize_str(text)
     }

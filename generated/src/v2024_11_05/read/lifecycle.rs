@@ -24,9 +24,11 @@ impl read::Read for ClientCapabilities {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "experimental" => object.member(0, &mut self.experimental),
-                "roots" => object.member(1, &mut self.roots),
-                "sampling" => object.member(2, &mut self.sampling),
+                "experimental" => {
+                    object.switch(0, &mut self.experimental, JsonMap::read_switches)
+                }
+                "roots" => object.switch(1, &mut self.roots, read::Read::read),
+                "sampling" => object.switch(2, &mut self.sampling, read::Read::read),
                 _ => object.unknown(&mut self.extra),
             }?;
         }
@@ -319,11 +321,13 @@ impl read::Read for ServerCapabilities {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "experimental" => object.member(0, &mut self.experimental),
-                "logging" => object.member(1, &mut self.logging),
-                "prompts" => object.member(2, &mut self.prompts),
-                "resources" => object.member(3, &mut self.resources),
-                "tools" => object.member(4, &mut self.tools),
+                "experimental" => {
+                    object.switch(0, &mut self.experimental, JsonMap::read_switches)
+                }
+                "logging" => object.switch(1, &mut self.logging, read::Read::read),
+                "prompts" => object.switch(2, &mut self.prompts, read::Read::read),
+                "resources" => object.switch(3, &mut self.resources, read::Read::read),
+                "tools" => object.switch(4, &mut self.tools, read::Read::read),
                 _ => object.unknown(&mut self.extra),
             }?;
         }

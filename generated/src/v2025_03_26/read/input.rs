@@ -90,7 +90,7 @@ impl read::Read for ListRootsResult {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "roots" => object.member(0, &mut self.roots),
+                "roots" => object.defaulted(0, &mut self.roots),
                 "_meta" => object.member(1, &mut self.meta),
                 _ => object.unknown(&mut self.extra),
             }?;

@@ -166,7 +166,7 @@ impl read::Read for ListToolsResult {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "tools" => object.member(0, &mut self.tools),
+                "tools" => object.defaulted(0, &mut self.tools),
                 "_meta" => object.member(1, &mut self.meta),
                 "nextCursor" => object.member(2, &mut self.next_cursor),
                 _ => object.unknown(&mut self.extra),

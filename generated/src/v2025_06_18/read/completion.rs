@@ -224,7 +224,7 @@ impl read::Read for CompleteResultCompletion {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "values" => object.member(0, &mut self.values),
+                "values" => object.defaulted(0, &mut self.values),
                 "hasMore" => object.member(1, &mut self.has_more),
                 "total" => object.member(2, &mut self.total),
                 _ => object.unknown(&mut self.extra),

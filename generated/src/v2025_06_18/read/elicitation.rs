@@ -249,7 +249,7 @@ impl read::Read for EnumSchema {
         while let Some(key) = object.next_key()? {
             match key {
                 "type" => object.constant(0, "string"),
-                "enum" => object.member(1, &mut self.enum_),
+                "enum" => object.defaulted(1, &mut self.enum_),
                 "description" => object.member(2, &mut self.description),
                 "enumNames" => object.member(3, &mut self.enum_names),
                 "title" => object.member(4, &mut self.title),
@@ -330,7 +330,7 @@ impl read::Read for PrimitiveSchemaDefinition {
         Self::Unknown(read::Read::blank())
     }
     fn read(&mut self, reader: &mut read::Reader<'_>) -> read::Step {
-        match &*reader.tag("type", None)? {
+        match &*reader.tag_if_any("type")? {
             "string" => {
                 reader
                     .choose(

@@ -25,10 +25,14 @@ impl read::Read for ClientCapabilities {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "elicitation" => object.member(0, &mut self.elicitation),
-                "experimental" => object.member(1, &mut self.experimental),
-                "roots" => object.member(2, &mut self.roots),
-                "sampling" => object.member(3, &mut self.sampling),
+                "elicitation" => {
+                    object.switch(0, &mut self.elicitation, read::Read::read)
+                }
+                "experimental" => {
+                    object.switch(1, &mut self.experimental, JsonMap::read_switches)
+                }
+                "roots" => object.switch(2, &mut self.roots, read::Read::read),
+                "sampling" => object.switch(3, &mut self.sampling, read::Read::read),
                 _ => object.unknown(&mut self.extra),
             }?;
         }
@@ -331,12 +335,16 @@ impl read::Read for ServerCapabilities {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "completions" => object.member(0, &mut self.completions),
-                "experimental" => object.member(1, &mut self.experimental),
-                "logging" => object.member(2, &mut self.logging),
-                "prompts" => object.member(3, &mut self.prompts),
-                "resources" => object.member(4, &mut self.resources),
-                "tools" => object.member(5, &mut self.tools),
+                "completions" => {
+                    object.switch(0, &mut self.completions, read::Read::read)
+                }
+                "experimental" => {
+                    object.switch(1, &mut self.experimental, JsonMap::read_switches)
+                }
+                "logging" => object.switch(2, &mut self.logging, read::Read::read),
+                "prompts" => object.switch(3, &mut self.prompts, read::Read::read),
+                "resources" => object.switch(4, &mut self.resources, read::Read::read),
+                "tools" => object.switch(5, &mut self.tools, read::Read::read),
                 _ => object.unknown(&mut self.extra),
             }?;
         }

@@ -95,7 +95,7 @@ impl read::Read for GetPromptResult {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "messages" => object.member(0, &mut self.messages),
+                "messages" => object.defaulted(0, &mut self.messages),
                 "description" => object.member(1, &mut self.description),
                 "_meta" => object.member(2, &mut self.meta),
                 _ => object.unknown(&mut self.extra),
@@ -166,7 +166,7 @@ impl read::Read for ListPromptsResult {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "prompts" => object.member(0, &mut self.prompts),
+                "prompts" => object.defaulted(0, &mut self.prompts),
                 "_meta" => object.member(1, &mut self.meta),
                 "nextCursor" => object.member(2, &mut self.next_cursor),
                 _ => object.unknown(&mut self.extra),

@@ -135,7 +135,7 @@ impl read::Read for ListResourceTemplatesResult {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "resourceTemplates" => object.member(0, &mut self.resource_templates),
+                "resourceTemplates" => object.defaulted(0, &mut self.resource_templates),
                 "_meta" => object.member(1, &mut self.meta),
                 "nextCursor" => object.member(2, &mut self.next_cursor),
                 _ => object.unknown(&mut self.extra),
@@ -206,7 +206,7 @@ impl read::Read for ListResourcesResult {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "resources" => object.member(0, &mut self.resources),
+                "resources" => object.defaulted(0, &mut self.resources),
                 "_meta" => object.member(1, &mut self.meta),
                 "nextCursor" => object.member(2, &mut self.next_cursor),
                 _ => object.unknown(&mut self.extra),
@@ -338,7 +338,7 @@ impl read::Read for ReadResourceResult {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "contents" => object.member(0, &mut self.contents),
+                "contents" => object.defaulted(0, &mut self.contents),
                 "_meta" => object.member(1, &mut self.meta),
                 _ => object.unknown(&mut self.extra),
             }?;

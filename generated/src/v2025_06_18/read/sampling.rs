@@ -100,7 +100,7 @@ impl read::Read for CreateMessageRequestParams {
         while let Some(key) = object.next_key()? {
             match key {
                 "maxTokens" => object.member(0, &mut self.max_tokens),
-                "messages" => object.member(1, &mut self.messages),
+                "messages" => object.defaulted(1, &mut self.messages),
                 "includeContext" => object.member(2, &mut self.include_context),
                 "_meta" => object.member(3, &mut self.meta),
                 "metadata" => object.member(4, &mut self.metadata),

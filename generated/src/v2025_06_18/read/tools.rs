@@ -99,7 +99,9 @@ impl read::Read for CallToolResult {
                 "content" => object.defaulted(0, &mut self.content),
                 "isError" => object.member(1, &mut self.is_error),
                 "_meta" => object.member(2, &mut self.meta),
-                "structuredContent" => object.member(3, &mut self.structured_content),
+                "structuredContent" => {
+                    object.lenient(3, &mut self.structured_content, &mut self.extra)
+                }
                 _ => object.unknown(&mut self.extra),
             }?;
         }
@@ -168,7 +170,7 @@ impl read::Read for ListToolsResult {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "tools" => object.member(0, &mut self.tools),
+                "tools" => object.defaulted(0, &mut self.tools),
                 "_meta" => object.member(1, &mut self.meta),
                 "nextCursor" => object.member(2, &mut self.next_cursor),
                 _ => object.unknown(&mut self.extra),

@@ -131,7 +131,7 @@ impl read::Read for Icon {
             match key {
                 "src" => object.member(0, &mut self.src),
                 "mimeType" => object.member(1, &mut self.mime_type),
-                "sizes" => object.member(2, &mut self.sizes),
+                "sizes" => object.words(2, &mut self.sizes),
                 "theme" => object.member(3, &mut self.theme),
                 _ => object.unknown(&mut self.extra),
             }?;

@@ -523,7 +523,7 @@ impl read::Read for LegacyTitledEnumSchema {
         while let Some(key) = object.next_key()? {
             match key {
                 "type" => object.constant(0, "string"),
-                "enum" => object.member(1, &mut self.enum_),
+                "enum" => object.defaulted(1, &mut self.enum_),
                 "default" => object.member(2, &mut self.default),
                 "description" => object.member(3, &mut self.description),
                 "enumNames" => object.member(4, &mut self.enum_names),
@@ -648,7 +648,7 @@ impl read::Read for PrimitiveSchemaDefinition {
         Self::Unknown(read::Read::blank())
     }
     fn read(&mut self, reader: &mut read::Reader<'_>) -> read::Step {
-        match &*reader.tag("type", None)? {
+        match &*reader.tag_if_any("type")? {
             "string" => {
                 reader
                     .choose(
@@ -889,7 +889,7 @@ impl read::Read for TitledMultiSelectEnumSchemaItems {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "anyOf" => object.member(0, &mut self.any_of),
+                "anyOf" => object.defaulted(0, &mut self.any_of),
                 _ => object.unknown(&mut self.extra),
             }?;
         }
@@ -926,7 +926,7 @@ impl read::Read for TitledSingleSelectEnumSchema {
         while let Some(key) = object.next_key()? {
             match key {
                 "type" => object.constant(0, "string"),
-                "oneOf" => object.member(1, &mut self.one_of),
+                "oneOf" => object.defaulted(1, &mut self.one_of),
                 "default" => object.member(2, &mut self.default),
                 "description" => object.member(3, &mut self.description),
                 "title" => object.member(4, &mut self.title),
@@ -1015,7 +1015,7 @@ impl read::Read for UntitledMultiSelectEnumSchemaItems {
         while let Some(key) = object.next_key()? {
             match key {
                 "type" => object.constant(0, "string"),
-                "enum" => object.member(1, &mut self.enum_),
+                "enum" => object.defaulted(1, &mut self.enum_),
                 _ => object.unknown(&mut self.extra),
             }?;
         }
@@ -1052,7 +1052,7 @@ impl read::Read for UntitledSingleSelectEnumSchema {
         while let Some(key) = object.next_key()? {
             match key {
                 "type" => object.constant(0, "string"),
-                "enum" => object.member(1, &mut self.enum_),
+                "enum" => object.defaulted(1, &mut self.enum_),
                 "default" => object.member(2, &mut self.default),
                 "description" => object.member(3, &mut self.description),
                 "title" => object.member(4, &mut self.title),

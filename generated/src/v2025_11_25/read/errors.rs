@@ -94,7 +94,7 @@ impl read::Read for UrlElicitationRequiredData {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "elicitations" => object.member(0, &mut self.elicitations),
+                "elicitations" => object.defaulted(0, &mut self.elicitations),
                 _ => object.unknown(&mut self.extra),
             }?;
         }

@@ -26,11 +26,15 @@ impl read::Read for ClientCapabilities {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "elicitation" => object.member(0, &mut self.elicitation),
-                "experimental" => object.member(1, &mut self.experimental),
-                "roots" => object.member(2, &mut self.roots),
-                "sampling" => object.member(3, &mut self.sampling),
-                "tasks" => object.member(4, &mut self.tasks),
+                "elicitation" => {
+                    object.switch(0, &mut self.elicitation, read::Read::read)
+                }
+                "experimental" => {
+                    object.switch(1, &mut self.experimental, JsonMap::read_switches)
+                }
+                "roots" => object.switch(2, &mut self.roots, read::Read::read),
+                "sampling" => object.switch(3, &mut self.sampling, read::Read::read),
+                "tasks" => object.switch(4, &mut self.tasks, read::Read::read),
                 _ => object.unknown(&mut self.extra),
             }?;
         }
@@ -64,8 +68,8 @@ impl read::Read for ClientElicitation {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "form" => object.member(0, &mut self.form),
-                "url" => object.member(1, &mut self.url),
+                "form" => object.switch(0, &mut self.form, read::Read::read),
+                "url" => object.switch(1, &mut self.url, read::Read::read),
                 _ => object.unknown(&mut self.extra),
             }?;
         }
@@ -99,8 +103,8 @@ impl read::Read for ClientSampling {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "context" => object.member(0, &mut self.context),
-                "tools" => object.member(1, &mut self.tools),
+                "context" => object.switch(0, &mut self.context, read::Read::read),
+                "tools" => object.switch(1, &mut self.tools, read::Read::read),
                 _ => object.unknown(&mut self.extra),
             }?;
         }
@@ -133,7 +137,7 @@ impl read::Read for ClientTaskElicitation {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "create" => object.member(0, &mut self.create),
+                "create" => object.switch(0, &mut self.create, read::Read::read),
                 _ => object.unknown(&mut self.extra),
             }?;
         }
@@ -167,8 +171,10 @@ impl read::Read for ClientTaskRequest {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "elicitation" => object.member(0, &mut self.elicitation),
-                "sampling" => object.member(1, &mut self.sampling),
+                "elicitation" => {
+                    object.switch(0, &mut self.elicitation, read::Read::read)
+                }
+                "sampling" => object.switch(1, &mut self.sampling, read::Read::read),
                 _ => object.unknown(&mut self.extra),
             }?;
         }
@@ -201,7 +207,9 @@ impl read::Read for ClientTaskSampling {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "createMessage" => object.member(0, &mut self.create_message),
+                "createMessage" => {
+                    object.switch(0, &mut self.create_message, read::Read::read)
+                }
                 _ => object.unknown(&mut self.extra),
             }?;
         }
@@ -236,9 +244,9 @@ impl read::Read for ClientTasks {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "cancel" => object.member(0, &mut self.cancel),
-                "list" => object.member(1, &mut self.list),
-                "requests" => object.member(2, &mut self.requests),
+                "cancel" => object.switch(0, &mut self.cancel, read::Read::read),
+                "list" => object.switch(1, &mut self.list, read::Read::read),
+                "requests" => object.switch(2, &mut self.requests, read::Read::read),
                 _ => object.unknown(&mut self.extra),
             }?;
         }
@@ -549,13 +557,17 @@ impl read::Read for ServerCapabilities {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "completions" => object.member(0, &mut self.completions),
-                "experimental" => object.member(1, &mut self.experimental),
-                "logging" => object.member(2, &mut self.logging),
-                "prompts" => object.member(3, &mut self.prompts),
-                "resources" => object.member(4, &mut self.resources),
-                "tasks" => object.member(5, &mut self.tasks),
-                "tools" => object.member(6, &mut self.tools),
+                "completions" => {
+                    object.switch(0, &mut self.completions, read::Read::read)
+                }
+                "experimental" => {
+                    object.switch(1, &mut self.experimental, JsonMap::read_switches)
+                }
+                "logging" => object.switch(2, &mut self.logging, read::Read::read),
+                "prompts" => object.switch(3, &mut self.prompts, read::Read::read),
+                "resources" => object.switch(4, &mut self.resources, read::Read::read),
+                "tasks" => object.switch(5, &mut self.tasks, read::Read::read),
+                "tools" => object.switch(6, &mut self.tools, read::Read::read),
                 _ => object.unknown(&mut self.extra),
             }?;
         }
@@ -623,7 +635,7 @@ impl read::Read for ServerTaskRequest {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "tools" => object.member(0, &mut self.tools),
+                "tools" => object.switch(0, &mut self.tools, read::Read::read),
                 _ => object.unknown(&mut self.extra),
             }?;
         }
@@ -656,7 +668,7 @@ impl read::Read for ServerTaskTools {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "call" => object.member(0, &mut self.call),
+                "call" => object.switch(0, &mut self.call, read::Read::read),
                 _ => object.unknown(&mut self.extra),
             }?;
         }
@@ -691,9 +703,9 @@ impl read::Read for ServerTasks {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "cancel" => object.member(0, &mut self.cancel),
-                "list" => object.member(1, &mut self.list),
-                "requests" => object.member(2, &mut self.requests),
+                "cancel" => object.switch(0, &mut self.cancel, read::Read::read),
+                "list" => object.switch(1, &mut self.list, read::Read::read),
+                "requests" => object.switch(2, &mut self.requests, read::Read::read),
                 _ => object.unknown(&mut self.extra),
             }?;
         }

@@ -148,7 +148,7 @@ impl read::Read for CreateMessageRequestParams {
         while let Some(key) = object.next_key()? {
             match key {
                 "maxTokens" => object.member(0, &mut self.max_tokens),
-                "messages" => object.member(1, &mut self.messages),
+                "messages" => object.defaulted(1, &mut self.messages),
                 "includeContext" => object.member(2, &mut self.include_context),
                 "_meta" => object.member(3, &mut self.meta),
                 "metadata" => object.member(4, &mut self.metadata),
@@ -442,11 +442,13 @@ impl read::Read for ToolResultContent {
         while let Some(key) = object.next_key()? {
             match key {
                 "type" => object.constant(0, "tool_result"),
-                "content" => object.member(1, &mut self.content),
+                "content" => object.defaulted(1, &mut self.content),
                 "toolUseId" => object.member(2, &mut self.tool_use_id),
                 "isError" => object.member(3, &mut self.is_error),
                 "_meta" => object.member(4, &mut self.meta),
-                "structuredContent" => object.member(5, &mut self.structured_content),
+                "structuredContent" => {
+                    object.lenient(5, &mut self.structured_content, &mut self.extra)
+                }
                 _ => object.unknown(&mut self.extra),
             }?;
         }

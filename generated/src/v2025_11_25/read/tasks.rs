@@ -340,7 +340,7 @@ impl read::Read for ListTasksResult {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "tasks" => object.member(0, &mut self.tasks),
+                "tasks" => object.defaulted(0, &mut self.tasks),
                 "_meta" => object.member(1, &mut self.meta),
                 "nextCursor" => object.member(2, &mut self.next_cursor),
                 _ => object.unknown(&mut self.extra),

@@ -419,7 +419,7 @@ impl read::Read for UnsupportedProtocolVersionData {
         while let Some(key) = object.next_key()? {
             match key {
                 "requested" => object.member(0, &mut self.requested),
-                "supported" => object.member(1, &mut self.supported),
+                "supported" => object.defaulted(1, &mut self.supported),
                 _ => object.unknown(&mut self.extra),
             }?;
         }

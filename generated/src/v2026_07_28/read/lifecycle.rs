@@ -26,11 +26,17 @@ impl read::Read for ClientCapabilities {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "elicitation" => object.member(0, &mut self.elicitation),
-                "experimental" => object.member(1, &mut self.experimental),
-                "extensions" => object.member(2, &mut self.extensions),
-                "roots" => object.member(3, &mut self.roots),
-                "sampling" => object.member(4, &mut self.sampling),
+                "elicitation" => {
+                    object.switch(0, &mut self.elicitation, read::Read::read)
+                }
+                "experimental" => {
+                    object.switch(1, &mut self.experimental, JsonMap::read_switches)
+                }
+                "extensions" => {
+                    object.switch(2, &mut self.extensions, JsonMap::read_switches)
+                }
+                "roots" => object.switch(3, &mut self.roots, read::Read::read),
+                "sampling" => object.switch(4, &mut self.sampling, read::Read::read),
                 _ => object.unknown(&mut self.extra),
             }?;
         }
@@ -64,8 +70,8 @@ impl read::Read for ClientElicitation {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "form" => object.member(0, &mut self.form),
-                "url" => object.member(1, &mut self.url),
+                "form" => object.switch(0, &mut self.form, read::Read::read),
+                "url" => object.switch(1, &mut self.url, read::Read::read),
                 _ => object.unknown(&mut self.extra),
             }?;
         }
@@ -99,8 +105,8 @@ impl read::Read for ClientSampling {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "context" => object.member(0, &mut self.context),
-                "tools" => object.member(1, &mut self.tools),
+                "context" => object.switch(0, &mut self.context, read::Read::read),
+                "tools" => object.switch(1, &mut self.tools, read::Read::read),
                 _ => object.unknown(&mut self.extra),
             }?;
         }
@@ -182,7 +188,7 @@ impl read::Read for DiscoverResult {
             match key {
                 "resultType" => object.optional_constant(0, "complete").map(drop),
                 "capabilities" => object.member(1, &mut self.capabilities),
-                "supportedVersions" => object.member(2, &mut self.supported_versions),
+                "supportedVersions" => object.defaulted(2, &mut self.supported_versions),
                 "cacheScope" => object.defaulted(3, &mut self.cache_scope),
                 "instructions" => object.member(4, &mut self.instructions),
                 "_meta" => object.member(5, &mut self.meta),
@@ -345,13 +351,19 @@ impl read::Read for ServerCapabilities {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "completions" => object.member(0, &mut self.completions),
-                "experimental" => object.member(1, &mut self.experimental),
-                "extensions" => object.member(2, &mut self.extensions),
-                "logging" => object.member(3, &mut self.logging),
-                "prompts" => object.member(4, &mut self.prompts),
-                "resources" => object.member(5, &mut self.resources),
-                "tools" => object.member(6, &mut self.tools),
+                "completions" => {
+                    object.switch(0, &mut self.completions, read::Read::read)
+                }
+                "experimental" => {
+                    object.switch(1, &mut self.experimental, JsonMap::read_switches)
+                }
+                "extensions" => {
+                    object.switch(2, &mut self.extensions, JsonMap::read_switches)
+                }
+                "logging" => object.switch(3, &mut self.logging, read::Read::read),
+                "prompts" => object.switch(4, &mut self.prompts, read::Read::read),
+                "resources" => object.switch(5, &mut self.resources, read::Read::read),
+                "tools" => object.switch(6, &mut self.tools, read::Read::read),
                 _ => object.unknown(&mut self.extra),
             }?;
         }

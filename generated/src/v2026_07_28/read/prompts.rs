@@ -130,7 +130,7 @@ impl read::Read for GetPromptResult {
         while let Some(key) = object.next_key()? {
             match key {
                 "resultType" => object.optional_constant(0, "complete").map(drop),
-                "messages" => object.member(1, &mut self.messages),
+                "messages" => object.defaulted(1, &mut self.messages),
                 "description" => object.member(2, &mut self.description),
                 "_meta" => object.member(3, &mut self.meta),
                 _ => object.unknown(&mut self.extra),
@@ -240,7 +240,7 @@ impl read::Read for ListPromptsResult {
         while let Some(key) = object.next_key()? {
             match key {
                 "resultType" => object.optional_constant(0, "complete").map(drop),
-                "prompts" => object.member(1, &mut self.prompts),
+                "prompts" => object.defaulted(1, &mut self.prompts),
                 "cacheScope" => object.defaulted(2, &mut self.cache_scope),
                 "_meta" => object.member(3, &mut self.meta),
                 "nextCursor" => object.member(4, &mut self.next_cursor),

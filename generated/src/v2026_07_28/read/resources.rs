@@ -145,7 +145,7 @@ impl read::Read for ListResourceTemplatesResult {
         while let Some(key) = object.next_key()? {
             match key {
                 "resultType" => object.optional_constant(0, "complete").map(drop),
-                "resourceTemplates" => object.member(1, &mut self.resource_templates),
+                "resourceTemplates" => object.defaulted(1, &mut self.resource_templates),
                 "cacheScope" => object.defaulted(2, &mut self.cache_scope),
                 "_meta" => object.member(3, &mut self.meta),
                 "nextCursor" => object.member(4, &mut self.next_cursor),
@@ -257,7 +257,7 @@ impl read::Read for ListResourcesResult {
         while let Some(key) = object.next_key()? {
             match key {
                 "resultType" => object.optional_constant(0, "complete").map(drop),
-                "resources" => object.member(1, &mut self.resources),
+                "resources" => object.defaulted(1, &mut self.resources),
                 "cacheScope" => object.defaulted(2, &mut self.cache_scope),
                 "_meta" => object.member(3, &mut self.meta),
                 "nextCursor" => object.member(4, &mut self.next_cursor),
@@ -464,7 +464,7 @@ impl read::Read for ReadResourceResult {
         while let Some(key) = object.next_key()? {
             match key {
                 "resultType" => object.optional_constant(0, "complete").map(drop),
-                "contents" => object.member(1, &mut self.contents),
+                "contents" => object.defaulted(1, &mut self.contents),
                 "cacheScope" => object.defaulted(2, &mut self.cache_scope),
                 "_meta" => object.member(3, &mut self.meta),
                 "ttlMs" => object.at_least_zero(4, &mut self.ttl_ms),

@@ -110,7 +110,7 @@ impl read::Read for CreateMessageRequestParams {
         while let Some(key) = object.next_key()? {
             match key {
                 "maxTokens" => object.member(0, &mut self.max_tokens),
-                "messages" => object.member(1, &mut self.messages),
+                "messages" => object.defaulted(1, &mut self.messages),
                 "includeContext" => object.member(2, &mut self.include_context),
                 "metadata" => object.member(3, &mut self.metadata),
                 "modelPreferences" => object.member(4, &mut self.model_preferences),
@@ -401,7 +401,7 @@ impl read::Read for ToolResultContent {
         while let Some(key) = object.next_key()? {
             match key {
                 "type" => object.constant(0, "tool_result"),
-                "content" => object.member(1, &mut self.content),
+                "content" => object.defaulted(1, &mut self.content),
                 "toolUseId" => object.member(2, &mut self.tool_use_id),
                 "isError" => object.member(3, &mut self.is_error),
                 "_meta" => object.member(4, &mut self.meta),

@@ -242,7 +242,7 @@ impl read::Read for ListToolsResult {
         while let Some(key) = object.next_key()? {
             match key {
                 "resultType" => object.optional_constant(0, "complete").map(drop),
-                "tools" => object.member(1, &mut self.tools),
+                "tools" => object.defaulted(1, &mut self.tools),
                 "cacheScope" => object.defaulted(2, &mut self.cache_scope),
                 "_meta" => object.member(3, &mut self.meta),
                 "nextCursor" => object.member(4, &mut self.next_cursor),

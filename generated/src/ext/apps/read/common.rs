@@ -136,7 +136,7 @@ impl read::Read for McpUiDownloadFileRequestParams {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "contents" => object.member(0, &mut self.contents),
+                "contents" => object.defaulted(0, &mut self.contents),
                 _ => object.unknown(&mut self.extra),
             }?;
         }
@@ -475,7 +475,7 @@ impl read::Read for McpUiMessageRequestParams {
         while let Some(key) = object.next_key()? {
             match key {
                 "role" => object.constant(0, "user"),
-                "content" => object.member(1, &mut self.content),
+                "content" => object.defaulted(1, &mut self.content),
                 _ => object.unknown(&mut self.extra),
             }?;
         }

@@ -38,7 +38,9 @@ impl read::Read for McpUiSupportedContentBlockModalities {
                 "image" => object.member(1, &mut self.image),
                 "resource" => object.member(2, &mut self.resource),
                 "resourceLink" => object.member(3, &mut self.resource_link),
-                "structuredContent" => object.member(4, &mut self.structured_content),
+                "structuredContent" => {
+                    object.lenient(4, &mut self.structured_content, &mut self.extra)
+                }
                 "text" => object.member(5, &mut self.text),
                 _ => object.unknown(&mut self.extra),
             }?;

@@ -58,7 +58,9 @@ impl read::Read for McpUiUpdateModelContextRequestParams {
         while let Some(key) = object.next_key()? {
             match key {
                 "content" => object.member(0, &mut self.content),
-                "structuredContent" => object.member(1, &mut self.structured_content),
+                "structuredContent" => {
+                    object.lenient(1, &mut self.structured_content, &mut self.extra)
+                }
                 _ => object.unknown(&mut self.extra),
             }?;
         }

@@ -170,7 +170,7 @@ impl read::Read for ListSkillsResult {
         while let Some(key) = object.next_key()? {
             match key {
                 "resultType" => object.optional_constant(0, "complete").map(drop),
-                "skills" => object.member(1, &mut self.skills),
+                "skills" => object.defaulted(1, &mut self.skills),
                 "cacheScope" => object.defaulted(2, &mut self.cache_scope),
                 "_meta" => object.member(3, &mut self.meta),
                 "nextCursor" => object.member(4, &mut self.next_cursor),

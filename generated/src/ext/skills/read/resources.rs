@@ -113,7 +113,7 @@ impl read::Read for ReadResourceDirectoryResult {
         while let Some(key) = object.next_key()? {
             match key {
                 "resultType" => object.optional_constant(0, "complete").map(drop),
-                "resources" => object.member(1, &mut self.resources),
+                "resources" => object.defaulted(1, &mut self.resources),
                 "_meta" => object.member(2, &mut self.meta),
                 "nextCursor" => object.member(3, &mut self.next_cursor),
                 _ => object.unknown(&mut self.extra),

@@ -1,0 +1,148 @@
+//! What an [`Envelope`](super::Envelope) notes of a payload while it skips it.
+
+use std::borrow::Cow;
+
+use super::frame::Payload;
+use super::{Era, method};
+use crate::syntax::read::{Layout, Problem, Reader, Step};
+use crate::syntax::{PRIVATE_KEY, is_private_key};
+
+const VERSION_IN_META: &str = "io.modelcontextprotocol/protocolVersion";
+const CAPABILITIES_IN_META: &str = "io.modelcontextprotocol/clientCapabilities";
+
+#[derive(Clone, Debug, Default)]
+pub struct Glance<'a> {
+    pub json: Option<&'a str>,
+    pub target: Option<Cow<'a, str>>,
+    pub version: Option<Cow<'a, str>>,
+    pub era: Option<Era>,
+    /// Whether `_meta` has an object for the client's capabilities.
+    pub has_capabilities: bool,
+}
+
+/// With two of a member, router and server could each take another.
+fn once(reader: &mut Reader<'_>, seen: &mut bool) -> Step {
+    match std::mem::replace(seen, true) {
+        true => reader.fail(Problem::Repeated),
+        false => Ok(()),
+    }
+}
+
+/// Skips a member that routing does not depend on, in an object that it does depend on.
+#[inline]
+fn pass(reader: &mut Reader<'_>, key: &str) -> Step {
+    match is_private_key(key) {
+        true => reader.fail(PRIVATE_KEY),
+        false => reader.skip().map(drop),
+    }
+}
+
+/// Notes a string that routing depends on.
+fn note<'a>(reader: &mut Reader<'a>, slot: &mut Option<Cow<'a, str>>) -> Step {
+    match reader.peek() {
+        b'"' => *slot = Some(reader.string()?),
+        b'{' => reader.members(|reader, key| pass(reader, &key))?,
+        _ => drop(reader.skip()?),
+    }
+    Ok(())
+}
+
+impl<'a> Glance<'a> {
+    fn meta(&mut self, reader: &mut Reader<'a>) -> Step {
+        if reader.peek() != b'{' {
+            return reader.skip().map(drop);
+        }
+        let (mut version, mut capabilities) = (false, false);
+        reader.members(|reader, key| match &*key {
+            VERSION_IN_META => {
+                self.era = Some(Era::Modern);
+                once(reader, &mut version)?;
+                note(reader, &mut self.version)
+            }
+            CAPABILITIES_IN_META => {
+                self.era = Some(Era::Modern);
+                once(reader, &mut capabilities)?;
+                self.has_capabilities = reader.peek() == b'{';
+                reader.skip().map(drop)
+            }
+            key => pass(reader, key),
+        })
+    }
+}
+
+impl<'a> Payload<'a> for Glance<'a> {
+    fn params(&mut self, name: &str, reader: &mut Reader<'a>) -> Step {
+        let start = reader.mark().at;
+        let method = method(name);
+        let (mut seen, mut meta) = (0u64, false);
+        reader.members(|reader, key| {
+            if key == "_meta" && !method.opens_session {
+                return once(reader, &mut meta).and_then(|()| self.meta(reader));
+            }
+            let Some(index) = method.members.iter().position(|member| *member == key) else {
+                return pass(reader, &key);
+            };
+            let bit = 1u64.checked_shl(index as u32).unwrap_or_default();
+            once(reader, &mut (seen & bit != 0))?;
+            seen |= bit;
+            match &*key {
+                key if Some(key) == method.target => note(reader, &mut self.target),
+                "protocolVersion" if method.opens_session => note(reader, &mut self.version),
+                _ => reader.skip().map(drop),
+            }
+        })?;
+        self.json = Some(reader.since(start));
+        Ok(())
+    }
+
+    fn result(&mut self, reader: &mut Reader<'a>) -> Step {
+        let start = reader.mark().at;
+        let mut version = false;
+        reader.members(|reader, key| match &*key {
+            "protocolVersion" => {
+                self.era.get_or_insert(Era::Legacy);
+                once(reader, &mut version)?;
+                note(reader, &mut self.version)
+            }
+            "resultType" => {
+                self.era = Some(Era::Modern);
+                reader.skip().map(drop)
+            }
+            _ => reader.skip().map(drop),
+        })?;
+        self.json = Some(reader.since(start));
+        Ok(())
+    }
+}
+
+/// Reads a request for nothing but its required `_meta`, to find the fault in that.
+pub fn required_meta(reader: &mut Reader<'_>) -> Step {
+    const fn layout(keys: &'static [&'static str]) -> Layout {
+        let required = (1 << keys.len()) - 1;
+        Layout { keys, required }
+    }
+    static LEVELS: [Layout; 3] = [
+        layout(&["params"]),
+        layout(&["_meta"]),
+        layout(&[VERSION_IN_META, CAPABILITIES_IN_META]),
+    ];
+    fn level(reader: &mut Reader<'_>, levels: &'static [Layout]) -> Step {
+        let Some((layout, inner)) = levels.split_first() else {
+            return reader.members(|reader, _| reader.skip().map(drop));
+        };
+        let mut object = reader.object(layout)?;
+        while let Some(key) = object.next_key()? {
+            match (0..).zip(layout.keys).find(|(_, wanted)| **wanted == key) {
+                Some((index, _)) if key == VERSION_IN_META => {
+                    object.member(index, &mut String::new())?
+                }
+                Some((index, _)) => object
+                    .claim(index)
+                    .and_then(|()| level(object.reader, inner))?,
+                None => object.discard()?,
+            }
+        }
+        object.finish()
+    }
+    level(reader, &LEVELS)
+}
