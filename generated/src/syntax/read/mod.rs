@@ -21,7 +21,7 @@ pub(crate) use object::{Layout, Object};
 pub(crate) use pointer::{located, pointer_at, push_segment};
 pub(crate) use reader::{MAX_DEPTH, Mark, Reader};
 pub(crate) use spelling::*;
-pub(crate) use text::{compact, unquote};
+pub(crate) use text::{compact, mend_surrogates, unquote};
 
 /// What a type is to the conversation, which decides how a refusal of it is explained.
 #[derive(Clone, Copy, PartialEq)]

@@ -52,6 +52,22 @@ fn escape(bytes: &[u8], at: usize) -> (Option<char>, usize) {
     (Some(char::from(short)), 2)
 }
 
+/// Checked JSON with `\ufffd` for each half surrogate pair, or `None` if it has none.
+pub fn mend_surrogates(json: &str) -> Option<String> {
+    let mut mended: Option<String> = None;
+    let mut at = 0;
+    while let Some(distance) = json.get(at..).and_then(|rest| rest.find('\\')) {
+        let start = at + distance;
+        let (character, length) = escape(json.as_bytes(), start);
+        at = start + length;
+        if character.is_none() {
+            let copy = mended.get_or_insert_with(|| json.to_owned());
+            copy.replace_range(start..at, "\\ufffd");
+        }
+    }
+    mended
+}
+
 /// Checked JSON without the white space between its tokens.
 pub fn compact(json: &str) -> String {
     let bytes = json.as_bytes();
