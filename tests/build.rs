@@ -20,6 +20,27 @@ fn rust_type(revision: &str, definition: &str) -> String {
     format!("mcp_wire::v{}::{name}", revision.replace('-', "_"))
 }
 
+/// Every extension, so one whose feature this package lacks fails to compile.
+fn extensions(inputs: &mcp_wire_codegen::Files) -> Result<String, Box<dyn Error>> {
+    let mut list = String::new();
+    for (extension, joined) in mcp_wire_codegen::joined_schemas(inputs)? {
+        let (mut types, mut requests) = (String::new(), String::new());
+        for name in &joined.own {
+            let ty = format!("mcp_wire::ext::{extension}::{}", name.to_upper_camel_case());
+            writeln!(types, "({name:?}, decode::<{ty}> as Decoding),")?;
+            if name.ends_with("Request") {
+                writeln!(requests, "request::<{ty}>(),")?;
+            }
+        }
+        let schema = joined.schema.to_string();
+        writeln!(
+            list,
+            "revision!({extension:?}, v2026_07_28, {schema:?}, [{types}], [{requests}]),"
+        )?;
+    }
+    Ok(format!("vec![{list}]"))
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=../schema");
     let mut inputs = mcp_wire_codegen::Files::new();
@@ -84,6 +105,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         )?;
     }
     let out = env::var("OUT_DIR")?;
+    fs::write(Path::new(&out).join("extensions.rs"), extensions(&inputs)?)?;
     fs::write(
         Path::new(&out).join("revisions.rs"),
         format!("vec![{revisions}]"),

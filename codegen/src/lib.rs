@@ -59,6 +59,34 @@ pub fn corrected_schemas(inputs: &Files) -> Result<BTreeMap<String, serde_json::
     schemas.collect()
 }
 
+/// An extension's schema as the generator takes it.
+pub struct JoinedSchema {
+    /// Its base's corrected schema, with the extension's definitions in it.
+    pub schema: serde_json::Value,
+    /// The names of those.
+    pub own: Vec<String>,
+}
+
+/// Each extension's schema, by the extension's name.
+///
+/// # Errors
+///
+/// If a schema is not JSON, or a reference, an erratum or an entry is stale.
+pub fn joined_schemas(inputs: &Files) -> Result<BTreeMap<String, JoinedSchema>, Error> {
+    let config = Config::parse(inputs)?;
+    let schemas = extension::entries(inputs)?.into_iter().map(|entry| {
+        let document = extension::joined(inputs, &config, &entry)?;
+        let names = input::document::entries(&document.definitions).into_iter();
+        let own = names
+            .map(|(name, _)| name.clone())
+            .filter(|name| document.is_added(name))
+            .collect();
+        let schema = document.into_json();
+        Ok((entry.name, JoinedSchema { schema, own }))
+    });
+    schemas.collect()
+}
+
 fn model(inputs: &Files, config: &Config, entry: &RevisionEntry) -> Result<model::Revision, Error> {
     let document = corrected(inputs, config, entry)?;
     stages(&document, config, &entry.name).map_err(|error| {

@@ -72,11 +72,14 @@ fn out_of_union(revision: &Revision, name: &Ident, union: &Union) -> TokenStream
         )
     });
     let variants: Vec<_> = variants.chain(custom).collect();
-    if variants.len() == 1 {
-        return quote!();
-    }
+    // One variant could be taken out without fail, but callers of every revision ask for `TryFrom`.
+    let is_single = variants.len() == 1;
+    let other = |text| {
+        (!is_single)
+            .then(|| quote!(other => Err(RpcError::wrong_variant(#text, other.variant_name())),))
+    };
     let impls = variants.iter().map(|(text, ty, at)| {
-        let variant = ident(text);
+        let (variant, other) = (ident(text), other(*text));
         let retype = generic
             .as_ref()
             .zip(*at)
@@ -89,7 +92,7 @@ fn out_of_union(revision: &Revision, name: &Ident, union: &Union) -> TokenStream
                     match value {
                         #name::#variant(value) => Ok(value),
                         #retype
-                        other => Err(RpcError::wrong_variant(#text, other.variant_name())),
+                        #other
                     }
                 }
             }
@@ -97,14 +100,16 @@ fn out_of_union(revision: &Revision, name: &Ident, union: &Union) -> TokenStream
     });
     let texts = variants.iter().map(|(text, ..)| text);
     let names = texts.clone().map(|text| ident(text));
-    quote! {
-        impl #name {
-            fn variant_name(&self) -> &'static str {
-                match self { #(Self::#names(_) => #texts,)* }
+    let variant_name = (!is_single).then(|| {
+        quote! {
+            impl #name {
+                fn variant_name(&self) -> &'static str {
+                    match self { #(Self::#names(_) => #texts,)* }
+                }
             }
         }
-        #(#impls)*
-    }
+    });
+    quote!(#variant_name #(#impls)*)
 }
 
 /// Reads a generic result again as a variant that nothing tells, or whose telling member it has.

@@ -64,6 +64,7 @@ pub fn normalise(document: &Document, config: &Config) -> Result<Flat, Error> {
         );
     }
     flat.check_cycles()?;
+    protocol::keep_input_responses_a_union(&mut flat);
     protocol::strip_envelopes(&mut flat)?;
     hoist::hoist(&mut flat, document, &config.naming)?;
     protocol::add_sides(&mut flat, &config.naming)?;

@@ -59,6 +59,25 @@ pub fn strip_envelopes(flat: &mut Flat) -> Result<(), Error> {
     Ok(())
 }
 
+/// With one kind of answer left, a schema has a reference to it or a copy in place of the union.
+pub fn keep_input_responses_a_union(flat: &mut Flat) {
+    let Some(union) = flat.roles.get(Part::InputResponses) else {
+        return;
+    };
+    // An erratum may have changed the original and not the copy, so only the members' names count.
+    let keys = |name: &str| {
+        let members = entries(&flat.schema(name)["properties"]).into_iter();
+        members.map(|(key, _)| key).collect::<Vec<_>>()
+    };
+    let mut others = flat.definitions.keys().filter(|name| *name != union);
+    let original = others.find(|name| !keys(name).is_empty() && keys(name) == keys(union));
+    let only = referent(flat.schema(union)).or(original.map(String::as_str));
+    let only = only.map(reference_to);
+    if let (Some(only), Some(definition)) = (only, flat.definitions.get_mut(union)) {
+        definition.schema = json!({ "oneOf": [only] });
+    }
+}
+
 /// Adds each sender's payload unions. The schema's own unions become aliases of them.
 pub fn add_sides(flat: &mut Flat, naming: &Naming) -> Result<(), Error> {
     if flat.roles.get(Part::Requests(Sender::Client)).is_none() {

@@ -17,6 +17,7 @@ pub enum Part {
     NotificationBase,
     InputRequests,
     Capabilities(Sender),
+    InputResponses,
     Requests(Sender),
     Notifications(Sender),
     Results(Sender),
@@ -32,6 +33,7 @@ impl Part {
             Self::NotificationBase => "notification_base".to_owned(),
             Self::InputRequests => "input_requests".to_owned(),
             Self::Capabilities(sender) => format!("{sender}Capabilities").to_snake_case(),
+            Self::InputResponses => "input_responses".to_owned(),
             Self::Requests(sender) => format!("{sender}Requests").to_snake_case(),
             Self::Notifications(sender) => format!("{sender}Notifications").to_snake_case(),
             Self::Results(sender) => format!("{sender}Results").to_snake_case(),
@@ -57,6 +59,7 @@ impl Part {
             Self::RequestBase,
             Self::NotificationBase,
             Self::InputRequests,
+            Self::InputResponses,
         ];
         by_sender.chain(others)
     }

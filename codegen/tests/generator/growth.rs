@@ -5,28 +5,16 @@ use std::sync::LazyLock;
 use mcp_wire_codegen::Files;
 use serde_json::{Value, json};
 
-use crate::support::{self, object, output, read, reference, schema_2026, string, strings, with};
+use crate::support::{
+    self, object, output, real_inputs, reference, schema_2026, string, strings, with,
+};
 
-fn real_inputs() -> Files {
-    let tables = ["errata", "helpers", "naming", "reading", "revisions"];
-    let revisions: toml::Table = read("../schema/revisions.toml").parse().unwrap();
-    let schemas = revisions["revision"].as_array().unwrap().iter();
-    let schemas = schemas.map(|entry| entry["schema"].as_str().unwrap().to_owned());
-    let paths = tables
-        .map(|table| format!("{table}.toml"))
-        .into_iter()
-        .chain(schemas);
-    paths
-        .map(|path| (path.clone(), read(format!("../schema/{path}"))))
-        .collect()
-}
-
-fn call(method: &str) -> Value {
+pub fn call(method: &str) -> Value {
     let method = json!({ "const": method, "type": "string" });
     object(json!({ "jsonrpc": { "const": "2.0" }, "method": method, "params": strings(["name"]) }))
 }
 
-fn join(definitions: &mut Value, union: &str, name: &str, schema: Value) {
+pub fn join(definitions: &mut Value, union: &str, name: &str, schema: Value) {
     definitions[name] = schema;
     definitions[union]["anyOf"]
         .as_array_mut()
@@ -193,5 +181,23 @@ fn a_further_revision_costs_a_schema_and_an_entry() {
         &with(inputs, "revisions.toml", &misspelt),
         "revisions.toml#/revision/0/errata_from",
         "no revision",
+    );
+}
+
+#[test]
+fn a_result_that_would_take_a_telling_member_is_named() {
+    let inputs = inputs_with(|definitions| {
+        join(
+            definitions,
+            "ClientRequest",
+            "SearchToolsRequest",
+            call("tools/search"),
+        );
+        definitions["SearchToolsResult"] = definitions["ListToolsResult"].clone();
+    });
+    support::assert_refused(
+        &inputs,
+        "2026-07-28/schema.json#/$defs/ServerResult",
+        "SearchToolsResult would take `tools` away as what tells ListToolsResult",
     );
 }

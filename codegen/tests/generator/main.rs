@@ -2,8 +2,10 @@
 
 mod bad_schemas;
 mod bad_tables;
+mod compiled;
 mod descriptions;
 mod expected;
+mod extensions;
 mod growth;
 mod mutation;
 mod names;

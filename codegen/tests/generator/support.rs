@@ -41,6 +41,29 @@ pub fn with(mut inputs: Files, file: &str, text: &str) -> Files {
     inputs
 }
 
+/// The files below `folder`, which is relative to this package, by their path from it.
+pub fn files_in(folder: &str) -> Files {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
+    let entries = walkdir::WalkDir::new(&folder)
+        .into_iter()
+        .map(Result::unwrap);
+    let files = entries
+        .filter(|entry| entry.file_type().is_file())
+        .map(|entry| {
+            let below = entry.path().strip_prefix(&folder).unwrap();
+            (
+                below.to_str().unwrap().replace('\\', "/"),
+                read(entry.path()),
+            )
+        });
+    files.collect()
+}
+
+/// The project's own inputs, less the extensions, each of which takes as long as a revision.
+pub fn real_inputs() -> Files {
+    with(files_in("../schema"), "extensions.toml", "")
+}
+
 pub fn schema_2026() -> Value {
     serde_json::from_str(&read("../schema/2026-07-28/schema.json")).unwrap()
 }

@@ -1,11 +1,11 @@
-//! Every definition of every revision against the `jsonschema` crate.
+//! Every definition of every revision and extension against the `jsonschema` crate.
 
 use fastrand::Rng;
 use heck::ToUpperCamelCase;
 use mcp_wire::RpcError;
 use serde_json::{Value, json};
 
-use crate::support::catalogue::{REVISIONS, Revision};
+use crate::support::catalogue::{EXTENSIONS, REVISIONS, Revision};
 use crate::support::draw::{Drawn, Fault, Site, damage, draw, remove, shuffled};
 use crate::support::oracle::Oracle;
 use crate::support::{assert_same, by_value, parsed};
@@ -15,6 +15,7 @@ const DRAWS: usize = 40;
 /// Results that no member tells apart, and arms that are no structs.
 const NOT_TOLD: &[&str] = &[
     "CancelTaskResult",
+    "DynamicResources",
     "GetTaskPayloadResult",
     "GetTaskResult",
     "Result",
@@ -61,7 +62,7 @@ fn points_at(path: &str, site: &Site) -> bool {
 #[test]
 fn valid_values_decode_to_the_right_variant_and_come_back_equal() {
     let (mut rng, mut oracle) = (Rng::with_seed(1), Oracle::default());
-    for revision in REVISIONS.iter() {
+    for revision in REVISIONS.iter().chain(&*EXTENSIONS) {
         for (definition, decode) in &revision.types {
             for _ in 0..DRAWS {
                 let Drawn {
@@ -99,7 +100,7 @@ fn valid_values_decode_to_the_right_variant_and_come_back_equal() {
 fn invalid_values_are_refused_or_reported_or_mended() {
     let (mut rng, mut oracle) = (Rng::with_seed(2), Oracle::default());
     let (mut refused, mut reported, mut mended) = (0, 0, 0);
-    for revision in REVISIONS.iter() {
+    for revision in REVISIONS.iter().chain(&*EXTENSIONS) {
         for (definition, decode) in &revision.types {
             for _ in 0..DRAWS {
                 let Drawn {

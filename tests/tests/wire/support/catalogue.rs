@@ -119,6 +119,11 @@ macro_rules! revision {
 pub static REVISIONS: LazyLock<Vec<Revision>> =
     LazyLock::new(|| include!(concat!(env!("OUT_DIR"), "/revisions.rs")));
 
+/// Each as its base revision, with only the extension's own types.
+#[cfg(feature = "oracle")]
+pub static EXTENSIONS: LazyLock<Vec<Revision>> =
+    LazyLock::new(|| include!(concat!(env!("OUT_DIR"), "/extensions.rs")));
+
 pub fn revision(name: &str) -> &'static Revision {
     REVISIONS
         .iter()

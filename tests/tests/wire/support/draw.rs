@@ -73,6 +73,20 @@ impl Drawer<'_> {
         )
     }
 
+    /// The plain objects that `schema` is all of, with one variant for a union among them.
+    fn parts(&mut self, schema: &Value) -> Vec<Value> {
+        let schema = self.resolve(schema);
+        if let Some(options) = schema["anyOf"].as_array() {
+            let option = self.pick(options);
+            self.variants.extend(referent(option).map(str::to_owned));
+            return self.parts(option);
+        }
+        match schema["allOf"].as_array() {
+            Some(parts) => parts.iter().flat_map(|part| self.parts(part)).collect(),
+            None => vec![schema],
+        }
+    }
+
     fn string(&mut self) -> Value {
         STRINGS[self.rng.usize(..STRINGS.len())].into()
     }
@@ -129,9 +143,9 @@ impl Drawer<'_> {
             self.variants.extend(referent(option).map(str::to_owned));
             return value;
         }
-        if let Some(parts) = schema["allOf"].as_array() {
+        if schema["allOf"].is_array() {
             let (mut properties, mut required) = (Map::new(), Vec::new());
-            for part in parts.iter().map(|part| self.resolve(part)) {
+            for part in self.parts(schema) {
                 properties.extend(part["properties"].as_object().cloned().unwrap_or_default());
                 required.extend_from_slice(list(&part["required"]));
             }
@@ -176,7 +190,7 @@ impl Drawer<'_> {
             if required || self.rng.bool() {
                 let mut value = self.site(member, owner, below(key), required);
                 // The schema leaves this open, and the specification fixes it.
-                if key == "resultType" {
+                if key == "resultType" && member.get("const").is_none() {
                     value = if owner == "InputRequiredResult" {
                         "input_required"
                     } else {
