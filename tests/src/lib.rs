@@ -8,6 +8,9 @@ mod pages {
     #[doc = include_str!("../../docs/guide.md")]
     struct Guide;
 
+    #[doc = include_str!("../../docs/extensions.md")]
+    struct Extensions;
+
     #[doc = include_str!("../../docs/revisions.md")]
     struct Revisions;
 

@@ -209,6 +209,16 @@ impl ClientCapabilities {
     }
 }
 
+impl ServerCapabilities {
+    /// Declares that the server has views, and with that `resources`, through which they are read.
+    #[must_use]
+    pub fn with_views(mut self) -> Self {
+        self.resources.get_or_insert_default();
+        // The settings are a client's, so a server's are `{}`.
+        self.with_extension(McpUiClientCapabilities::new())
+    }
+}
+
 /// A view gets the result without its `resultType`.
 impl From<CallToolResult> for McpUiToolResultNotificationParams {
     fn from(result: CallToolResult) -> Self {

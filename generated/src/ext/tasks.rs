@@ -1,6 +1,7 @@
 //! A task's way from its start to its result, and the check that a client has declared tasks.
 
 use super::*;
+use crate::message::{self, payload};
 
 /// The methods that only a client which declares the extension may call.
 const METHODS: [&str; 3] = [
@@ -128,7 +129,7 @@ impl TryFrom<&DetailedTask> for Task {
 
     /// Fails only for an unknown status whose object lacks what every task has.
     fn try_from(task: &DetailedTask) -> Result<Self, RpcError> {
-        let mut plain: Self = crate::message::retype(task)?;
+        let mut plain: Self = message::retype(task)?;
         let detail = match task {
             DetailedTask::InputRequiredTask(_) => "inputRequests",
             DetailedTask::CompletedTask(_) => "result",
@@ -137,6 +138,35 @@ impl TryFrom<&DetailedTask> for Task {
         };
         plain.extra.remove(detail);
         Ok(plain)
+    }
+}
+
+impl From<InputResponse> for TaskInputResponse {
+    fn from(response: InputResponse) -> Self {
+        match response {
+            InputResponse::CreateMessageResult(result) => result.into(),
+            InputResponse::ListRootsResult(result) => result.into(),
+            InputResponse::ElicitResult(result) => result.into(),
+        }
+    }
+}
+
+impl UpdateTaskRequestParams {
+    /// A copy of the answer under `key`, if there is one, as the result that the task waits for.
+    ///
+    /// # Errors
+    ///
+    /// -32602 with the member's path, if it is not a `T`.
+    pub fn input_response<T: Decode>(&self, key: &str) -> Result<Option<T>, RpcError> {
+        let Some(response) = self.input_responses.get(key) else {
+            return Ok(None);
+        };
+        let only = JsonObject::new().with(key, JsonValue::from_serialize(response)?);
+        Ok(payload::decode_member(
+            Some(&only),
+            "/params/inputResponses",
+            key,
+        )?)
     }
 }
 

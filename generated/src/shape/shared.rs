@@ -29,3 +29,8 @@ impl<T: Shaped> Shaped for JsonMap<T> {
 impl<T: Shaped> Shaped for &T {
     const SHAPE: &'static Shape = T::SHAPE;
 }
+
+/// `String` has no table of its own, which would give every user's string a `validate`.
+impl Shaped for JsonMap<String> {
+    const SHAPE: &'static Shape = &Shape::Map(&super::STRING);
+}

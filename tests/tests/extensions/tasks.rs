@@ -156,7 +156,7 @@ fn what_is_about_tasks_needs_the_capability() {
     let filter = SubscriptionFilter::new().with_task_ids(["t".to_owned()]);
     assert_eq!(written(&filter), json(r#"{"taskIds":["t"]}"#));
     let all = |meta: RequestMetaObject| {
-        let update = UpdateTaskRequestParams::new(InputResponses::new(), "t");
+        let update = UpdateTaskRequestParams::new(JsonMap::new(), "t");
         [
             received(GetTaskRequest::new(
                 GetTaskRequestParams::new("t").with_meta(meta.clone()),
@@ -194,21 +194,41 @@ fn what_is_about_tasks_needs_the_capability() {
 }
 
 #[test]
-fn a_faulty_request_names_the_member() {
+fn an_answer_is_judged_only_when_the_task_asks_for_it() {
+    let answers = json(r#"{"a":{"action":"decline"},"b":{"action":5},"c":{"ignored":true}}"#);
     let params = JsonObject::new()
         .with("taskId", "t")
-        .with("inputResponses", json(r#"{"a":{"action":5}}"#));
-    let request = received(CustomRequest::new("tasks/update").with_params(params));
-    let error = request.parse_as::<UpdateTaskRequest>().unwrap_err();
+        .with("inputResponses", answers);
+    let request = received(CustomRequest::new("tasks/update").with_params(params.clone()));
+    let update = UpdateTaskRequest::try_from(request.clone()).unwrap().params;
+    assert_eq!(written(&update), params.into());
     assert_eq!(
-        (error.code(), error.path()),
-        (-32602, "/params/inputResponses/a/action")
+        update.input_response("a"),
+        Ok(Some(ElicitResult::decline()))
     );
-    let error = CustomRequest::new("tasks/get")
-        .parse_as::<GetTaskRequest>()
-        .unwrap_err();
-    assert_eq!(error.path(), "/params");
+    assert_eq!(update.input_response::<ElicitResult>("z"), Ok(None));
+    let error = update.input_response::<ElicitResult>("b").unwrap_err();
+    assert_eq!(error.code, -32602);
+    assert!(
+        error
+            .message
+            .starts_with("/params/inputResponses/b/action: "),
+        "{error}"
+    );
+    assert!(update.input_response::<ListRootsResult>("a").is_err());
     assert!(GetTaskRequest::try_from(request).is_err());
+}
+
+#[test]
+fn a_faulty_request_names_the_member() {
+    let get = CustomRequest::new("tasks/get");
+    for (request, path) in [
+        (get.clone(), "/params"),
+        (get.with_params([("taskId", 7)]), "/params/taskId"),
+    ] {
+        let error = received(request).parse_as::<GetTaskRequest>().unwrap_err();
+        assert_eq!((error.code(), error.path()), (-32602, path));
+    }
 }
 
 fn shared(path: &str) -> String {

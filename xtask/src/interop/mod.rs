@@ -2,6 +2,7 @@
 //!
 //! All that it installs and writes is under `interop/` in cargo's target folder.
 
+mod extensions;
 mod peers;
 mod process;
 mod sdks;
@@ -60,6 +61,7 @@ type Part = fn(&Setup, &mut Report) -> Result<()>;
 /// What can be run alone, by name.
 const PARTS: &[(&str, Part)] = &[
     ("suite", suite::check),
+    ("extensions", extensions::check),
     ("sdks", |setup, report| {
         sdks::check(setup, report);
         Ok(())

@@ -120,7 +120,7 @@ fn check_required(setup: &Setup, revision: &str, count: usize, results: &Path) -
 }
 
 /// Stricter than the suite: a warning fails, and so does a scenario that checked nothing.
-fn check_scenario(results: &Path, scenario: &str) -> Result<()> {
+pub fn check_scenario(results: &Path, scenario: &str) -> Result<()> {
     let file = folder_of(results, scenario)?.join("checks.json");
     judge(&serde_json::from_slice::<Vec<Check>>(&fs::read(file)?)?)
 }

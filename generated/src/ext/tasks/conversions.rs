@@ -106,3 +106,31 @@ impl From<CancelledTask> for DetailedTask {
         Self::CancelledTask(value)
     }
 }
+
+impl From<CreateMessageResult> for TaskInputResponse {
+    #[inline]
+    fn from(value: CreateMessageResult) -> Self {
+        Self::CreateMessageResult(value)
+    }
+}
+
+impl From<ListRootsResult> for TaskInputResponse {
+    #[inline]
+    fn from(value: ListRootsResult) -> Self {
+        Self::ListRootsResult(value)
+    }
+}
+
+impl From<ElicitResult> for TaskInputResponse {
+    #[inline]
+    fn from(value: ElicitResult) -> Self {
+        Self::ElicitResult(value)
+    }
+}
+
+impl From<JsonObject> for TaskInputResponse {
+    #[inline]
+    fn from(value: JsonObject) -> Self {
+        Self::JsonObject(value)
+    }
+}

@@ -339,6 +339,30 @@ static TASK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
     meaning: shape::Meaning::Plain,
 });
 
+static TASK_INPUT_RESPONSE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
+    tag: None,
+    arms: &[
+        shape::arm(
+            &[],
+            &[read::Clue::Has("model"), read::Clue::Has("role")],
+            <CreateMessageResult as shape::Shaped>::SHAPE,
+        ),
+        shape::arm(
+            &[],
+            &[read::Clue::Has("roots")],
+            <ListRootsResult as shape::Shaped>::SHAPE,
+        ),
+        shape::arm(
+            &[],
+            &[read::Clue::Has("action")],
+            <ElicitResult as shape::Shaped>::SHAPE,
+        ),
+        shape::arm(&[], &[], &shape::FREE_OBJECT),
+    ],
+    otherwise: None,
+    open: false,
+});
+
 static TASK_STATUS_SHAPE: shape::Shape = shape::Shape::Listed(
     &["working", "input_required", "completed", "failed", "cancelled"],
 );
@@ -534,7 +558,7 @@ static UPDATE_TASK_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(sha
     members: &[
         shape::required(
             "inputResponses",
-            &shape::Shape::Map(<InputResponse as shape::Shaped>::SHAPE),
+            &shape::Shape::Map(&TASK_INPUT_RESPONSE_SHAPE),
         ),
         shape::required("taskId", &shape::STRING),
         shape::optional("_meta", <RequestMetaObject as shape::Shaped>::SHAPE),
@@ -626,6 +650,10 @@ impl shape::Shaped for Task {
     const SHAPE: &'static shape::Shape = &TASK_SHAPE;
 }
 
+impl shape::Shaped for TaskInputResponse {
+    const SHAPE: &'static shape::Shape = &TASK_INPUT_RESPONSE_SHAPE;
+}
+
 impl shape::Shaped for TaskStatus {
     const SHAPE: &'static shape::Shape = &TASK_STATUS_SHAPE;
 }
@@ -671,8 +699,8 @@ shape::json_schema::implement!(
     AugmentedCallToolOutcome, CancelTaskRequest, CancelTaskRequestParams,
     CancelTaskResult, CancelledTask, CompletedTask, CreateTaskResult, DetailedTask,
     FailedTask, GetTaskRequest, GetTaskRequestParams, GetTaskResult, InputRequiredTask,
-    Task, TaskStatus, TaskStatusNotification, TaskStatusNotificationParams,
-    TaskSubscriptionAcknowledgedNotifications, TaskSubscriptionNotifications,
-    TasksExtensionCapability, UpdateTaskRequest, UpdateTaskRequestParams,
-    UpdateTaskResult, WorkingTask
+    Task, TaskInputResponse, TaskStatus, TaskStatusNotification,
+    TaskStatusNotificationParams, TaskSubscriptionAcknowledgedNotifications,
+    TaskSubscriptionNotifications, TasksExtensionCapability, UpdateTaskRequest,
+    UpdateTaskRequestParams, UpdateTaskResult, WorkingTask
 );

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use mcp_wire::ext::skills::SkillsExtensionCapability;
+use mcp_wire::ext::tasks::{self, TasksExtensionCapability};
 use mcp_wire::v2026_07_28::*;
 
 use crate::connection::Outbox;
-use crate::{Server, prompts, resources, tools};
+use crate::{Server, prompts, resources, skills, tools};
 
 /// For the lists that never change.
 const FIXED_TTL: Duration = Duration::from_secs(3600);
@@ -23,7 +25,9 @@ pub fn discover() -> DiscoverResult {
         .with_logging(JsonObject::new())
         .with_prompts(changing.clone())
         .with_resources(ServerCapabilitiesResources::new().with_subscribe(true))
-        .with_tools(changing);
+        .with_tools(changing)
+        .with_extension(TasksExtensionCapability::new())
+        .with_skills(SkillsExtensionCapability::new().with_directory_read(true));
     let identity = Implementation::new("mcp-wire-conformance-server", "1.0.0");
     DiscoverResult::new(capabilities, [PROTOCOL_VERSION])
         .with_meta(ResultMetaObject::new().with_server_info(identity))
@@ -34,9 +38,22 @@ pub fn serve(
     context: &Context,
     request: &RequestFromClient,
 ) -> Result<Option<ResultFromServer>, RpcError> {
-    match request {
-        RequestFromClient::SubscriptionsListenRequest(_) => context.outbox.acknowledge(),
-        request => return handle(context, request).map(Some),
+    tasks::check_request(request)?;
+    let RequestFromClient::SubscriptionsListenRequest(listen) = request else {
+        return handle(context, request).map(Some);
+    };
+    let asked = &listen.params.notifications;
+    match asked.task_ids()? {
+        Some(ids) => {
+            let agreed = SubscriptionFilter {
+                // The list of resources is fixed.
+                resources_list_changed: None,
+                extra: JsonObject::new(),
+                ..asked.clone()
+            };
+            context.server.tasks.listen(context.outbox, agreed, ids);
+        }
+        None => context.outbox.acknowledge(),
     }
     Ok(None)
 }
@@ -60,7 +77,10 @@ fn handle(context: &Context, request: &RequestFromClient) -> Result<ResultFromSe
             .with_cache_scope(CacheScope::Public)
             .into(),
         Request::ReadResourceRequest(read) => resources::read(server, &read.params)?.into(),
-        _ => return Err(RpcError::method_not_found()),
+        _ => match server.tasks.handle(request)? {
+            Some(result) => result,
+            None => skills::handle(request)?.ok_or_else(RpcError::method_not_found)?,
+        },
     })
 }
 

@@ -14,6 +14,9 @@ mod media;
 mod prompts;
 mod resources;
 mod sealed_state;
+mod skills;
+mod task_tools;
+mod tasks;
 mod tools;
 
 use std::error::Error;
@@ -28,6 +31,7 @@ struct Server {
     changes: changes::Changes,
     seal: sealed_state::Seal,
     connections: connection::Connections,
+    tasks: tasks::Tasks,
 }
 
 /// Every update under these locks is one step, so a poisoned one still holds good data.
@@ -57,6 +61,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
         changes: changes::Changes::default(),
         seal: sealed_state::Seal::with_random_key()?,
         connections: connection::Connections::default(),
+        tasks: tasks::Tasks::default(),
     });
     tokio::spawn(keep_time(Arc::clone(&server)));
     let listener = TcpListener::bind(address).await?;

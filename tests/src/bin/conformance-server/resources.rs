@@ -2,9 +2,9 @@
 
 use mcp_wire::v2026_07_28::*;
 
-use crate::Server;
 use crate::changes::Change;
 use crate::media::{JSON_TYPE, PNG, PNG_TYPE, TEXT_TYPE};
+use crate::{Server, skills};
 
 pub const WATCHED_URI: &str = "test://watched-resource";
 const TEXT_URI: &str = "test://static-text";
@@ -18,11 +18,14 @@ pub fn list() -> ListResourcesResult {
         ("binary", BINARY_URI, PNG_TYPE, "A fixed picture."),
         ("watched", WATCHED_URI, TEXT_TYPE, "Counts its changes."),
     ];
-    ListResourcesResult::new(resources.map(|(name, uri, mime_type, description)| {
+    let resources = resources.map(|(name, uri, mime_type, description)| {
         Resource::new(name, uri)
             .with_mime_type(mime_type)
             .with_description(description)
-    }))
+    });
+    ListResourcesResult::new(Vec::from_iter(
+        resources.into_iter().chain(skills::resources()),
+    ))
 }
 
 pub fn list_templates() -> ListResourceTemplatesResult {
@@ -50,12 +53,8 @@ pub fn read(
             text(format!("Changed {count} times."), TEXT_TYPE)
         }
         (_, Some(id)) => text(JsonObject::new().with("id", id).to_string(), JSON_TYPE),
-        _ => {
-            return Err(RpcError::resource_not_found(
-                uri,
-                &params.meta.protocol_version,
-            ));
-        }
+        _ => skills::read(uri)
+            .ok_or_else(|| RpcError::resource_not_found(uri, &params.meta.protocol_version))?,
     };
     Ok(ReadResourceResult::new([content]))
 }

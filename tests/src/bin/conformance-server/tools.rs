@@ -3,6 +3,7 @@
 use std::thread;
 use std::time::Duration;
 
+use mcp_wire::ext::tasks::AugmentedCallToolOutcome;
 use mcp_wire::v2026_07_28::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -10,12 +11,12 @@ use serde::Deserialize;
 use crate::changes::Change;
 use crate::handlers::{self, Context};
 use crate::media::{JSON_TYPE, PNG, PNG_TYPE, TEXT_TYPE, WAV, WAV_TYPE};
-use crate::{Server, input_tools};
+use crate::{Server, input_tools, task_tools};
 
 /// Long enough for each notification to reach the client on its own.
 const STEP: Duration = Duration::from_millis(50);
 
-pub type Outcome = Result<CallToolOutcome, RpcError>;
+pub type Outcome = Result<AugmentedCallToolOutcome, RpcError>;
 
 type Handler = fn(&Context, &CallToolRequestParams) -> Outcome;
 
@@ -88,6 +89,7 @@ fn fixtures(server: &Server) -> Vec<Fixture> {
     ];
     fixtures.extend(contact_fixture());
     fixtures.extend(input_tools::fixtures());
+    fixtures.extend(task_tools::fixtures());
     fixtures
 }
 

@@ -577,6 +577,40 @@ impl<'de> serde::Deserialize<'de> for Task {
     }
 }
 
+impl read::Read for TaskInputResponse {
+    #[inline]
+    fn blank() -> Self {
+        Self::JsonObject(read::Read::blank())
+    }
+    fn read(&mut self, reader: &mut read::Reader<'_>) -> read::Step {
+        reader
+            .choose(
+                &read::Choice {
+                    arms: &[
+                        &[read::Clue::Has("model"), read::Clue::Has("role")],
+                        &[read::Clue::Has("roots")],
+                        &[read::Clue::Has("action")],
+                        &[],
+                    ],
+                    otherwise: None,
+                    expected: "an object with one of `model`, `role`, `roots`, `action`",
+                },
+                &mut |reader, arm| match arm {
+                    0 => reader.variant(self, Self::CreateMessageResult),
+                    1 => reader.variant(self, Self::ListRootsResult),
+                    2 => reader.variant(self, Self::ElicitResult),
+                    _ => reader.variant(self, Self::JsonObject),
+                },
+            )
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for TaskInputResponse {
+    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        crate::message::deserialize(input)
+    }
+}
+
 impl read::Read for TaskStatus {
     #[inline]
     fn blank() -> Self {

@@ -1133,6 +1133,78 @@ impl Task {
     }
 }
 
+/// An [`InputResponse`], or any other object: what stands under a key that the task does not wait for must not spoil the update.
+///
+/// <details><summary>JSON schema</summary>
+///
+/// ```json
+/// {
+///   "anyOf": [
+///     {
+///       "$ref": "#/$defs/CreateMessageResult"
+///     },
+///     {
+///       "$ref": "#/$defs/ListRootsResult"
+///     },
+///     {
+///       "$ref": "#/$defs/ElicitResult"
+///     },
+///     {
+///       "type": "object"
+///     }
+///   ]
+/// }
+/// ```
+///
+/// </details>
+#[non_exhaustive]
+#[derive(Clone, Debug, PartialEq)]
+pub enum TaskInputResponse {
+    /// See [`CreateMessageResult`].
+    CreateMessageResult(CreateMessageResult),
+    /// See [`ListRootsResult`].
+    ListRootsResult(ListRootsResult),
+    /// See [`ElicitResult`].
+    ElicitResult(ElicitResult),
+    /// A JSON jsonobject.
+    JsonObject(JsonObject),
+}
+
+impl TaskInputResponse {
+    /// The value, if this is [`Self::CreateMessageResult`].
+    #[inline]
+    pub fn as_create_message_result(&self) -> Option<&CreateMessageResult> {
+        match self {
+            Self::CreateMessageResult(value) => Some(value),
+            _ => None,
+        }
+    }
+    /// The value, if this is [`Self::ListRootsResult`].
+    #[inline]
+    pub fn as_list_roots_result(&self) -> Option<&ListRootsResult> {
+        match self {
+            Self::ListRootsResult(value) => Some(value),
+            _ => None,
+        }
+    }
+    /// The value, if this is [`Self::ElicitResult`].
+    #[inline]
+    pub fn as_elicit_result(&self) -> Option<&ElicitResult> {
+        match self {
+            Self::ElicitResult(value) => Some(value),
+            _ => None,
+        }
+    }
+    /// The value, if this is [`Self::JsonObject`].
+    #[inline]
+    pub fn as_json_object(&self) -> Option<&JsonObject> {
+        match self {
+            Self::JsonObject(value) => Some(value),
+            _ => None,
+        }
+    }
+}
+
 /// How far a task has come. `completed`, `failed` and `cancelled` are final.
 ///
 /// <details><summary>JSON schema</summary>
@@ -1551,7 +1623,10 @@ impl UpdateTaskRequest {
 ///       "$ref": "#/$defs/RequestMetaObject"
 ///     },
 ///     "inputResponses": {
-///       "$ref": "#/$defs/InputResponses"
+///       "additionalProperties": {
+///         "$ref": "#/$defs/TaskInputResponse"
+///       },
+///       "type": "object"
 ///     },
 ///     "taskId": {
 ///       "type": "string"
@@ -1570,7 +1645,7 @@ impl UpdateTaskRequest {
 #[derive(Clone, Debug, PartialEq)]
 pub struct UpdateTaskRequestParams {
     /// Answers to some or all of the task's `inputRequests`, under their keys. A server passes over any other key.
-    pub input_responses: InputResponses,
+    pub input_responses: JsonMap<TaskInputResponse>,
     /// Every request needs this, and it must declare the extension. It is optional only because the extension's own schema and examples leave it out.
     pub meta: Option<RequestMetaObject>,
     /// The task to answer.
@@ -1583,7 +1658,7 @@ impl UpdateTaskRequestParams {
     /// A value with only what is required.
     #[inline]
     pub fn new(
-        input_responses: impl Into<InputResponses>,
+        input_responses: impl Into<JsonMap<TaskInputResponse>>,
         task_id: impl Into<String>,
     ) -> Self {
         Self {

@@ -159,6 +159,17 @@ impl serde::Serialize for Task {
     }
 }
 
+impl serde::Serialize for TaskInputResponse {
+    fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::CreateMessageResult(value) => value.serialize(output),
+            Self::ListRootsResult(value) => value.serialize(output),
+            Self::ElicitResult(value) => value.serialize(output),
+            Self::JsonObject(value) => value.serialize(output),
+        }
+    }
+}
+
 impl serde::Serialize for TaskStatus {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         output.serialize_str(self.as_str())
