@@ -11,10 +11,14 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
+        with:
+          # `cargo xtask compat`, which .ci/run calls, needs the released commit.
+          fetch-depth: 0
+      - run: rustup toolchain install 1.95.0 --profile minimal --target wasm32-unknown-unknown && rustup default 1.95.0
+      - run: cargo xtask compat
       - run: .ci/run
 
   minimum-rust:

@@ -42,7 +42,8 @@ pub fn generate(inputs: &Files) -> Result<Files, Error> {
     let extensions = entries.iter().map(|entry| extended(inputs, &config, entry));
     let extensions = extensions.collect::<Result<Vec<_>, _>>()?;
     let methods = model::methods(&revisions, &config.methods)?;
-    emit::all(&revisions, &extensions, &methods)
+    let lints = model::lints(&revisions, &config.lints)?;
+    emit::all(&revisions, &extensions, &methods, &lints)
 }
 
 /// Each revision's schema with its errata applied, by the revision's name.

@@ -1,6 +1,7 @@
 //! The workspace's chores.
 
 mod bench;
+mod compat;
 mod interop;
 mod regen;
 
@@ -14,6 +15,7 @@ Usage: cargo xtask <command>
 
   regen            write the generated crate from schema/
   regen --check    write nothing; fail if the committed output is stale
+  compat           check the API against the commit that the file RELEASED names
   bench [...]      measure beside the rivals; `bench --help` lists its options
   interop [PART..] run the official conformance suite and SDKs against our programs";
 
@@ -36,6 +38,7 @@ fn run() -> Result<()> {
     match arguments.as_slice() {
         ["regen"] => regen::run(&workspace()?, regen::Mode::Write),
         ["regen", "--check"] => regen::run(&workspace()?, regen::Mode::Check),
+        ["compat"] => compat::run(&workspace()?),
         ["bench", options @ ..] => bench::run(&workspace()?, options),
         [] | ["help" | "--help" | "-h"] | [_, "--help" | "-h"] => {
             println!("{USAGE}");

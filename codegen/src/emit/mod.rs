@@ -7,6 +7,7 @@ mod docs;
 mod extension;
 mod families;
 mod flattened;
+mod lints;
 mod messages;
 mod methods;
 mod module;
@@ -26,7 +27,7 @@ use std::collections::BTreeMap;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::model::{Definition, Method, Revision};
+use crate::model::{Definition, LintedMember, Method, Revision};
 use crate::{Error, Files};
 pub use output::HEADER;
 use output::Output;
@@ -36,6 +37,7 @@ pub fn all(
     revisions: &[Revision],
     extensions: &[Revision],
     methods: &[Method],
+    lints: &[LintedMember],
 ) -> Result<Files, Error> {
     let mut output = Output::default();
     for revision in revisions {
@@ -45,6 +47,7 @@ pub fn all(
             output.rust(&path, needs::emit(revision, methods))?;
         }
     }
+    output.rust("revision_lints.rs", lints::emit(lints))?;
     output.rust("revision_methods.rs", methods::emit(methods))?;
     output.rust("revisions.rs", revisions::tables(revisions))?;
     output.rust("revision_families.rs", families::markers(revisions))?;

@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use super::conversions::Conversions;
 use super::errata::{Errata, Erratum};
-use super::files::{CONVERSIONS, ERRATA, HELPERS, METHODS, NAMING, READING, REVISIONS, table};
+use super::files::{
+    CONVERSIONS, ERRATA, HELPERS, LINTS, METHODS, NAMING, READING, REVISIONS, table,
+};
 use super::methods::MethodEntry;
 use super::table::{List, Table};
 use crate::error::Place;
@@ -16,6 +18,7 @@ use crate::{Error, Files};
 pub struct Config {
     pub revisions: Vec<RevisionEntry>,
     pub errata: Vec<Erratum>,
+    pub lints: BTreeMap<String, Lint>,
     pub methods: BTreeMap<String, MethodEntry>,
     pub naming: Naming,
     pub reading: Reading,
@@ -54,6 +57,18 @@ pub struct Naming {
     pub results: Table<String>,
     pub further_results: Table<String>,
     pub families: Table<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Lint {
+    Uri,
+    FileUri,
+    ToolName,
+    UniqueNames,
+    MetaKeys,
+    Asks,
+    None,
 }
 
 #[derive(Deserialize)]
@@ -105,6 +120,7 @@ impl Config {
         let config = Self {
             revisions: table::<Revisions>(inputs, REVISIONS)?.revision,
             errata: table::<Errata>(inputs, ERRATA)?.erratum,
+            lints: table(inputs, LINTS)?,
             methods: table(inputs, METHODS)?,
             naming: table(inputs, NAMING)?,
             reading: table(inputs, READING)?,

@@ -8,6 +8,7 @@ use crate::{Error, Files};
 pub const REVISIONS: &str = "revisions.toml";
 pub const EXTENSIONS: &str = "extensions.toml";
 pub const ERRATA: &str = "errata.toml";
+pub const LINTS: &str = "lints.toml";
 pub const METHODS: &str = "methods.toml";
 pub const NAMING: &str = "naming.toml";
 pub const READING: &str = "reading.toml";

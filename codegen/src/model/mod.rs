@@ -5,6 +5,7 @@ mod blanks;
 mod dispatch;
 mod extension;
 mod flattened;
+mod lints;
 mod lower;
 mod meanings;
 mod methods;
@@ -14,6 +15,7 @@ mod types;
 mod typify_input;
 
 pub use extension::{Extension, Member, Outcome};
+pub use lints::{LintedMember, lints};
 pub use meanings::{Meaning, Meanings, Template};
 pub use methods::{Method, capabilities_of, fields_along, methods};
 pub use types::*;

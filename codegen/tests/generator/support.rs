@@ -21,6 +21,7 @@ pub fn inputs_from(schema: &str) -> Files {
         "conversions.toml",
         "errata.toml",
         "helpers.toml",
+        "lints.toml",
         "methods.toml",
         "naming.toml",
         "reading.toml",

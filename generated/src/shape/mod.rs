@@ -5,6 +5,7 @@ mod cursor;
 mod flaw;
 #[cfg(feature = "schemars")]
 pub(crate) mod json_schema;
+mod lint;
 mod meaning;
 mod path;
 mod resolve;

@@ -33,6 +33,35 @@ pub trait Validate: Shaped {
             Err(violation) => vec![violation],
         }
     }
+
+    /// All that [`Self::validate`] gives, and then what the schema lets through though the
+    /// specification's prose forbids it or it is surely a slip:
+    ///
+    /// - a declared key in another spelling, such as `is_error`, and a key twice in free-form JSON;
+    /// - a URI without a scheme, or a root that is no `file://` URI;
+    /// - a bad tool name, or one that a list has twice, and a bad key in `_meta` or `extensions`;
+    /// - a result that requires input and asks for none.
+    ///
+    /// ```
+    /// # #[cfg(feature = "2026_07_28")] {
+    /// use mcp_wire::v2026_07_28::*;
+    ///
+    /// let result = CallToolResult::from_json(r#"{"content":[],"is_error":true}"#).unwrap();
+    /// assert_eq!((result.is_error, result.validate()), (None, vec![]));
+    /// assert_eq!(result.lint()[0].to_string(), r#"/is_error: expected the spelling "isError""#);
+    /// # }
+    /// ```
+    #[must_use]
+    fn lint(&self) -> Vec<Violation> {
+        match written(self) {
+            Ok(json) => [
+                violations(&json, Self::SHAPE),
+                super::lint::slips(&json, Self::SHAPE),
+            ]
+            .concat(),
+            Err(violation) => vec![violation],
+        }
+    }
 }
 
 impl<T: Shaped> Validate for T {}

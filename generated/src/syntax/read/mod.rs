@@ -20,7 +20,7 @@ pub(crate) use number::{Decimal, whole};
 pub(crate) use object::{Layout, Object};
 pub(crate) use pointer::{located, pointer_at, push_segment};
 pub(crate) use reader::{MAX_DEPTH, Mark, Reader};
-pub(crate) use spelling::*;
+pub(crate) use spelling::{is_respelling, respelling_hint};
 pub(crate) use text::{compact, mend_surrogates, unquote};
 
 /// What a type is to the conversation, which decides how a refusal of it is explained.
