@@ -1,4 +1,6 @@
-//! Runs the code in the README and the docs as doctests.
+//! What the tests and their binaries share. It also runs the code in the README and the docs as doctests.
+
+pub mod typed_tools;
 
 #[cfg(doctest)]
 mod pages {
