@@ -81,7 +81,11 @@ impl<T: JsonSchema> JsonSchema for Apart<T> {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        T::json_schema(generator)
+        match generator.settings().inline_subschemas {
+            // This way the generator knows that it is within `T`, and inlines it only once.
+            true => generator.subschema_for::<T>(),
+            false => T::json_schema(generator),
+        }
     }
 }
 
