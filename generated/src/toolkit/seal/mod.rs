@@ -1,4 +1,4 @@
-//! Request state that a client carries and cannot forge. `docs/guide.md` gives the format.
+//! Request state that a client carries and cannot forge. `docs/request-state.md` gives the format.
 
 mod binding;
 
