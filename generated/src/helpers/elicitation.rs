@@ -48,9 +48,9 @@ impl ElicitFormSchema {
     ///
     /// # Errors
     ///
-    /// With the field's name, for what a form cannot hold: nesting, any other list, a `pattern`.
+    /// -32603 with the field's name, for what a form cannot hold: nesting, any other list, a `pattern`.
     #[cfg(feature = "schemars")]
-    pub fn for_type<T: schemars::JsonSchema + DeserializeOwned>() -> Result<Self, Violation> {
+    pub fn for_type<T: schemars::JsonSchema + DeserializeOwned>() -> Result<Self, DecodeError> {
         use crate::toolkit::schemas::{Fields, form};
         form::build(&Fields::of::<T>(), Self::CHOICES)
     }

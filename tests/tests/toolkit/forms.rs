@@ -120,8 +120,9 @@ fn the_first_revision_with_forms_gets_its_own_spelling() {
 fn what_a_form_cannot_hold_is_named() {
     #[track_caller]
     fn refused<T: JsonSchema + DeserializeOwned>(start: &str) {
-        let error = ElicitFormSchema::for_type::<T>().unwrap_err().to_string();
-        assert!(error.starts_with(start), "{error}");
+        let error = ElicitFormSchema::for_type::<T>().unwrap_err();
+        assert!(error.message().starts_with(start), "{error}");
+        assert_eq!(RpcError::from(error).code, RpcError::INTERNAL_ERROR);
     }
     #[derive(Deserialize, JsonSchema)]
     #[expect(dead_code)]

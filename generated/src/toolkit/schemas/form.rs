@@ -3,8 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::fields::{Field, Fields};
-use crate::message::{Decode, Decoder};
-use crate::shape::Violation;
+use crate::message::{Decode, DecodeError, Decoder, RpcError};
 use crate::syntax::read::push_segment;
 
 type Keywords = Map<String, Value>;
@@ -32,29 +31,33 @@ const UNSAYABLE: [&str; 7] = [
     "pattern",
 ];
 
-pub fn build<F: Decode>(fields: &Fields, choices: Choices) -> Result<F, Violation> {
+pub fn build<F: Decode>(fields: &Fields, choices: Choices) -> Result<F, DecodeError> {
     let json = json(fields, choices)?;
-    Decoder::UNLIMITED.decode(&json).map_err(|error| Violation {
-        path: String::new(),
-        reason: format!("a form cannot hold this type: {error}"),
+    Decoder::UNLIMITED.decode(&json).map_err(|error| {
+        refusal(
+            String::new(),
+            &format!("a form cannot hold this type: {error}"),
+        )
     })
 }
 
+/// The fault is the server's own, and not in what it was sent.
+fn refusal(path: String, reason: &str) -> DecodeError {
+    DecodeError::new(RpcError::INTERNAL_ERROR, path, reason)
+}
+
 /// Text, as a `Value` would sort the fields.
-fn json(fields: &Fields, choices: Choices) -> Result<String, Violation> {
+fn json(fields: &Fields, choices: Choices) -> Result<String, DecodeError> {
     if !fields.is_plain_struct {
-        return Err(Violation {
-            path: String::new(),
-            reason: "a form needs a struct with named fields, and no flattened map or enum".into(),
-        });
+        let reason = "a form needs a struct with named fields, and no flattened map or enum";
+        return Err(refusal(String::new(), reason));
     }
     let mut members = Vec::new();
     for field in &fields.all {
         let schema = primitive(field, choices).map_err(|what| {
             let mut path = String::new();
             push_segment(&mut path, &field.name);
-            let reason = format!("a form cannot hold {what}");
-            Violation { path, reason }
+            refusal(path, &format!("a form cannot hold {what}"))
         })?;
         members.push(format!("{}:{schema}", json!(field.name)));
     }

@@ -11,7 +11,6 @@ use serde::de::DeserializeOwned;
 
 use crate::json::JsonMap;
 use crate::message::DecodeError;
-use crate::shape::Violation;
 use syntax::{Expression, Part};
 
 /// A URI template (RFC 6570) whose values are strings. A client expands it, and a server matches
@@ -138,10 +137,10 @@ impl Expression {
 }
 
 impl FromStr for UriTemplate {
-    type Err = Violation;
+    type Err = DecodeError;
 
     #[inline]
-    fn from_str(text: &str) -> Result<Self, Violation> {
+    fn from_str(text: &str) -> Result<Self, DecodeError> {
         let parts = syntax::parse(text)?;
         let text = text.to_owned();
         Ok(Self { text, parts })

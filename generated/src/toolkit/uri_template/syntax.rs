@@ -1,7 +1,7 @@
 //! A template's text as literals and expressions.
 
 use super::percent;
-use crate::shape::Violation;
+use crate::message::{DecodeError, RpcError};
 use crate::syntax::read::excerpt;
 
 /// A match costs the URI's length times the template's, and a client's templates are a peer's.
@@ -63,18 +63,21 @@ impl Operator {
 }
 
 #[inline]
-fn refuse<T>(expected: &str, found: &str) -> Result<T, Violation> {
-    Err(Violation {
-        path: String::new(),
-        reason: format!(
-            "a URI template needs {expected}, found `{}`",
-            excerpt(found, 40)
-        ),
-    })
+fn refuse<T>(expected: &str, found: &str) -> Result<T, DecodeError> {
+    let reason = format!(
+        "a URI template needs {expected}, found `{}`",
+        excerpt(found, 40)
+    );
+    // Templates are a server's, so the fault is never in a request.
+    Err(DecodeError::new(
+        RpcError::INTERNAL_ERROR,
+        String::new(),
+        &reason,
+    ))
 }
 
 #[inline]
-pub fn parse(text: &str) -> Result<Vec<Part>, Violation> {
+pub fn parse(text: &str) -> Result<Vec<Part>, DecodeError> {
     if text.len() > MAX_BYTES {
         return refuse("to be within the limit of 4,096 bytes", text);
     }
@@ -104,7 +107,7 @@ pub fn parse(text: &str) -> Result<Vec<Part>, Violation> {
 }
 
 #[inline]
-fn expression(inside: &str) -> Result<Expression, Violation> {
+fn expression(inside: &str) -> Result<Expression, DecodeError> {
     let (operator, names) = Operator::split(inside);
     let mut variables = Vec::new();
     for written in names.split(',') {
