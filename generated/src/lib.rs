@@ -5,7 +5,7 @@
 //! # #[cfg(feature = "2026_07_28")] {
 //! use mcp_wire::v2026_07_28::*;
 //!
-//! let meta = RequestMetaObject::for_client(Implementation::new("demo", "1.0"));
+//! let meta = RequestMetaObject::for_client(Implementation::from_name_and_version("demo", "1.0"));
 //! let params = CallToolRequestParams::new(meta, "greet").with_arguments([("name", "Ada")]);
 //! let line = ClientMessage::request(1, CallToolRequest::new(params)).to_string();
 //!

@@ -16,6 +16,15 @@ mod pages {
     #[doc = include_str!("../../docs/revisions.md")]
     struct Revisions;
 
+    #[doc = include_str!("../../docs/schemas.md")]
+    struct Schemas;
+
+    #[doc = include_str!("../../docs/request-state.md")]
+    struct RequestState;
+
+    #[doc = include_str!("../../docs/from-rmcp.md")]
+    struct FromRmcp;
+
     #[doc = include_str!("../../docs/from-rust-mcp-schema.md")]
     struct FromRustMcpSchema;
 }

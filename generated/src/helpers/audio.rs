@@ -5,7 +5,7 @@ use super::*;
 impl ContentBlock {
     /// Audio, from its Base64 text.
     pub fn audio(data: impl Into<String>, mime_type: impl Into<String>) -> Self {
-        AudioContent::new(data, mime_type).into()
+        AudioContent::from_data_and_mime_type(data, mime_type).into()
     }
 }
 

@@ -10,7 +10,7 @@ impl ContentBlock {
 
     /// An image, from its Base64 text.
     pub fn image(data: impl Into<String>, mime_type: impl Into<String>) -> Self {
-        ImageContent::new(data, mime_type).into()
+        ImageContent::from_data_and_mime_type(data, mime_type).into()
     }
 
     /// An embedded resource.

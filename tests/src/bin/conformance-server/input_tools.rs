@@ -1,8 +1,10 @@
 //! The tools that need input from the client. Each asks again for an answer that is missing.
 
+use std::time::{Duration, SystemTime};
+
 use mcp_wire::v2026_07_28::*;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::forms;
 use crate::handlers::Context;
@@ -76,6 +78,29 @@ pub fn fixtures() -> Vec<Fixture> {
     ]
 }
 
+/// What a call remembers between its rounds.
+#[derive(Serialize, Deserialize)]
+enum State {
+    Asked,
+    Named(String),
+}
+
+/// This server authenticates nobody.
+const CALLER: &str = "anyone";
+
+fn seal(
+    context: &Context,
+    params: &CallToolRequestParams,
+    state: &State,
+) -> Result<String, RpcError> {
+    let expiry = SystemTime::now() + Duration::from_secs(600);
+    Ok(params.seal_state(&context.server.state_key, CALLER, expiry, state)?)
+}
+
+fn open(context: &Context, params: &CallToolRequestParams) -> Result<Option<State>, DecodeError> {
+    params.open_state(&context.server.state_key, CALLER, SystemTime::now())
+}
+
 fn ask(key: &str, request: impl Into<InputRequest>) -> InputRequiredResult {
     InputRequiredResult::new().with_input_request(key, request)
 }
@@ -89,7 +114,7 @@ fn name_in(answer: &ElicitResult) -> &str {
 }
 
 fn model_question(prompt: &str) -> CreateMessageRequest {
-    let message = SamplingMessage::user(CreateMessageContent::text(prompt));
+    let message = SamplingMessage::user(prompt);
     CreateMessageRequest::new(CreateMessageRequestParams::new(100, [message]))
 }
 
@@ -133,23 +158,21 @@ fn list_roots(_: &Context, params: &CallToolRequestParams) -> Outcome {
 }
 
 fn confirm(context: &Context, params: &CallToolRequestParams) -> Outcome {
-    let seal = &context.server.seal;
     match (
-        seal.open(params)?,
+        open(context, params)?,
         params.input_response::<ElicitResult>("confirm")?,
     ) {
         (Some(_), Some(answer)) => {
             say(format!("state-ok: {}", JsonValue::from_serialize(&answer)?))
         }
         _ => Ok(ask("confirm", forms::confirmation())
-            .with_request_state(seal.close(params, "asked"))
+            .with_request_state(seal(context, params, &State::Asked)?)
             .into()),
     }
 }
 
 fn gather(context: &Context, params: &CallToolRequestParams) -> Outcome {
-    let seal = &context.server.seal;
-    if seal.open(params)?.is_some()
+    if open(context, params)?.is_some()
         && let Some(user) = params.input_response("user_name")?
         && let Some(reply) = params.input_response::<CreateMessageResult>("greeting")?
         && let Some(roots) = params.input_response("client_roots")?
@@ -164,21 +187,19 @@ fn gather(context: &Context, params: &CallToolRequestParams) -> Outcome {
     Ok(ask("user_name", name_question())
         .with_input_request("greeting", model_question("Think of a greeting."))
         .with_input_request("client_roots", ListRootsRequest::new())
-        .with_request_state(seal.close(params, "asked"))
+        .with_request_state(seal(context, params, &State::Asked)?)
         .into())
 }
 
 /// The first answer waits in the state while the second is asked for.
 fn interview(context: &Context, params: &CallToolRequestParams) -> Outcome {
-    const NAMED: &str = "named:";
-
-    let seal = &context.server.seal;
-    let remembered = seal
-        .open(params)?
-        .and_then(|state| state.strip_prefix(NAMED));
+    let remembered = match open(context, params)? {
+        Some(State::Named(name)) => Some(name),
+        _ => None,
+    };
     let first = params.input_response("step1")?;
     let (required, state) = match (
-        remembered.or(first.as_ref().map(name_in)),
+        remembered.as_deref().or(first.as_ref().map(name_in)),
         params.input_response("step2")?,
     ) {
         (Some(name), Some(second)) => {
@@ -187,12 +208,12 @@ fn interview(context: &Context, params: &CallToolRequestParams) -> Outcome {
         }
         (Some(name), None) => {
             let question = forms::text("Which colour do you like?", "color");
-            (ask("step2", question), format!("{NAMED}{name}"))
+            (ask("step2", question), State::Named(name.to_owned()))
         }
-        (None, _) => (ask("step1", name_question()), "begun".to_owned()),
+        (None, _) => (ask("step1", name_question()), State::Asked),
     };
     Ok(required
-        .with_request_state(seal.close(params, &state))
+        .with_request_state(seal(context, params, &state)?)
         .into())
 }
 

@@ -13,7 +13,6 @@ mod input_tools;
 mod media;
 mod prompts;
 mod resources;
-mod sealed_state;
 mod skills;
 mod task_tools;
 mod tasks;
@@ -24,12 +23,13 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use mcp_wire::StateKey;
 use tokio::net::TcpListener;
 
 /// What outlives a request.
 struct Server {
     changes: changes::Changes,
-    seal: sealed_state::Seal,
+    state_key: StateKey,
     connections: connection::Connections,
     tasks: tasks::Tasks,
 }
@@ -57,9 +57,11 @@ async fn main() -> Result<(), Box<dyn Error>> {
         .and_then(|text| text.to_str()?.parse::<SocketAddr>().ok())
         .filter(|address| address.ip().is_loopback())
         .ok_or("usage: conformance-server 127.0.0.1:PORT (loopback only)")?;
+    let mut secret = [0; 32];
+    getrandom::fill(&mut secret)?;
     let server = Arc::new(Server {
         changes: changes::Changes::default(),
-        seal: sealed_state::Seal::with_random_key()?,
+        state_key: StateKey::new(&secret),
         connections: connection::Connections::default(),
         tasks: tasks::Tasks::default(),
     });
