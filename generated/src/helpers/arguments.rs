@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::*;
+use crate::json::Coercion;
 use crate::{message, toolkit};
 
 const PATH: &str = "/params/arguments";
@@ -27,6 +28,18 @@ impl CallToolRequestParams {
     /// as the tool's own failure, for the model to see: use [`CallToolResult::from_error`].
     pub fn parse_arguments<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
         message::parse_object(self.arguments.as_ref(), PATH)
+    }
+
+    /// [`Self::parse_arguments`], but where the type needs it a string may stand for a number, a
+    /// `bool`, or a list or object as JSON text, as models often send them.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::parse_arguments`].
+    pub fn parse_arguments_leniently<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
+        let none = JsonObject::new();
+        let json = self.arguments.as_ref().unwrap_or(&none).to_json();
+        message::parse_with(&json, PATH, Coercion::Strings)
     }
 
     /// Sets the arguments from a type of your own.

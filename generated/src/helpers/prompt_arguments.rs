@@ -18,7 +18,8 @@ impl GetPromptRequestParams {
     }
 
     /// Parses the arguments into a type of your own. They are all strings, so `"20"` fits a
-    /// number, `"true"` a `bool`, and JSON text a list or a struct.
+    /// number, `"true"` a `bool`, and JSON text a list or a struct. An empty one that does not fit
+    /// counts as absent.
     ///
     /// # Errors
     ///

@@ -60,7 +60,6 @@ pub(crate) use deserialize::deserialize;
 pub(crate) use method::{Method, MethodOption};
 pub(crate) use methods::method;
 pub(crate) use paged::Listing;
-#[allow(unused_imports)]
 pub(crate) use parse::{parse, parse_object, parse_typed, parse_with};
 pub(crate) use reading::read;
 pub(crate) use traits::{Call, forbid_id, require_id, retype};

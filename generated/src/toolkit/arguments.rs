@@ -3,8 +3,9 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::json::{JsonMap, JsonObject, JsonValue};
+use crate::json::{Coercion, JsonMap, JsonObject, JsonValue};
 use crate::message::{self, DecodeError};
+use crate::syntax::read::push_segment;
 
 /// What `with_arguments` takes: anything that converts into the map `M`, or a `serde_json::Value`.
 ///
@@ -68,10 +69,30 @@ pub fn place_arguments<M>(arguments: impl IntoArguments<M>, extra: &mut JsonObje
 }
 
 /// Parses values that can only be strings into a user's type.
+///
+/// A host sends `""` for a field that its user left blank. Where the type cannot take that, as an
+/// `Option<u32>` cannot, the value counts as absent.
 pub fn parse_strings<T: DeserializeOwned>(
     values: &JsonMap<String>,
     root: &str,
 ) -> Result<T, DecodeError> {
-    let members = values.iter().map(|(key, value)| (key, value.as_str()));
-    message::parse_object(Some(&members.collect()), root)
+    /// Each costs a further parse.
+    const MAX_BLANKS: usize = 32;
+
+    let mut members =
+        JsonObject::from_iter(values.iter().map(|(key, value)| (key, value.as_str())));
+    loop {
+        let error = match message::parse_with(&members.to_json(), root, Coercion::Strings) {
+            Err(error) if values.len() - members.len() < MAX_BLANKS => error,
+            outcome => return outcome,
+        };
+        let blank = values.iter().find(|(key, value)| {
+            let mut path = root.to_owned();
+            push_segment(&mut path, key);
+            value.is_empty() && path == error.path()
+        });
+        if blank.and_then(|(key, _)| members.remove(key)).is_none() {
+            return Err(error);
+        }
+    }
 }

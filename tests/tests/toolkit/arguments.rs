@@ -54,6 +54,29 @@ fn a_prompts_strings_parse_into_what_the_type_needs() {
 }
 
 #[test]
+fn a_field_that_the_user_left_blank_is_absent_unless_it_is_text() {
+    let blank = |words| {
+        let arguments = [
+            ("text", ""),
+            ("words", words),
+            ("formal", ""),
+            ("avoid", ""),
+        ];
+        prompt()
+            .with_arguments(arguments)
+            .parse_arguments::<Summary>()
+    };
+    let expected = Summary {
+        text: String::new(),
+        words: 1,
+        formal: None,
+        avoid: Vec::new(),
+    };
+    assert_eq!(blank("1"), Ok(expected));
+    assert_eq!(blank("").unwrap_err().path(), "/params/arguments/words");
+}
+
+#[test]
 fn a_tools_strings_do_so_only_by_choice() {
     let call = call().with_arguments(AS_STRINGS);
     let error = call.parse_arguments::<Summary>().unwrap_err();

@@ -7,6 +7,7 @@ mod peers;
 mod process;
 mod sdks;
 mod suite;
+mod typed_tools;
 
 use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
@@ -66,6 +67,7 @@ const PARTS: &[(&str, Part)] = &[
         sdks::check(setup, report);
         Ok(())
     }),
+    ("typed-tools", typed_tools::check),
 ];
 
 /// Runs the parts that are `wanted`, or all if none is named.

@@ -3,11 +3,13 @@
 use std::process::Command;
 use std::time::Duration;
 
+use anyhow::Result;
+
 use super::{Report, Setup, process};
 
 const LIMIT: Duration = Duration::from_secs(60);
 
-pub fn check(setup: &Setup, report: &mut Report) {
+pub fn check(setup: &Setup, report: &mut Report) -> Result<()> {
     let python = setup.peers.python_script("typed_tools.py");
     let typescript = setup.peers.node_script("typed_tools.mjs");
     let cases = python[1].with_extension("json");
@@ -19,7 +21,10 @@ pub fn check(setup: &Setup, report: &mut Report) {
         ("TypeScript", &typescript, "v1", "2025-11-25"),
     ] {
         let mut command = Command::new(program);
-        command.current_dir(&setup.scratch).arg(script).args([mode, version]);
+        command
+            .current_dir(&setup.scratch)
+            .arg(script)
+            .args([mode, version]);
         command.arg(setup.binary("typed-tools-server")).arg(&cases);
         let log = setup.scratch.join(format!("{sdk}-typed-tools-{mode}"));
         report.record(
@@ -27,4 +32,5 @@ pub fn check(setup: &Setup, report: &mut Report) {
             process::run(&mut command, "", &log, LIMIT).map(drop),
         );
     }
+    Ok(())
 }

@@ -24,7 +24,6 @@ use mismatch::Mismatch;
 pub enum Coercion {
     None,
     /// A number, a boolean, a list or an object.
-    #[allow(dead_code)]
     Strings,
 }
 
