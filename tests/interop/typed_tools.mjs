@@ -14,7 +14,7 @@ import addFormats from "ajv-formats";
 const [mode, version, command, casesFile] = process.argv.slice(2);
 const cases = JSON.parse(readFileSync(casesFile, "utf8"));
 const identity = { name: "typed-tools-client", version: "1.0.0" };
-const structured = mode === "auto" ? ["always", "if modern"] : ["always"];
+const declared = mode === "auto" ? ["always", "if modern"] : ["always"];
 
 // By name, as the package also knows OpenAPI's `int32`, `float` and the like.
 const STANDARD_FORMATS = [
@@ -52,10 +52,12 @@ try {
 
   for (const each of cases) {
     const { inputSchema, outputSchema } = tools.get(each.tool);
-    const isStructured = structured.includes(each.structured);
+    const hasSchema = declared.includes(each.outputSchema);
+    // A legacy revision keeps structured content that is an object, also without its schema.
+    const isStructured = hasSchema || each.output?.constructor === Object;
     assert.ok(compile(inputSchema)(each.arguments), `${each.tool}'s arguments fit`);
-    assert.equal(outputSchema !== undefined, isStructured, `${each.tool} has an output schema`);
-    assert.ok(!isStructured || compile(outputSchema)(each.output), `${each.tool}'s output fits`);
+    assert.equal(outputSchema !== undefined, hasSchema, `${each.tool} has an output schema`);
+    assert.ok(!hasSchema || compile(outputSchema)(each.output), `${each.tool}'s output fits`);
 
     const result = await client.callTool({ name: each.tool, arguments: each.arguments });
     assert.deepEqual(JSON.parse(result.content[0].text), each.output);

@@ -18,7 +18,7 @@ def expect(what: str, found: object, expected: object) -> None:
 
 async def main(mode: str, version: str, server: str, cases_file: str) -> None:
     cases = json.loads(Path(cases_file).read_text(encoding="utf-8"))
-    structured = ["always"] if mode == "legacy" else ["always", "if modern"]
+    declared = ["always"] if mode == "legacy" else ["always", "if modern"]
 
     async with Client(StdioServerParameters(command=server), mode=mode) as client:
         expect("version", client.protocol_version, version)
@@ -27,8 +27,10 @@ async def main(mode: str, version: str, server: str, cases_file: str) -> None:
 
         for case in cases:
             name, output = case["tool"], case["output"]
-            is_structured = case["structured"] in structured
-            expect(f"{name} has an output schema", tools[name].output_schema is not None, is_structured)
+            has_schema = case["outputSchema"] in declared
+            # A legacy revision keeps structured content that is an object, also without its schema.
+            is_structured = has_schema or isinstance(output, dict)
+            expect(f"{name} has an output schema", tools[name].output_schema is not None, has_schema)
             result = await client.call_tool(name, case["arguments"])
             expect(f"{name}'s text", json.loads(result.content[0].text), output)
             expect(f"{name}'s structure", result.structured_content, output if is_structured else None)
