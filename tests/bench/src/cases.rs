@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use crate::messages::{self, Message};
 use crate::options::Options;
 use crate::subjects::{self, Job, Jobs, Subject};
-use crate::user_structs;
+use crate::{conversions, user_structs};
 
 /// How many random orders of its keys a shuffled message is read in, one after another.
 const ORDERS: u64 = 8;
@@ -18,10 +18,12 @@ pub enum Work {
     ShuffledDecode,
     RoundTrip,
     ShuffledRoundTrip,
+    Encode,
     KnownType,
     ThroughSerde,
     UserStruct,
     Envelope,
+    Conversion,
     Large,
 }
 
@@ -32,10 +34,12 @@ impl Work {
             Self::ShuffledDecode => "decode, keys in random order",
             Self::RoundTrip => "decode and encode",
             Self::ShuffledRoundTrip => "decode and encode, keys in random order",
+            Self::Encode => "encode",
             Self::KnownType => "decode, type known",
             Self::ThroughSerde => "decode through serde, rivals told the type",
             Self::UserStruct => "decode into a user's struct",
             Self::Envelope => "envelope",
+            Self::Conversion => "convert and validate",
             Self::Large => "decode large input",
         }
     }
@@ -94,7 +98,7 @@ pub fn all(options: &Options) -> Result<Vec<Case>> {
         .map_or_else(messages::usual, messages::in_folder)?
     {
         let mut with_baselines = subjects::decode(message);
-        with_baselines.extend([subjects::value(), subjects::scan()]);
+        with_baselines.extend([subjects::value(), subjects::sonic(), subjects::scan()]);
         add(Work::Decode, message, with_baselines);
         add(Work::ShuffledDecode, message, subjects::decode(message));
         add(Work::RoundTrip, message, subjects::round_trip(message));
@@ -103,6 +107,9 @@ pub fn all(options: &Options) -> Result<Vec<Case>> {
             message,
             subjects::round_trip(message),
         );
+        add(Work::Encode, message, subjects::encode(message)?);
+        let sayable = conversions::sayable(message);
+        add(Work::Conversion, &sayable, conversions::jobs(&sayable)?);
         add(Work::KnownType, message, subjects::known_type(message));
         add(
             Work::ThroughSerde,

@@ -1,6 +1,8 @@
 //! What the two binaries share. Counting allocations slows them, so `heap` does that on its own.
 
 pub mod cases;
+mod conversions;
+pub mod dense;
 pub mod messages;
 pub mod options;
 mod samples;

@@ -17,6 +17,9 @@ pub struct Options {
     /// Leave out the clean builds, which take a few minutes.
     #[arg(long)]
     pub no_builds: bool,
+    /// Put the tables and the chart of this run into docs/performance.md.
+    #[arg(long, conflicts_with_all = ["folder", "only", "repeat"])]
+    pub update_docs: bool,
     /// Measure nothing: check each case and run it N times, as for a profiler.
     #[arg(long, value_name = "N")]
     pub repeat: Option<u32>,

@@ -1,6 +1,7 @@
 //! How each library does each piece of work, and the check that it really did.
 
-use std::fmt::Debug;
+use std::cell::OnceCell;
+use std::fmt::{Debug, Display};
 use std::hint::black_box;
 
 use anyhow::{Result, bail, ensure};
@@ -17,11 +18,18 @@ use crate::messages::{Kind, Message};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
     Ours,
+    OursThroughSerde,
     RustMcpSchema,
     Rmcp,
     Tower,
     Value,
+    Sonic,
     Scan,
+    RoundTrip,
+    EncodeForLegacy,
+    TextDown,
+    TextUp,
+    Validate,
 }
 
 impl Subject {
@@ -32,12 +40,24 @@ impl Subject {
             Self::Rmcp => "rmcp",
             Self::Tower => "tower-mcp-types",
             Self::Value => "Value",
+            Self::Sonic => "sonic-rs",
             Self::Scan => "bare scan",
+            Self::OursThroughSerde => "mcp-wire through serde_json",
+            Self::RoundTrip => "decode and encode",
+            Self::EncodeForLegacy => "encode for 2025-11-25",
+            Self::TextDown => "text to text, down",
+            Self::TextUp => "text to text, up",
+            Self::Validate => "validate",
         }
     }
 
     pub fn is_rival(self) -> bool {
         matches!(self, Self::RustMcpSchema | Self::Rmcp | Self::Tower)
+    }
+
+    /// Whether a wrong outcome is a fault of ours.
+    pub fn is_ours(self) -> bool {
+        !self.is_rival() && !matches!(self, Self::Value | Self::Sonic | Self::Scan)
     }
 }
 
@@ -84,7 +104,7 @@ fn is_right_variant(decoded: &impl Debug, message: &Message) -> Result<()> {
 }
 
 /// Rivals leave out or add defaults, so only the strings are compared.
-fn keeps_strings(encoded: &str, message: &Message) -> Result<()> {
+pub fn keeps_strings(encoded: &str, message: &Message) -> Result<()> {
     fn strings(value: &Value) -> Vec<&str> {
         match value {
             Value::String(text) => vec![text],
@@ -153,6 +173,45 @@ pub fn round_trip(message: &Message) -> Jobs {
         job(work, |encoded, message| keeps_strings(encoded, message))
     }
     for_enums!(message, again)
+}
+
+/// Encodes a message that was decoded beforehand. A rival that cannot decode it fails its check.
+pub fn encode(message: &Message) -> Result<Jobs> {
+    fn display<T: wire::Decode + Display + 'static>(text: &str) -> Result<Box<dyn Job>> {
+        let decoded = T::from_json(text)?;
+        let work = move |_: &str| Ok(decoded.to_string());
+        Ok(job(work, |encoded, message| {
+            keeps_strings(encoded, message)
+        }))
+    }
+    fn serialize<T: Serialize + 'static>(read: fn(&str) -> Result<T>) -> Box<dyn Job> {
+        let decoded = OnceCell::new();
+        let work = move |text: &str| match decoded.get_or_init(|| read(text)) {
+            Ok(decoded) => Ok(serde_json::to_string(decoded)?),
+            Err(error) => bail!("{error}"),
+        };
+        job(work, |encoded, message| keeps_strings(encoded, message))
+    }
+    let ours = match message.kind {
+        Kind::CallToolRequest => display::<wire::ClientMessage>(&message.text)?,
+        _ => display::<wire::ServerMessage>(&message.text)?,
+    };
+    let through_serde = for_enums!(message, serialize).into_iter();
+    let through_serde = through_serde.map(|(subject, job)| match subject {
+        Subject::Ours => (Subject::OursThroughSerde, job),
+        rival => (rival, job),
+    });
+    Ok([(Subject::Ours, ours)]
+        .into_iter()
+        .chain(through_serde)
+        .collect())
+}
+
+/// The fastest untyped tree that we know of. It uses `unsafe` and SIMD.
+pub fn sonic() -> (Subject, Box<dyn Job>) {
+    let work = |text: &str| Ok(sonic_rs::from_str::<sonic_rs::Value>(text)?);
+    let check: Check<_> = |tree, message| keeps_strings(&sonic_rs::to_string(tree)?, message);
+    (Subject::Sonic, job(work, check))
 }
 
 pub fn value() -> (Subject, Box<dyn Job>) {

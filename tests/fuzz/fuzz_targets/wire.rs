@@ -6,9 +6,9 @@ use std::fmt::Debug;
 
 use mcp_wire::http::{self, ParamHeaders};
 use mcp_wire::{
-    ConvertTo, Decode, DecodeError, Decoder, Envelope, JsonObject, JsonValue, LegacySession,
-    McpResponse, RequestId, RpcError, Validate, v2024_11_05, v2025_03_26, v2025_06_18, v2025_11_25,
-    v2026_07_28,
+    ConvertTo, Converter, Convertible, Decode, DecodeError, Decoder, Envelope, JsonObject,
+    JsonValue, LegacySession, McpResponse, MessageFamily, RequestId, RpcError, Validate,
+    v2024_11_05, v2025_03_26, v2025_06_18, v2025_11_25, v2026_07_28,
 };
 use serde::Serialize;
 use serde::de::IgnoredAny;
@@ -44,15 +44,38 @@ fn convert<T: Decode + Serialize + PartialEq + Debug>(value: impl ConvertTo<T>) 
     }
 }
 
+/// A line converts exactly when its message does, and what comes out is a message of the target.
+fn transcode<A, B>(bytes: &[u8])
+where
+    A: Convertible<Family: MessageFamily> + Decode,
+    B: Convertible<Family = A::Family> + Decode,
+{
+    let Ok(line) = std::str::from_utf8(bytes) else {
+        return;
+    };
+    for converter in [Converter::exact(), Converter::with_stand_ins()] {
+        let direct = converter.transcode::<A::Family>(line, &A::VERSION, &B::VERSION);
+        let message = A::from_json(line).ok();
+        let typed = message.and_then(|message| converter.encode(&message, &B::VERSION).ok());
+        assert_eq!(direct.is_ok(), typed.is_some(), "{line}");
+        if let Ok(converted) = direct {
+            assert!(!converted.value.contains(['\n', '\r']), "{line}");
+            assert!(B::from_json(&converted.value).is_ok(), "{line}");
+        }
+    }
+}
+
 macro_rules! messages {
     ($bytes:expr, $from:ident => $($to:ident),*) => {
+        $(transcode::<$from::ClientMessage, $to::ClientMessage>($bytes);)*
+        $(transcode::<$from::ServerMessage, $to::ServerMessage>($bytes);)*
         if let Some(message) = decode::<$from::ClientMessage>($bytes) {
             drop(message.validate());
-            $(convert::<$to::ClientMessage>(message.clone());)*
+            $(convert::<$to::ClientMessage>(&message);)*
         }
         if let Some(message) = decode::<$from::ServerMessage>($bytes) {
             drop(message.validate());
-            $(convert::<$to::ServerMessage>(message.clone());)*
+            $(convert::<$to::ServerMessage>(&message);)*
         }
     };
 }

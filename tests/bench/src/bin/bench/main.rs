@@ -2,6 +2,7 @@
 
 mod builds;
 mod chart;
+mod page;
 mod report;
 
 use std::collections::BTreeMap;
@@ -14,7 +15,6 @@ use clap::Parser;
 use criterion::{Criterion, SamplingMode};
 use mcp_wire_bench::cases::{self, Case};
 use mcp_wire_bench::options::Options;
-use mcp_wire_bench::subjects::Subject;
 use serde::Deserialize;
 use xshell::{Shell, cmd};
 
@@ -62,7 +62,7 @@ fn main() -> Result<()> {
     for case in cases::all(&options)? {
         match case.check() {
             Ok(()) => cases.push(case),
-            Err(error) if case.subject == Subject::Ours => return Err(error),
+            Err(error) if case.subject.is_ours() => return Err(error),
             Err(error) => left_out.push(format!("{error:#}")),
         }
     }
@@ -85,7 +85,7 @@ fn main() -> Result<()> {
             .join("report"),
     )?;
     let (heap, arguments) = (program.with_file_name("heap"), env::args_os().skip(1));
-    let heaps: BTreeMap<String, (u64, u64)> =
+    let (heaps, dense): (BTreeMap<String, (u64, u64)>, Vec<report::Peaks>) =
         serde_json::from_str(&cmd!(shell, "{heap} {arguments...}").read()?)?;
     let mut results = Vec::new();
     for case in cases {
@@ -108,12 +108,15 @@ fn main() -> Result<()> {
         }
     }
 
-    let mut text = report::write(&results, &left_out);
+    let mut text = report::write(&results, &left_out) + &report::dense(&dense);
     if !options.no_builds && options.only.is_empty() {
         text += &builds::measure(&shell, &out.join("build"))?;
     }
     chart::draw(&results, &out.join("performance.svg"))?;
     shell.write_file(out.join("report.md"), &text)?;
+    if options.update_docs {
+        page::update(&shell, &text, &out)?;
+    }
     println!("{text}\nThe report and the chart are in {}", out.display());
     Ok(())
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use mcp_wire_bench::cases::Work;
+use mcp_wire_bench::dense;
 use mcp_wire_bench::subjects::Subject;
 
 use crate::Measured;
@@ -64,10 +65,10 @@ fn summary(results: &[Measured], work: Work) -> Option<Vec<String>> {
         .filter_map(|(name, row)| Some((row.speedup()?, name)))
         .collect();
     let (least, name) = speedups.iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
-    let mean = speedups.iter().map(|(ratio, _)| ratio.ln()).sum::<f64>() / speedups.len() as f64;
+    let ratios: Vec<f64> = speedups.iter().map(|(ratio, _)| *ratio).collect();
     Some(vec![
         work.title().to_owned(),
-        times(Some(mean.exp())),
+        times(geometric_mean(&ratios)),
         format!("{} ({name})", times(Some(*least))),
     ])
 }
@@ -100,19 +101,111 @@ fn detail(
     table(&format!("{title}: {}", work.title()), &head, lines)
 }
 
+/// Each kind of work on a message, as a multiple of our decode and encode of it.
+fn conversions(results: &[Measured]) -> String {
+    let subjects = [
+        Subject::EncodeForLegacy,
+        Subject::TextDown,
+        Subject::TextUp,
+        Subject::Validate,
+    ];
+    let (mut lines, mut columns) = (Vec::new(), subjects.map(|_| Vec::new()));
+    for (name, row) in rows(results, Work::Conversion) {
+        let Some(base) = row.of(Subject::RoundTrip).map(|base| base.nanoseconds) else {
+            continue;
+        };
+        let mut cells = vec![name.to_owned(), duration(base)];
+        for (subject, column) in subjects.into_iter().zip(&mut columns) {
+            let ratio = row.of(subject).map(|found| found.nanoseconds / base);
+            column.extend(ratio);
+            cells.push(times(ratio));
+        }
+        lines.push(cells);
+    }
+    let worst = |ratios: &[f64]| ratios.iter().copied().reduce(f64::max);
+    let summaries: [(_, Summary); 2] =
+        [("**geometric mean**", geometric_mean), ("**worst**", worst)];
+    for (name, summary) in summaries {
+        let cells = columns.iter().map(|ratios| times(summary(ratios)));
+        lines.push(
+            [name.to_owned(), String::new()]
+                .into_iter()
+                .chain(cells)
+                .collect(),
+        );
+    }
+    let mut head = vec!["message", Subject::RoundTrip.name()];
+    head.extend(subjects.map(Subject::name));
+    table(
+        "Conversion and validation over decode and encode",
+        &head,
+        lines.into_iter(),
+    )
+}
+
+type Summary = fn(&[f64]) -> Option<f64>;
+
+fn geometric_mean(ratios: &[f64]) -> Option<f64> {
+    let logarithms: f64 = ratios.iter().map(|ratio| ratio.ln()).sum();
+    (!ratios.is_empty()).then(|| (logarithms / ratios.len() as f64).exp())
+}
+
+/// Our typed decode as a multiple of the time for sonic-rs's untyped tree.
+fn against_sonic(results: &[Measured]) -> String {
+    let ratio =
+        |row: Row| Some(row.of(Subject::Ours)?.nanoseconds / row.of(Subject::Sonic)?.nanoseconds);
+    let ratios: Vec<f64> = rows(results, Work::Decode)
+        .filter_map(|(_, row)| ratio(row))
+        .collect();
+    let [least, most] = [f64::min, f64::max].map(|pick| ratios.iter().copied().reduce(pick));
+    let cells = [geometric_mean(&ratios), least, most].map(times);
+    let line = ["decode".to_owned()].into_iter().chain(cells).collect();
+    table(
+        "Time over sonic-rs",
+        &[
+            "our time over sonic-rs's",
+            "geometric mean",
+            "least",
+            "most",
+        ],
+        [line].into_iter(),
+    )
+}
+
+/// An input's name, and its peak heap for each of `dense::WORKS`.
+pub type Peaks = (String, [f64; 5]);
+
+pub fn dense(peaks: &[Peaks]) -> String {
+    let head = [&["a long list of"], &dense::WORKS[..]].concat();
+    let lines = peaks.iter().map(|(name, peaks)| {
+        let cells = peaks.map(|peak| format!("{peak:.1}×"));
+        [name.clone()].into_iter().chain(cells).collect()
+    });
+    match peaks {
+        [] => String::new(),
+        _ => table("Peak heap on dense input", &head, lines),
+    }
+}
+
 pub fn write(results: &[Measured], left_out: &[String]) -> String {
     let works: BTreeSet<_> = results.iter().map(|found| found.case.work).collect();
     let means = works.iter().filter_map(|&work| summary(results, work));
     let mut text = table("Speed-up", &["work", "geometric mean", "least"], means);
+    if works.contains(&Work::Decode) {
+        text += &against_sonic(results);
+    }
+    if works.contains(&Work::Conversion) {
+        text += &conversions(results);
+    }
     for &work in &works {
         text += &detail(
             results,
             work,
             "Time",
             |found| duration(found.nanoseconds),
-            true,
+            work != Work::Conversion,
         );
-        if matches!(work, Work::Decode | Work::Large) {
+        if matches!(work, Work::Decode | Work::Conversion | Work::Large) {
             text += &detail(
                 results,
                 work,
