@@ -7,7 +7,7 @@ use quote::quote;
 use super::tokens::{clues, ident};
 use crate::model::{
     Bounds, ConstantPresence, Definition, Group, Kind, Literal, Meaning, Presence, Revision, Side,
-    Struct, Template, Type, Union,
+    Struct, Template, Tolerance, Type, Union,
 };
 
 pub fn emit(revision: &Revision) -> TokenStream {
@@ -153,7 +153,7 @@ fn object(revision: &Revision, definition: &Definition, body: &Struct) -> TokenS
     });
     let fields = body.wire_fields().into_iter().map(|field| {
         let (key, mut shape) = (&field.key, shape(revision, &field.ty));
-        if body.lenient {
+        if body.lenient || field.tolerance == Some(Tolerance::Loose) {
             shape = quote!(&shape::Shape::Kept(#shape));
         }
         let member = match &field.presence {
@@ -264,7 +264,8 @@ fn union_of(bodies: &[&Union], open: bool, shape: &dyn Fn(&Type) -> TokenStream)
             );
             quote!(Some((#key, #absent)))
         });
-    quote!(shape::Shape::Union(shape::Union { tag: #tag, arms: &[#(#arms),*], otherwise: #otherwise, open: #open }))
+    let keeps_untagged = bodies.iter().any(|body| body.keeps_untagged);
+    quote!(shape::Shape::Union(shape::Union { tag: #tag, arms: &[#(#arms),*], otherwise: #otherwise, open: #open, keeps_untagged: #keeps_untagged }))
 }
 
 fn message(revision: &Revision, side: &Side) -> TokenStream {
@@ -289,6 +290,7 @@ fn message(revision: &Revision, side: &Side) -> TokenStream {
             ],
             otherwise: None,
             open: false,
+            keeps_untagged: false,
         });
     }
 }

@@ -14,6 +14,7 @@ static IDENTIFIER: Shape = Shape::Union(Union {
     arms: &[arm(&[], &[], &STRING), arm(&[], &[], &INTEGER)],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static RPC_ERROR: Shape = Shape::Object(Object {
@@ -70,5 +71,6 @@ impl<T: Shaped> Shaped for McpResponse<T> {
         },
         otherwise: None,
         open: false,
+        keeps_untagged: false,
     });
 }

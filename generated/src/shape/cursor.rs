@@ -22,6 +22,28 @@ pub struct Key<'a> {
     pub is_plain: bool,
 }
 
+/// `a == b`, without a call to `memcmp` for the length of most keys.
+#[inline(always)]
+pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    #[inline(always)]
+    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    a.len() == b.len()
+        && match a.len() {
+            4..=8 => same_ends::<4>(a, b),
+            9..=16 => same_ends::<8>(a, b),
+            _ => a == b,
+        }
+}
+
+#[inline]
+fn content(quoted: &str, is_plain: bool) -> Cow<'_, str> {
+    let plain = quoted.strip_prefix('"').filter(|_| is_plain);
+    let plain = plain.and_then(|rest| rest.strip_suffix('"'));
+    plain.map_or_else(|| unquote(quoted), Cow::Borrowed)
+}
+
 impl<'a> Key<'a> {
     /// What stands between the quotes.
     #[inline(always)]
@@ -32,14 +54,15 @@ impl<'a> Key<'a> {
         }
     }
 
+    #[inline]
     pub fn name(&self) -> Cow<'a, str> {
-        unquote(self.quoted)
+        content(self.quoted, self.is_plain)
     }
 
     #[inline(always)]
     pub fn is(&self, name: &str) -> bool {
         match self.is_plain {
-            true => self.spelling() == name.as_bytes(),
+            true => same_bytes(self.spelling(), name.as_bytes()),
             false => self.is_when_unescaped(name),
         }
     }
@@ -78,6 +101,7 @@ impl<'a> Cursor<'a> {
         head.split_at_checked(start).unwrap_or_default().1
     }
 
+    #[inline]
     pub fn starts_with(&self, json: &str) -> bool {
         scan::has_word(self.text.as_bytes(), self.at, json.as_bytes())
     }
@@ -100,8 +124,9 @@ impl<'a> Cursor<'a> {
         let (bytes, start) = (self.text.as_bytes(), self.at);
         self.at = match self.peek() {
             b'-' | b'0'..=b'9' => scan::number_end(bytes, start).map_err(|_| Broken)?,
-            first => match scan::value(bytes, start, MAX_DEPTH - self.depth) {
-                Ok(span) if span.plain || first == b'"' => span.end,
+            b'"' => scan::string(bytes, start).map_err(|_| Broken)?.end,
+            _ => match scan::value(bytes, start, MAX_DEPTH - self.depth) {
+                Ok(span) if span.plain => span.end,
                 _ => return Err(Broken),
             },
         };
@@ -119,8 +144,8 @@ impl<'a> Cursor<'a> {
         if self.peek() != b'"' {
             return None;
         }
-        self.skip_string().ok()?;
-        Some(unquote(self.since(start)))
+        let is_plain = self.skip_string().ok()?;
+        Some(content(self.since(start), is_plain))
     }
 
     /// Moves into the object or array under the cursor.
@@ -198,9 +223,15 @@ impl<'a> Cursor<'a> {
     }
 
     /// The first member called `name`.
-    pub fn get(self, name: &str) -> Option<Self> {
-        let found = self.members().find(|(key, _)| key.is(name));
-        found.map(|(_, value)| value)
+    pub fn get(mut self, name: &str) -> Option<Self> {
+        if self.peek() != b'{' {
+            return None;
+        }
+        self.enter().ok()?;
+        while !self.next_key().ok()??.is(name) {
+            self.skip().ok()?;
+        }
+        Some(self)
     }
 
     /// The first member called `name`, unless it is `null`.

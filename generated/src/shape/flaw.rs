@@ -1,5 +1,6 @@
 //! How one value breaks its shape, leaving aside what it holds.
 
+use super::cursor::same_bytes;
 use super::{Bounds, Cursor, Shape, Union};
 use crate::syntax::read::{Decimal, excerpt, unquote, whole};
 
@@ -30,11 +31,13 @@ impl Bounds {
 /// Whether checked JSON is the string `text`.
 #[inline]
 pub fn is_text(json: &str, text: &str) -> bool {
+    let has_escape = |inner: &[u8]| inner.iter().fold(false, |met, &next| met | (next == b'\\'));
     match json.as_bytes() {
-        [b'"', inner @ .., _] if inner.len() == text.len() => {
-            inner == text.as_bytes() && !inner.contains(&b'\\')
+        [b'"', inner @ .., _] if same_bytes(inner, text.as_bytes()) => !has_escape(inner),
+        // An escape is longer than what it stands for.
+        [b'"', inner @ .., _] => {
+            inner.len() > text.len() && has_escape(inner) && unquote(json) == text
         }
-        [b'"', inner @ .., _] => inner.contains(&b'\\') && unquote(json) == text,
         _ => false,
     }
 }

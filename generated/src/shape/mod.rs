@@ -187,6 +187,8 @@ pub struct Union {
     pub otherwise: Option<&'static Shape>,
     /// Whether the schema accepts a tag that no arm has.
     pub open: bool,
+    /// Whether reading keeps an object whose tag is missing or is no string.
+    pub keeps_untagged: bool,
 }
 
 pub struct Arm {

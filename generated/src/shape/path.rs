@@ -16,10 +16,21 @@ pub enum Path<'a> {
 impl Path<'_> {
     /// The JSON Pointer.
     pub fn pointer(&self) -> String {
-        // Room for the longest of the protocol's own keys, below `/params/_meta`.
-        let mut pointer = String::with_capacity(64);
+        let mut pointer = String::with_capacity(self.likely_length());
         self.push_to(&mut pointer);
         pointer
+    }
+
+    /// Leaves room for an escape or two in each key.
+    fn likely_length(&self) -> usize {
+        match *self {
+            Self::Root => 0,
+            Self::Key(parent, key) => parent.likely_length() + key.quoted.len(),
+            Self::Name(parent, name) => parent.likely_length() + name.len() + 2,
+            Self::Index(parent, index) => {
+                parent.likely_length() + index.max(1).ilog10() as usize + 2
+            }
+        }
     }
 
     fn push_to(&self, pointer: &mut String) {

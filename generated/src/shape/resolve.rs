@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::cursor::same_bytes;
 use super::validate::is_readable;
 use super::{Arm, Cursor, Shape, Union, is_text};
 use crate::syntax::read::Clue;
@@ -39,6 +40,14 @@ impl Clue {
     }
 }
 
+impl Arm {
+    #[inline]
+    pub fn has_tag(&self, tag: &str) -> bool {
+        let mut tags = self.tags.iter();
+        tags.any(|known| same_bytes(known.as_bytes(), tag.as_bytes()))
+    }
+}
+
 impl Pick {
     /// Whether a member that this arm does not declare could tell another.
     pub fn is_in_doubt(self) -> bool {
@@ -71,7 +80,7 @@ impl Iterator for Candidates<'_> {
         let tag = self.tag.as_deref();
         self.arms.find(|arm| match arm.tags {
             [] => arm.shape.admits(self.first),
-            tags => tag.is_some_and(|tag| tags.contains(&tag)),
+            _ => tag.is_some_and(|tag| arm.has_tag(tag)),
         })
     }
 }
@@ -121,7 +130,9 @@ impl Union {
 
     /// Whether reading puts `value`, which no arm takes, in the catch-all.
     pub fn keeps(&self, value: Cursor<'_>) -> bool {
-        self.tag_of(value).is_some() && self.candidates(value).next().is_none()
+        let may_be_kept =
+            self.tag_of(value).is_some() || (self.keeps_untagged && value.peek() == b'{');
+        may_be_kept && self.candidates(value).next().is_none()
     }
 
     fn fallback(&self) -> Option<Pick> {

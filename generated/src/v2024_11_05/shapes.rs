@@ -158,6 +158,7 @@ static COMPLETE_REQUEST_REF_SHAPE: shape::Shape = shape::Shape::Union(shape::Uni
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static COMPLETE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -195,6 +196,7 @@ static CONTENT_BLOCK_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static CREATE_MESSAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -205,6 +207,7 @@ static CREATE_MESSAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::U
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static CREATE_MESSAGE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -422,6 +425,7 @@ static JSONRPC_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static JSONRPC_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -694,6 +698,7 @@ static NOTIFICATION_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape:
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static NOTIFICATION_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -725,6 +730,7 @@ static NOTIFICATION_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape:
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -811,6 +817,7 @@ static PROGRESS_TOKEN_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     arms: &[shape::arm(&[], &[], &shape::INTEGER), shape::arm(&[], &[], &shape::STRING)],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static PROMPT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -884,6 +891,7 @@ static READ_RESOURCE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Un
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static READ_RESOURCE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -958,6 +966,7 @@ static REQUEST_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Unio
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static REQUEST_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -969,6 +978,7 @@ static REQUEST_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Unio
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static REQUEST_ID_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -976,6 +986,7 @@ static REQUEST_ID_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     arms: &[shape::arm(&[], &[], &shape::INTEGER), shape::arm(&[], &[], &shape::STRING)],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static REQUEST_META_OBJECT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1115,6 +1126,7 @@ static RESULT_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static RESULT_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1145,6 +1157,7 @@ static RESULT_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static ROLE_SHAPE: shape::Shape = shape::Shape::Listed(&["assistant", "user"]);
@@ -1404,6 +1417,7 @@ static CLIENT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
                 ],
                 otherwise: None,
                 open: true,
+                keeps_untagged: false,
             }),
         ),
         shape::arm(
@@ -1419,6 +1433,7 @@ static CLIENT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static SERVER_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1475,6 +1490,7 @@ static SERVER_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
                 ],
                 otherwise: None,
                 open: true,
+                keeps_untagged: false,
             }),
         ),
         shape::arm(
@@ -1490,6 +1506,7 @@ static SERVER_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 impl shape::Shaped for Annotated {

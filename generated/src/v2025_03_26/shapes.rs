@@ -188,6 +188,7 @@ static COMPLETE_REQUEST_REF_SHAPE: shape::Shape = shape::Shape::Union(shape::Uni
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static COMPLETE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -226,6 +227,7 @@ static CONTENT_BLOCK_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static CREATE_MESSAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -237,6 +239,7 @@ static CREATE_MESSAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::U
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static CREATE_MESSAGE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -439,6 +442,7 @@ static JSONRPC_BATCH_REQUEST_ITEM_SHAPE: shape::Shape = shape::Shape::Union(shap
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static JSONRPC_BATCH_RESPONSE_ITEM_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -449,6 +453,7 @@ static JSONRPC_BATCH_RESPONSE_ITEM_SHAPE: shape::Shape = shape::Shape::Union(sha
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static JSONRPC_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -486,6 +491,7 @@ static JSONRPC_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
         &shape::Shape::Array(&JSONRPC_BATCH_REQUEST_ITEM_SHAPE, shape::UNBOUNDED),
     ),
     open: false,
+    keeps_untagged: false,
 });
 
 static JSONRPC_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -758,6 +764,7 @@ static NOTIFICATION_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape:
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static NOTIFICATION_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -789,6 +796,7 @@ static NOTIFICATION_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape:
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -876,6 +884,7 @@ static PROGRESS_TOKEN_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     arms: &[shape::arm(&[], &[], &shape::INTEGER), shape::arm(&[], &[], &shape::STRING)],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static PROMPT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -949,6 +958,7 @@ static READ_RESOURCE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Un
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static READ_RESOURCE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1023,6 +1033,7 @@ static REQUEST_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Unio
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static REQUEST_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1034,6 +1045,7 @@ static REQUEST_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Unio
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static REQUEST_ID_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1041,6 +1053,7 @@ static REQUEST_ID_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     arms: &[shape::arm(&[], &[], &shape::INTEGER), shape::arm(&[], &[], &shape::STRING)],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static REQUEST_META_OBJECT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1180,6 +1193,7 @@ static RESULT_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static RESULT_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1210,6 +1224,7 @@ static RESULT_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static ROLE_SHAPE: shape::Shape = shape::Shape::Listed(&["assistant", "user"]);
@@ -1485,6 +1500,7 @@ static CLIENT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
                 ],
                 otherwise: None,
                 open: true,
+                keeps_untagged: false,
             }),
         ),
         shape::arm(
@@ -1500,6 +1516,7 @@ static CLIENT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static SERVER_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1556,6 +1573,7 @@ static SERVER_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
                 ],
                 otherwise: None,
                 open: true,
+                keeps_untagged: false,
             }),
         ),
         shape::arm(
@@ -1571,6 +1589,7 @@ static SERVER_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 impl shape::Shaped for Annotations {

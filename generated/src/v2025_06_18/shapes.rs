@@ -132,7 +132,7 @@ static CALL_TOOL_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
             .with(shape::Handling::Items),
         shape::optional("isError", &shape::Shape::Boolean),
         shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
-        shape::optional("structuredContent", &shape::FREE_OBJECT)
+        shape::optional("structuredContent", &shape::Shape::Kept(&shape::FREE_OBJECT))
             .with(shape::Handling::Structured),
     ],
     keeps_unknown: true,
@@ -227,6 +227,7 @@ static COMPLETE_REQUEST_REF_SHAPE: shape::Shape = shape::Shape::Union(shape::Uni
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static COMPLETE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -266,6 +267,7 @@ static CONTENT_BLOCK_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static CREATE_MESSAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -277,6 +279,7 @@ static CREATE_MESSAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::U
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static CREATE_MESSAGE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -397,6 +400,7 @@ static ELICIT_RESULT_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Un
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static EMBEDDED_RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -584,6 +588,7 @@ static JSONRPC_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static JSONRPC_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -856,6 +861,7 @@ static NOTIFICATION_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape:
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static NOTIFICATION_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -887,6 +893,7 @@ static NOTIFICATION_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape:
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -972,6 +979,7 @@ static PRIMITIVE_SCHEMA_DEFINITION_SHAPE: shape::Shape = shape::Shape::Union(sha
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: true,
 });
 
 static PROGRESS_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1004,6 +1012,7 @@ static PROGRESS_TOKEN_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     arms: &[shape::arm(&[], &[], &shape::INTEGER), shape::arm(&[], &[], &shape::STRING)],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static PROMPT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1081,6 +1090,7 @@ static READ_RESOURCE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Un
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static READ_RESOURCE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1155,6 +1165,7 @@ static REQUEST_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Unio
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static REQUEST_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1167,6 +1178,7 @@ static REQUEST_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Unio
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static REQUEST_ID_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1174,6 +1186,7 @@ static REQUEST_ID_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     arms: &[shape::arm(&[], &[], &shape::INTEGER), shape::arm(&[], &[], &shape::STRING)],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static REQUEST_META_OBJECT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1347,6 +1360,7 @@ static RESULT_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static RESULT_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1377,6 +1391,7 @@ static RESULT_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static ROLE_SHAPE: shape::Shape = shape::Shape::Listed(&["assistant", "user"]);
@@ -1678,6 +1693,7 @@ static CLIENT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
                 ],
                 otherwise: None,
                 open: true,
+                keeps_untagged: false,
             }),
         ),
         shape::arm(
@@ -1693,6 +1709,7 @@ static CLIENT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static SERVER_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1750,6 +1767,7 @@ static SERVER_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
                 ],
                 otherwise: None,
                 open: true,
+                keeps_untagged: false,
             }),
         ),
         shape::arm(
@@ -1765,6 +1783,7 @@ static SERVER_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 impl shape::Shaped for Annotations {

@@ -104,6 +104,7 @@ static CALL_TOOL_OUTCOME_SHAPE: shape::Shape = shape::Shape::Union(shape::Union 
     ],
     otherwise: Some(&CALL_TOOL_RESULT_SHAPE),
     open: false,
+    keeps_untagged: false,
 });
 
 static CALL_TOOL_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -143,7 +144,7 @@ static CALL_TOOL_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object
             .with(shape::Handling::Items),
         shape::optional("isError", &shape::Shape::Boolean),
         shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
-        shape::optional("structuredContent", &shape::FREE_OBJECT)
+        shape::optional("structuredContent", &shape::Shape::Kept(&shape::FREE_OBJECT))
             .with(shape::Handling::Structured),
     ],
     keeps_unknown: true,
@@ -328,6 +329,7 @@ static COMPLETE_REQUEST_REF_SHAPE: shape::Shape = shape::Shape::Union(shape::Uni
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static COMPLETE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -367,6 +369,7 @@ static CONTENT_BLOCK_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static CREATE_MESSAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -385,6 +388,7 @@ static CREATE_MESSAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::U
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static CREATE_MESSAGE_OUTCOME_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -403,6 +407,7 @@ static CREATE_MESSAGE_OUTCOME_SHAPE: shape::Shape = shape::Shape::Union(shape::U
     ],
     otherwise: Some(&CREATE_MESSAGE_RESULT_SHAPE),
     open: false,
+    keeps_untagged: false,
 });
 
 static CREATE_MESSAGE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -498,6 +503,7 @@ static ELICIT_OUTCOME_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: Some(&ELICIT_RESULT_SHAPE),
     open: false,
+    keeps_untagged: false,
 });
 
 static ELICIT_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -535,6 +541,7 @@ static ELICIT_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Union(shape::Un
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static ELICIT_REQUEST_URL_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -580,6 +587,7 @@ static ELICIT_RESULT_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Un
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static ELICITATION_COMPLETE_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -659,6 +667,7 @@ static ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static RPC_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -894,6 +903,7 @@ static JSONRPC_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static JSONRPC_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -931,6 +941,7 @@ static JSONRPC_RESPONSE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static JSONRPC_RESULT_RESPONSE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1197,6 +1208,7 @@ static MULTI_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Union(shape:
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1229,6 +1241,7 @@ static NOTIFICATION_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape:
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static NOTIFICATION_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1270,6 +1283,7 @@ static NOTIFICATION_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape:
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1383,6 +1397,7 @@ static PRIMITIVE_SCHEMA_DEFINITION_SHAPE: shape::Shape = shape::Shape::Union(sha
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: true,
 });
 
 static PROGRESS_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1415,6 +1430,7 @@ static PROGRESS_TOKEN_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     arms: &[shape::arm(&[], &[], &shape::INTEGER), shape::arm(&[], &[], &shape::STRING)],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static PROMPT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1493,6 +1509,7 @@ static READ_RESOURCE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Un
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static READ_RESOURCE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1579,6 +1596,7 @@ static REQUEST_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Unio
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static REQUEST_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1595,6 +1613,7 @@ static REQUEST_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Unio
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static REQUEST_ID_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1602,6 +1621,7 @@ static REQUEST_ID_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     arms: &[shape::arm(&[], &[], &shape::INTEGER), shape::arm(&[], &[], &shape::STRING)],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static REQUEST_META_OBJECT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1792,6 +1812,7 @@ static RESULT_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static RESULT_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1824,6 +1845,7 @@ static RESULT_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static ROLE_SHAPE: shape::Shape = shape::Shape::Listed(&["assistant", "user"]);
@@ -1877,6 +1899,7 @@ static SAMPLING_MESSAGE_CONTENT_BLOCK_SHAPE: shape::Shape = shape::Shape::Union(
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static SERVER_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1973,6 +1996,7 @@ static SINGLE_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Union(shape
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static STRING_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2275,7 +2299,7 @@ static TOOL_RESULT_CONTENT_SHAPE: shape::Shape = shape::Shape::Object(shape::Obj
         shape::required("toolUseId", &shape::STRING),
         shape::optional("isError", &shape::Shape::Boolean),
         shape::optional("_meta", &shape::FREE_OBJECT).with(shape::Handling::KeptGoingUp),
-        shape::optional("structuredContent", &shape::FREE_OBJECT)
+        shape::optional("structuredContent", &shape::Shape::Kept(&shape::FREE_OBJECT))
             .with(shape::Handling::Structured),
     ],
     keeps_unknown: true,
@@ -2463,6 +2487,7 @@ static CLIENT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
                 ],
                 otherwise: None,
                 open: true,
+                keeps_untagged: false,
             }),
         ),
         shape::arm(
@@ -2478,6 +2503,7 @@ static CLIENT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static SERVER_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -2549,6 +2575,7 @@ static SERVER_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
                 ],
                 otherwise: None,
                 open: true,
+                keeps_untagged: false,
             }),
         ),
         shape::arm(
@@ -2564,6 +2591,7 @@ static SERVER_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 impl shape::Shaped for Annotations {

@@ -131,6 +131,7 @@ static CALL_TOOL_OUTCOME_SHAPE: shape::Shape = shape::Shape::Union(shape::Union 
     ],
     otherwise: Some(&CALL_TOOL_RESULT_SHAPE),
     open: false,
+    keeps_untagged: false,
 });
 
 static CALL_TOOL_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -308,6 +309,7 @@ static COMPLETE_REQUEST_REF_SHAPE: shape::Shape = shape::Shape::Union(shape::Uni
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static COMPLETE_RESULT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -363,6 +365,7 @@ static CONTENT_BLOCK_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static CREATE_MESSAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -381,6 +384,7 @@ static CREATE_MESSAGE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::U
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static CREATE_MESSAGE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -537,6 +541,7 @@ static ELICIT_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Union(shape::Un
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static ELICIT_REQUEST_URL_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -577,6 +582,7 @@ static ELICIT_RESULT_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Un
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static EMBEDDED_RESOURCE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -634,6 +640,7 @@ static ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static RPC_ERROR_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -660,6 +667,7 @@ static GET_PROMPT_OUTCOME_SHAPE: shape::Shape = shape::Shape::Union(shape::Union
     ],
     otherwise: Some(&GET_PROMPT_RESULT_SHAPE),
     open: false,
+    keeps_untagged: false,
 });
 
 static GET_PROMPT_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -833,6 +841,7 @@ static INPUT_RESPONSE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static INPUT_RESPONSE_REQUEST_PARAMS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -908,6 +917,7 @@ static JSONRPC_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static JSONRPC_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -945,6 +955,7 @@ static JSONRPC_RESPONSE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static JSONRPC_RESULT_RESPONSE_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1339,6 +1350,7 @@ static MULTI_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Union(shape:
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1359,6 +1371,7 @@ static NOTIFICATION_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape:
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static NOTIFICATION_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1395,6 +1408,7 @@ static NOTIFICATION_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape:
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static NOTIFICATION_META_OBJECT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1524,6 +1538,7 @@ static PRIMITIVE_SCHEMA_DEFINITION_SHAPE: shape::Shape = shape::Shape::Union(sha
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: true,
 });
 
 static PROGRESS_NOTIFICATION_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1557,6 +1572,7 @@ static PROGRESS_TOKEN_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     arms: &[shape::arm(&[], &[], &shape::INTEGER), shape::arm(&[], &[], &shape::STRING)],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static PROMPT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1635,6 +1651,7 @@ static READ_RESOURCE_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Un
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static READ_RESOURCE_OUTCOME_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1649,6 +1666,7 @@ static READ_RESOURCE_OUTCOME_SHAPE: shape::Shape = shape::Shape::Union(shape::Un
     ],
     otherwise: Some(&READ_RESOURCE_RESULT_SHAPE),
     open: false,
+    keeps_untagged: false,
 });
 
 static READ_RESOURCE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1747,6 +1765,7 @@ static REQUEST_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Unio
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static REQUEST_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1758,6 +1777,7 @@ static REQUEST_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Unio
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static REQUEST_ID_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -1765,6 +1785,7 @@ static REQUEST_ID_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     arms: &[shape::arm(&[], &[], &shape::INTEGER), shape::arm(&[], &[], &shape::STRING)],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static REQUEST_META_OBJECT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -1968,6 +1989,7 @@ static RESULT_FROM_CLIENT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static RESULT_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -2004,6 +2026,7 @@ static RESULT_FROM_SERVER_SHAPE: shape::Shape = shape::Shape::Union(shape::Union
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static RESULT_META_OBJECT_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2054,6 +2077,7 @@ static SAMPLING_MESSAGE_CONTENT_BLOCK_SHAPE: shape::Shape = shape::Shape::Union(
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static SERVER_CAPABILITIES_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2100,6 +2124,7 @@ static SINGLE_SELECT_ENUM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Union(shape
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static STRING_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -2537,6 +2562,7 @@ static CLIENT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
                 ],
                 otherwise: None,
                 open: true,
+                keeps_untagged: false,
             }),
         ),
         shape::arm(
@@ -2552,6 +2578,7 @@ static CLIENT_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static SERVER_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
@@ -2613,6 +2640,7 @@ static SERVER_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
                 ],
                 otherwise: None,
                 open: true,
+                keeps_untagged: false,
             }),
         ),
         shape::arm(
@@ -2628,6 +2656,7 @@ static SERVER_MESSAGE_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 impl shape::Shaped for Annotations {

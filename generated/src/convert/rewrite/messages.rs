@@ -45,7 +45,7 @@ fn call_named(calls: &Shape, method: &str) -> Option<&'static Object> {
     let Shape::Union(union) = calls else {
         return None;
     };
-    let arm = union.arms.iter().find(|arm| arm.tags.contains(&method))?;
+    let arm = union.arms.iter().find(|arm| arm.has_tag(method))?;
     arm.shape.as_object()
 }
 

@@ -199,13 +199,17 @@ impl<'a> Rewrite<'a> {
         self.out.push(':');
     }
 
+    #[inline]
     fn push_name(&mut self, name: &str) {
-        self.out.extend(["\"", name, "\":"]);
+        self.out.push('"');
+        self.out.push_str(name);
+        self.out.push_str("\":");
     }
 
     fn push_member(&mut self, name: &str, json: &str) {
         self.push_name(name);
-        self.out.extend([json, ","]);
+        self.out.push_str(json);
+        self.out.push(',');
     }
 
     #[inline]

@@ -34,10 +34,7 @@ impl Rewrite<'_> {
             return None;
         };
         stand_ins.iter().find_map(|stand_in| {
-            let arm = union
-                .arms
-                .iter()
-                .find(|arm| arm.tags.contains(&stand_in.tag))?;
+            let arm = union.arms.iter().find(|arm| arm.has_tag(stand_in.tag))?;
             Some((stand_in, arm.shape.as_object()?))
         })
     }

@@ -20,7 +20,8 @@ impl Rewrite<'_> {
             (b'"', Shape::String(Bounds(None, None)), Shape::String(Bounds(None, None))) => {
                 self.string(json, json.offset())
             }
-            (b'{', Shape::Any | Shape::Map(Shape::Any), Shape::Map(Shape::Any))
+            (b't' | b'f', Shape::Boolean, Shape::Boolean)
+            | (b'{', Shape::Any | Shape::Map(Shape::Any), Shape::Map(Shape::Any))
             | (_, Shape::Any, Shape::Any)
             | (b'n', Shape::Nullable(_), Shape::Nullable(_)) => {
                 self.out.push_str(json.skip()?);
@@ -123,6 +124,10 @@ impl Rewrite<'_> {
             return Ok(json.skip()?);
         }
         let (start, mark) = (json.offset(), self.mark());
+        if let Shape::Text(_) | Shape::Listed(_) = from {
+            let text = json.skip()?;
+            return from.flaw(text).map_or(Ok(text), |_| Err(Halt::Unclean));
+        }
         let is_strict = std::mem::take(&mut self.is_strict);
         let outcome = self.value(json, from, from, path);
         self.is_strict = is_strict;
@@ -270,7 +275,7 @@ impl Rewrite<'_> {
                 b'-' | b'0'..=b'9' if found.is_none() && !is_short_integer(text) => {
                     return self.long_number(text, from, to, path);
                 }
-                b'"' => self.require_whole_characters(text)?,
+                b'"' if matches!(from, Shape::String(_)) => self.require_whole_characters(text)?,
                 _ => {}
             }
         }

@@ -69,6 +69,7 @@ static MCP_UI_DOWNLOAD_CONTENT_SHAPE: shape::Shape = shape::Shape::Union(shape::
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static MCP_UI_DOWNLOAD_FILE_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -658,7 +659,7 @@ static MCP_UI_SUPPORTED_CONTENT_BLOCK_MODALITIES_SHAPE: shape::Shape = shape::Sh
         shape::optional("image", &shape::FREE_OBJECT),
         shape::optional("resource", &shape::FREE_OBJECT),
         shape::optional("resourceLink", &shape::FREE_OBJECT),
-        shape::optional("structuredContent", &shape::FREE_OBJECT),
+        shape::optional("structuredContent", &shape::Shape::Kept(&shape::FREE_OBJECT)),
         shape::optional("text", &shape::FREE_OBJECT),
     ],
     keeps_unknown: true,
@@ -824,7 +825,7 @@ static MCP_UI_UPDATE_MODEL_CONTEXT_REQUEST_PARAMS_SHAPE: shape::Shape = shape::S
                 shape::UNBOUNDED,
             ),
         ),
-        shape::optional("structuredContent", &shape::FREE_OBJECT),
+        shape::optional("structuredContent", &shape::Shape::Kept(&shape::FREE_OBJECT)),
     ],
     keeps_unknown: true,
     meaning: shape::Meaning::Plain,

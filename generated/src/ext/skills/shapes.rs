@@ -171,6 +171,7 @@ static SKILL_RESOURCES_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static SKILLS_EXTENSION_CAPABILITY_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {

@@ -26,6 +26,7 @@ static AUGMENTED_CALL_TOOL_OUTCOME_SHAPE: shape::Shape = shape::Shape::Union(sha
     ],
     otherwise: Some(<CallToolResult as shape::Shaped>::SHAPE),
     open: false,
+    keeps_untagged: false,
 });
 
 static CANCEL_TASK_REQUEST_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -123,6 +124,7 @@ static DETAILED_TASK_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static FAILED_TASK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -301,6 +303,7 @@ static GET_TASK_RESULT_SHAPE: shape::Shape = shape::Shape::Union(shape::Union {
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static INPUT_REQUIRED_TASK_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {
@@ -361,6 +364,7 @@ static TASK_INPUT_RESPONSE_SHAPE: shape::Shape = shape::Shape::Union(shape::Unio
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static TASK_STATUS_SHAPE: shape::Shape = shape::Shape::Listed(
@@ -505,6 +509,7 @@ static TASK_STATUS_NOTIFICATION_PARAMS_SHAPE: shape::Shape = shape::Shape::Union
     ],
     otherwise: None,
     open: false,
+    keeps_untagged: false,
 });
 
 static TASK_SUBSCRIPTION_ACKNOWLEDGED_NOTIFICATIONS_SHAPE: shape::Shape = shape::Shape::Object(shape::Object {

@@ -3,9 +3,15 @@
 use super::scan::trusted_string_end;
 use super::{excerpt, unquote};
 
-pub fn push_segment(pointer: &mut String, key: &str) {
+pub fn push_segment(pointer: &mut String, mut key: &str) {
     pointer.push('/');
-    pointer.push_str(&key.replace('~', "~0").replace('/', "~1"));
+    while let Some(at) = key.bytes().position(|next| matches!(next, b'~' | b'/')) {
+        let (plain, rest) = key.split_at_checked(at).unwrap_or_default();
+        pointer.push_str(plain);
+        pointer.push_str(if rest.starts_with('~') { "~0" } else { "~1" });
+        key = rest.get(1..).unwrap_or_default();
+    }
+    pointer.push_str(key);
 }
 
 /// `reason` behind its path, which holds a peer's keys and so is cut short.
