@@ -161,7 +161,8 @@ fn conversions_give_valid_values_and_list_all_that_they_lose() {
                 is_handshake(&source) || extends(&output, &kept),
                 "{output} with {dropped:?} dropped: {context}"
             );
-            if dropped.is_empty() {
+            // The server's info moves into `_meta`, and leaves no empty one behind on the way back.
+            if dropped.is_empty() && !(is_handshake(&source) && source["_meta"] == json!({})) {
                 let again = back(&value)
                     .unwrap_or_else(|error| panic!("{error} on the way back: {context}"));
                 assert!(

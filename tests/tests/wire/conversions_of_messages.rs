@@ -10,7 +10,12 @@ use crate::support::catalogue::{REVISIONS, Revision};
 use crate::support::draw::{Drawn, damage, draw, shuffled};
 use crate::support::oracle::Oracle;
 use crate::support::refusals::Refusal;
-use crate::support::{SESSION, by_value, parsed};
+use crate::support::{SESSION, by_value};
+
+/// Free-form JSON keeps half a surrogate pair, which serde_json cannot parse.
+fn parsed(json: &str) -> Value {
+    crate::support::parsed(&json.replace(r"\ud800", "half a pair"))
+}
 
 fn pairs() -> impl Iterator<Item = (&'static Revision, &'static Revision)> {
     (REVISIONS.iter()).flat_map(|from| REVISIONS.iter().map(move |to| (from, to)))
