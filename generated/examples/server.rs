@@ -1,13 +1,13 @@
 //! A stdio server, written once against 2026-07-28, that also serves every legacy revision.
 //!
-//! `cargo run --example server`
+//! `cargo run --example server [REVISION...]`, which speaks only the revisions named, if any are.
 //!
 //! Beyond `hello`, it has a tool with typed output, one that asks the user, and timeouts.
 
 use std::io::{self, BufRead, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{env, thread};
 
 use mcp_wire::bridge::{ServerEvent, ServerSession};
 use mcp_wire::v2026_07_28::*;
@@ -76,6 +76,13 @@ fn main() -> io::Result<()> {
     let identity = Implementation::from_name_and_version("example-server", "1.0.0");
     let capabilities = ServerCapabilities::new().with_tools(ListChangedCapability::new());
     let mut session = ServerSession::new(identity, capabilities);
+    let versions: Vec<_> = env::args().skip(1).map(ProtocolVersion::from).collect();
+    if let Some(unknown) = versions.iter().find(|version| version.era().is_none()) {
+        return Err(io::Error::other(format!("there is no revision {unknown}")));
+    }
+    if !versions.is_empty() {
+        session = session.with_versions(&versions);
+    }
 
     // A thread reads, as standard input has no timeout.
     let (sender, lines) = mpsc::sync_channel(1);

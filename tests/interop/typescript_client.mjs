@@ -1,4 +1,4 @@
-// Drives the example server with the TypeScript SDK: typescript_client.mjs MODE VERSION SERVER.
+// Drives the example server with the TypeScript SDK: typescript_client.mjs MODE VERSION SERVER...
 // MODE is `v1` for the legacy package, or else a negotiation mode of the current one.
 
 import assert from "node:assert/strict";
@@ -9,7 +9,7 @@ import * as v1 from "@modelcontextprotocol/sdk/client/index.js";
 import * as v1Stdio from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 
-const [mode, version, command] = process.argv.slice(2);
+const [mode, version, command, ...args] = process.argv.slice(2);
 const identity = { name: "typescript-client", version: "1.0.0" };
 const capabilities = { elicitation: { form: {} } };
 
@@ -25,7 +25,7 @@ function answer(request) {
 async function connectV1() {
   const client = new v1.Client(identity, { capabilities });
   client.setRequestHandler(ElicitRequestSchema, answer);
-  const transport = new v1Stdio.StdioClientTransport({ command });
+  const transport = new v1Stdio.StdioClientTransport({ command, args });
   let agreed = "";
   // This package tells only its transport which version was agreed.
   transport.setProtocolVersion = (/** @type {string} */ chosen) => (agreed = chosen);
@@ -36,7 +36,7 @@ async function connectV1() {
 async function connectV2() {
   const client = new v2.Client(identity, { capabilities, versionNegotiation: { mode } });
   client.setRequestHandler("elicitation/create", answer);
-  await client.connect(new v2Stdio.StdioClientTransport({ command }));
+  await client.connect(new v2Stdio.StdioClientTransport({ command, args }));
   return { client, agreed: client.getNegotiatedProtocolVersion() };
 }
 

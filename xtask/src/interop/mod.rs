@@ -2,6 +2,7 @@
 //!
 //! All that it installs and writes is under `interop/` in cargo's target folder.
 
+mod bridge;
 mod extensions;
 mod peers;
 mod process;
@@ -63,6 +64,8 @@ type Part = fn(&Setup, &mut Report) -> Result<()>;
 const PARTS: &[(&str, Part)] = &[
     ("suite", suite::check),
     ("extensions", extensions::check),
+    ("client-suite", suite::check_client),
+    ("bridge", bridge::check),
     ("sdks", |setup, report| {
         sdks::check(setup, report);
         Ok(())

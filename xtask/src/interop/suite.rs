@@ -1,4 +1,4 @@
-//! The official conformance suite against `conformance-server`.
+//! The official conformance suite against `conformance-server` and `conformance-client`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -36,6 +36,32 @@ const REQUIREMENTS: [Requirements; 2] = [
         count: 30,
         unscored: &["json-schema-2020-12", "server-session-lifecycle"],
     },
+];
+
+/// The scenarios for clients, less those of authorization.
+const CLIENT_SCENARIOS: [(&str, &[&str]); 2] = [
+    (
+        "2026-07-28",
+        &[
+            "tools_call",
+            "request-metadata",
+            "sep-2322-client-request-state",
+            "http-standard-headers",
+            "http-custom-headers",
+            "http-invalid-tool-headers",
+            "json-schema-ref-no-deref",
+            "json-schema-2020-12-preservation",
+        ],
+    ),
+    (
+        "2025-11-25",
+        &[
+            "initialize",
+            "tools_call",
+            "elicitation-sep1034-client-defaults",
+            "sse-retry",
+        ],
+    ),
 ];
 
 #[derive(Deserialize)]
@@ -85,6 +111,34 @@ pub fn check(setup: &Setup, report: &mut Report) -> Result<()> {
         }
     }
     Ok(())
+}
+
+pub fn check_client(setup: &Setup, report: &mut Report) -> Result<()> {
+    for (revision, scenarios) in CLIENT_SCENARIOS {
+        for scenario in scenarios {
+            let name = format!("client suite {revision}: {scenario}");
+            report.record(&name, run_client(setup, revision, scenario));
+        }
+    }
+    Ok(())
+}
+
+fn run_client(setup: &Setup, revision: &str, scenario: &str) -> Result<()> {
+    let results = setup.scratch.join(format!("client-{revision}-{scenario}"));
+    let [node, suite] = setup.peers.node_program("conformance");
+    let mut command = Command::new(node);
+    // The suite gives the command to a shell, so a path with a space in it would not do.
+    command
+        .current_dir(&setup.binaries)
+        .arg(suite)
+        .args(["client", "--command", "./conformance-client"])
+        .args(["--scenario", scenario, "--spec-version", revision])
+        .arg("--output-dir")
+        .arg(&results);
+    process::run(&mut command, "", &results, RUN_LIMIT)?;
+    let folder = fs::read_dir(&results)?.next().context("it was not run")??;
+    let file = folder.path().join("checks.json");
+    judge(&serde_json::from_slice::<Vec<Check>>(&fs::read(file)?)?)
 }
 
 fn check_required(setup: &Setup, revision: &str, count: usize, results: &Path) -> Result<()> {
