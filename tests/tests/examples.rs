@@ -1,14 +1,24 @@
-//! Runs the crate's three examples as programs, and checks what they put on the wire.
+//! Runs the crate's examples as programs, and checks what they put on the wire.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
 const SERVER: &str = env!("CARGO_BIN_EXE_example-server");
 const CLIENT: &str = env!("CARGO_BIN_EXE_example-client");
 const GATEWAY: &str = env!("CARGO_BIN_EXE_example-gateway");
+const HELLO: &str = env!("CARGO_BIN_EXE_example-hello");
+const BRIDGE: &str = env!("CARGO_BIN_EXE_example-bridge");
 const SCRIPTED: &str = env!("CARGO_BIN_EXE_scripted-server");
+
+const REVISIONS: [&str; 5] = [
+    "2024-11-05",
+    "2025-03-26",
+    "2025-06-18",
+    "2025-11-25",
+    "2026-07-28",
+];
 
 /// The step that has the scripted server read a line.
 const READ: &str = "<";
@@ -38,14 +48,33 @@ fn parse(line: &str) -> Value {
     serde_json::from_str(line).unwrap()
 }
 
-fn run(program: &str, arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
-    let mut child = Command::new(program)
+fn start(program: &str, arguments: &[&str]) -> Child {
+    Command::new(program)
         .args(arguments)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()
-        .unwrap();
+        .unwrap()
+}
+
+fn run(program: &str, arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
+    finish(start(program, arguments), input)
+}
+
+/// Like [`run`], and waits for the response to `hello` before it sends the rest.
+fn converse(program: &str, arguments: &[&str], hello: &Value, input: &str) -> Run {
+    let mut child = start(program, arguments);
+    writeln!(child.stdin.as_ref().unwrap(), "{hello}").unwrap();
+    let mut welcome = String::new();
+    let mut stdout = BufReader::with_capacity(1, child.stdout.as_mut().unwrap());
+    stdout.read_line(&mut welcome).unwrap();
+    let mut run = finish(child, input);
+    run.stdout.insert_str(0, &welcome);
+    run
+}
+
+fn finish(mut child: Child, input: impl AsRef<[u8]>) -> Run {
     child
         .stdin
         .take()
@@ -259,6 +288,17 @@ fn server_answers_bad_requests() {
 }
 
 #[test]
+fn server_refuses_a_modern_meta_without_its_version_also_after_initialize() {
+    let mut call = request("a", "tools/call", add(2, 3));
+    call["params"]["_meta"] = json!({"io.modelcontextprotocol/clientCapabilities": {}});
+    let replies = serve(&[initialize("2025-11-25", json!({})), call]);
+    assert_eq!(
+        (&replies[1]["id"], &replies[1]["error"]["code"]),
+        (&json!("a"), &json!(-32602))
+    );
+}
+
+#[test]
 fn server_outlives_lines_that_are_no_requests() {
     let lines: [&[u8]; 8] = [
         b"\xff\xfe",
@@ -384,41 +424,116 @@ fn gateway_stands_between_the_other_two() {
     assert_eq!(run.stdout, printed, "{}", run.stderr);
 }
 
+/// The steps of a scripted server of this era, up to its first request of the client's.
+fn opening(is_modern: bool) -> Vec<String> {
+    let discovery = json!({"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}});
+    let (found, refused) = (response(1, discovery), failure(1, -32601));
+    let steps: &[&dyn ToString] = match is_modern {
+        true => &[&READ, &found],
+        false => &[&READ, &refused, &READ, &legacy_welcome(), &READ],
+    };
+    steps.iter().map(|step| step.to_string()).collect()
+}
+
+/// Runs the gateway before a scripted server, for a client that opens as its era does.
+fn through_gateway(is_modern: bool, script: &[&str], input: &str) -> Run {
+    let hello = match is_modern {
+        true => modern("hello", "server/discover", json!({})),
+        false => initialize("2025-11-25", json!({})),
+    };
+    let mut arguments = vec!["my.", SCRIPTED];
+    let opening = opening(is_modern);
+    arguments.extend(
+        opening
+            .iter()
+            .map(String::as_str)
+            .chain(script.iter().copied()),
+    );
+    converse(GATEWAY, &arguments, &hello, input)
+}
+
 #[test]
 fn gateway_changes_only_the_names_in_either_era() {
     // Spliced in as text, since `Value` would round these numbers and sort these keys.
-    const EXACT: &str = r#"{"z":1.50,"a":123456789012345678901234567890}"#;
+    const EXACT: &str = r#"{"type":"object","z":1.50,"a":123456789012345678901234567890}"#;
     let line = |message: Value| message.to_string().replace(r#""EXACT""#, EXACT);
     let hints = json!({"resultType": "complete", "ttlMs": 5, "cacheScope": "public"});
     type Request = fn(&str, &str, Value) -> Value;
-    let eras: [(Request, Value); 2] = [(request, json!({})), (modern, hints)];
-    for (request, result) in eras {
-        let listing = |name| {
+    let eras: [(bool, Request, Value, u32); 2] =
+        [(false, request, json!({}), 3), (true, modern, hints, 2)];
+    for (is_modern, request, result, first_id) in eras {
+        let listing = |id: Value, name| {
             let mut result = result.clone();
             result["tools"] = json!([{"name": name, "inputSchema": "EXACT", "x-tool": [null]}]);
             result["x-result"] = json!(true);
-            line(response("a", result))
+            line(response(id, result))
         };
         let call = |name| {
             let params = json!({"name": name, "arguments": "EXACT", "x-params": 1});
-            let mut call = request("b", "tools/call", params);
-            call["x-envelope"] = json!("kept");
-            line(call)
+            line(request("b", "tools/call", params))
         };
-        let list = line(request("a", "tools/list", json!({})));
-        // It shares the listing's id, and is not its answer.
-        let ping = r#"{ "method": "ping", "id": "a", "jsonrpc": "2.0" }"#;
-        let result = r#"{"result": {"tools": [{"name": "data"}]}, "id": "b", "jsonrpc": "2.0"}"#;
-        let arguments = ["my.", SCRIPTED, READ, ping, &listing("add"), READ, result];
-        let run = run(GATEWAY, &arguments, format!("{list}\n{}\n", call("my.add")));
+        let list = request("a", "tools/list", json!({}));
+        // It has a member `tools`, and is no listing.
+        let data = json!({"content": [], "tools": [{"name": "data"}]});
+        let script = [
+            READ,
+            READ,
+            &listing(first_id.into(), "add"),
+            &line(response(first_id + 1, data.clone())),
+        ];
+        let run = through_gateway(is_modern, &script, &format!("{list}\n{}\n", call("my.add")));
 
-        let (sent, received) = (run.upstream(), run.stdout.lines().collect::<Vec<_>>());
-        assert_eq!(sent[0], list);
-        assert_eq!(parse(sent[1]), parse(&call("add")));
-        assert_eq!([received[0], received[2]], [ping, result]);
-        assert_eq!(parse(received[1]), parse(&listing("my.add")));
-        assert!(sent[1].contains(EXACT), "{}", sent[1]);
-        assert!(received[1].contains(EXACT), "{}", received[1]);
+        let (sent, received) = (run.upstream().pop().unwrap(), run.messages());
+        assert_eq!(parse(sent)["params"], parse(&call("add"))["params"]);
+        assert_eq!(received[1], parse(&listing("a".into(), "my.add")));
+        assert_eq!(received[2]["result"]["tools"], data["tools"]);
+        assert!(sent.contains(EXACT), "{sent}");
+        assert!(run.stdout.contains(EXACT), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn gateway_forwards_no_line_break_and_no_call_without_an_id() {
+    type Request = fn(&str, &str, Value) -> Value;
+    let eras: [(bool, Request, u32); 2] = [(false, request, 3), (true, modern, 2)];
+    for (is_modern, request, first_id) in eras {
+        let hidden = request("hidden", "tools/call", add(2, 3));
+        let mut no_id = hidden.clone();
+        no_id.as_object_mut().unwrap().remove("id");
+        // A server that splits its input at CR would find the hidden call on a line of its own.
+        let wrap = |mut message: Value| {
+            (message["x"], message["params"]["x"]) = (json!("HIDDEN"), json!("HIDDEN"));
+            message
+                .to_string()
+                .replace(r#""HIDDEN""#, &format!("\r{hidden}\r"))
+        };
+        let tick = json!({"jsonrpc": "2.0", "method": "com.example/tick", "params": {}});
+        let input = [
+            no_id.to_string(),
+            wrap(request("a", "com.example/count", json!({}))),
+            wrap(tick),
+        ];
+        let answer = response(first_id, json!({"x": "HIDDEN"}))
+            .to_string()
+            .replace(r#""HIDDEN""#, "\r1\r");
+        let run = through_gateway(
+            is_modern,
+            &[READ, READ, &answer],
+            &(input.join("\n") + "\n"),
+        );
+
+        assert!(
+            !run.stderr.contains('\r') && !run.stdout.contains('\r'),
+            "{}",
+            run.stderr
+        );
+        let sent = run.upstream();
+        let methods: Vec<_> = sent[sent.len() - 2..]
+            .iter()
+            .map(|it| parse(it)["method"].take())
+            .collect();
+        assert_eq!(methods, ["com.example/count", "com.example/tick"]);
+        assert_eq!(run.messages().last().unwrap()["result"]["x"], 1);
     }
 }
 
@@ -432,4 +547,104 @@ fn gateway_refuses_a_name_without_the_prefix() {
         .collect();
     assert_eq!(codes, [-32602, -32600]);
     assert_eq!(replies[0]["id"], "a");
+}
+
+#[test]
+fn hello_greets_clients_of_all_five_revisions_in_fifty_lines() {
+    let greet = json!({"name": "greet", "arguments": {"name": "Ada"}});
+    for version in REVISIONS {
+        let messages = match version {
+            "2026-07-28" => [
+                modern("hello", "server/discover", json!({})),
+                modern("a", "tools/list", json!({})),
+                modern("b", "tools/call", greet.clone()),
+            ],
+            _ => [
+                initialize(version, json!({})),
+                request("a", "tools/list", json!({})),
+                request("b", "tools/call", greet.clone()),
+            ],
+        };
+        let replies = run(
+            HELLO,
+            &[],
+            messages.map(|line| format!("{line}\n")).concat(),
+        )
+        .messages();
+        assert!(
+            replies[0]["result"].to_string().contains(version),
+            "{}",
+            replies[0]
+        );
+        assert_eq!(
+            replies[1]["result"]["tools"][0]["inputSchema"]["required"],
+            json!(["name"])
+        );
+        assert_eq!(replies[2]["result"]["content"], text("Hello, Ada!"));
+    }
+    assert!(
+        include_str!("../../generated/examples/hello.rs")
+            .lines()
+            .count()
+            <= 50
+    );
+}
+
+#[test]
+fn bridge_lets_a_modern_client_use_a_server_of_any_revision() {
+    for version in REVISIONS {
+        let run = run(
+            CLIENT,
+            &["greet", "{}", BRIDGE, SERVER, version],
+            r#"{"name":"Ada"}"#,
+        );
+        assert!(
+            run.stdout.starts_with("version: 2026-07-28\ntool: add\n"),
+            "{}",
+            run.stderr
+        );
+        match version >= "2025-06-18" {
+            true => assert!(
+                run.stdout.ends_with("text: Hello, Ada!\n"),
+                "{}",
+                run.stderr
+            ),
+            false => assert!(run.stderr.contains("elicitation"), "{}", run.stderr),
+        }
+    }
+}
+
+#[test]
+fn bridge_lets_a_legacy_client_use_a_modern_only_server() {
+    let input = format!(
+        "{}\n{}\n",
+        initialize("2024-11-05", json!({})),
+        request("a", "tools/call", add(2, 3))
+    );
+    let refused = run(SERVER, &["2026-07-28"], &input).messages();
+    assert_eq!(refused[0]["error"]["code"], -32022);
+    let replies = run(BRIDGE, &[SERVER, "2026-07-28"], &input).messages();
+    assert_eq!(replies[0]["result"]["protocolVersion"], "2024-11-05");
+    assert_eq!(
+        replies[1],
+        response("a", json!({"content": text(r#"{"sum":5}"#)}))
+    );
+}
+
+#[test]
+fn bridge_fails_what_waits_when_its_server_ends() {
+    let call = modern("a", "tools/call", add(2, 3));
+    let run = run(BRIDGE, &[SCRIPTED, READ, "a banner"], format!("{call}\n"));
+    let [reply] = &run.messages()[..] else {
+        panic!("{}", run.stdout)
+    };
+    assert_eq!(
+        (&reply["id"], &reply["error"]["code"]),
+        (&json!("a"), &json!(-32603))
+    );
+    assert!(
+        run.stderr.contains("the server said: a banner"),
+        "{}",
+        run.stderr
+    );
 }

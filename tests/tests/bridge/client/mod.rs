@@ -1,0 +1,4 @@
+mod calls;
+mod opening;
+mod rounds;
+mod subscriptions;

@@ -1,0 +1,17 @@
+//! The bridge's two sessions and HTTP's admission rules, against peers written as plain JSON.
+
+mod client;
+mod extensions;
+mod http;
+#[cfg(feature = "oracle")]
+mod judge;
+#[cfg(feature = "oracle")]
+mod pairs;
+mod server;
+mod simulation;
+mod support;
+
+#[cfg(feature = "oracle")]
+#[allow(dead_code)]
+#[path = "../../../generated/examples/relay/sessions.rs"]
+mod relay;

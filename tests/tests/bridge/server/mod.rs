@@ -1,0 +1,5 @@
+mod batches;
+mod calls;
+mod opening;
+mod rounds;
+mod subscriptions;

@@ -1,0 +1,197 @@
+//! What the session answers by itself.
+
+use mcp_wire::bridge::*;
+use mcp_wire::v2026_07_28::*;
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn speaking(versions: &[&str]) -> Server {
+    let versions: Vec<_> = versions.iter().map(|&it| it.into()).collect();
+    let mut server = Server::new(json!({}), Limits::new());
+    server.session = server.session.with_versions(&versions);
+    server
+}
+
+#[test]
+fn a_modern_request_without_a_whole_meta_reaches_no_handler() {
+    let meta = |members: Value| json!({"name": "tool", "_meta": members});
+    let cases = [
+        (meta(json!({CAPABILITIES: {}})), -32602, "protocolVersion"),
+        (meta(json!({VERSION: MODERN})), -32602, "clientCapabilities"),
+        (
+            meta(json!({VERSION: 5, CAPABILITIES: {}})),
+            -32602,
+            "protocolVersion",
+        ),
+        (
+            meta(json!({VERSION: MODERN, CAPABILITIES: 5})),
+            -32602,
+            "clientCapabilities",
+        ),
+        (
+            meta(json!({VERSION: "5", CAPABILITIES: {}})),
+            -32022,
+            "Unsupported",
+        ),
+        (
+            meta(json!({VERSION: LATEST_LEGACY, CAPABILITIES: {}})),
+            -32022,
+            "Unsupported",
+        ),
+    ];
+    // An `initialize` before it changes nothing.
+    for version in [MODERN, LATEST_LEGACY] {
+        for method in ["tools/call", "com.example/count"] {
+            for (params, code, words) in &cases {
+                let mut server = Server::open(version, Limits::new());
+                server.read(request(1, method, params.clone()));
+                let refusal = only(server.transmits());
+                assert_error(&parsed(&refusal.line), 1, *code, words);
+                assert_eq!((refusal.http_status(), server.events()), (400, vec![]));
+            }
+        }
+    }
+    let mut server = Server::open(MODERN, Limits::new());
+    server.read(request(1, "com.example/count", json!({})));
+    assert_error(&only(server.sent()), 1, -32602, "/params/_meta");
+}
+
+#[test]
+fn a_modern_client_has_no_session_methods() {
+    let mut server = Server::open(MODERN, Limits::new());
+    for method in [
+        "ping",
+        "logging/setLevel",
+        "resources/subscribe",
+        "resources/unsubscribe",
+    ] {
+        server.ask(1, method, json!({}));
+        let refusal = only(server.transmits());
+        assert_error(&parsed(&refusal.line), 1, -32601, "");
+        assert_eq!((refusal.http_status(), server.events()), (404, vec![]));
+    }
+}
+
+#[test]
+fn a_call_without_an_id_reaches_no_handler() {
+    for version in [MODERN, LATEST_LEGACY] {
+        let mut server = Server::open(version, Limits::new());
+        for method in ["tools/call", "subscriptions/listen", "initialize"] {
+            server.read(notification(method, with_meta(json!({"name": "tool"}))));
+            assert_eq!(server.events(), []);
+        }
+    }
+}
+
+#[test]
+fn a_server_of_one_era_tells_the_other_what_it_needs() {
+    let mut modern_only = speaking(&[MODERN]);
+    modern_only.read(initialize(LATEST_LEGACY, json!({})));
+    assert_error(
+        &only(modern_only.sent()),
+        "hello",
+        -32022,
+        "only 2026-07-28",
+    );
+
+    // Not -32022, from which a client would not fall back.
+    let mut legacy_only = speaking(&[BATCHING]);
+    legacy_only.read(modern(1, "server/discover", json!({})));
+    assert_error(&only(legacy_only.sent()), 1, -32601, "");
+    legacy_only.read(initialize(LATEST_LEGACY, json!({})));
+    assert_eq!(
+        only(legacy_only.sent())["result"],
+        welcome(BATCHING, json!({}))
+    );
+}
+
+#[test]
+fn the_handler_sees_a_legacy_client_as_a_modern_one() {
+    for (version, capabilities) in [
+        (BATCHING, json!({"roots": {}, "sampling": {}})),
+        (
+            "2025-06-18",
+            json!({"elicitation": {}, "roots": {}, "sampling": {}}),
+        ),
+        (LATEST_LEGACY, client_capabilities()),
+    ] {
+        let mut server = Server::open(version, Limits::new());
+        server.ask(1, "logging/setLevel", json!({"level": "error"}));
+        server.ask(
+            2,
+            "tools/list",
+            json!({"_meta": {"progressToken": 3, "x": 4}}),
+        );
+        let expected = json!({
+            VERSION: MODERN, CAPABILITIES: capabilities, LOG_LEVEL: "error", "progressToken": 3, "x": 4,
+            "io.modelcontextprotocol/clientInfo": {"name": "client", "version": "1"},
+        });
+        assert_eq!(server.request().1["params"]["_meta"], expected, "{version}");
+    }
+}
+
+#[test]
+fn both_eras_share_one_connection() {
+    let mut server = Server::open("2024-11-05", Limits::new());
+    server.read(modern(1, "tools/call", json!({"name": "tool"})));
+    let new = server.request().0;
+    let old = server.call(2);
+    server.respond(old, text("old"));
+    server.respond(new, text("new"));
+    let sent = server.sent();
+    assert_eq!(sent[0], response(2, text("old")));
+    assert_eq!(sent[1]["result"]["resultType"], "complete");
+}
+
+#[test]
+fn a_relaying_session_asks_its_handler_what_the_server_is() {
+    let mut server = Server::open(MODERN, Limits::new());
+    server.session = ServerSession::relaying();
+    server.read(initialize(BATCHING, json!({})));
+    let (call, request) = server.request();
+    assert_eq!(request["method"], "server/discover");
+    let mut nameless = discovery(json!({"tools": {}}));
+    nameless["_meta"] = json!({});
+    nameless["instructions"] = json!("Ask.");
+    server.respond(call, nameless);
+    let result = only(server.sent())["result"].take();
+    assert_eq!(
+        (&result["protocolVersion"], &result["instructions"]),
+        (&json!(BATCHING), &json!("Ask."))
+    );
+    assert_eq!(result["serverInfo"]["name"], "unnamed");
+}
+
+#[test]
+fn bad_input_gets_its_error_on_its_own_stream() {
+    let limits = Limits::new().with_decoder(Decoder::new().with_max_bytes(20));
+    let mut server = Server::open(MODERN, limits);
+    for (input, code) in [
+        (&b"\xff"[..], -32700),
+        (b"{", -32700),
+        (b"[1]", -32600),
+        (&[b'1'; 21], -32600),
+    ] {
+        let stream = server.session.handle_input(input, server.now);
+        let refusal = only(server.transmits());
+        assert_eq!(parsed(&refusal.line)["error"]["code"], code);
+        assert_eq!((refusal.stream, refusal.ends_stream), (stream, true));
+        assert_eq!((refusal.http_status(), stream.is_some()), (400, true));
+    }
+    assert_eq!(server.session.handle_input(b" \r", server.now), None);
+    assert!(server.sent().is_empty() && server.session.is_idle());
+}
+
+#[test]
+fn an_error_without_an_id_says_so_as_the_revision_does() {
+    for (version, id) in [
+        (BATCHING, Some(&Value::Null)),
+        (LATEST_LEGACY, None),
+        (MODERN, None),
+    ] {
+        let mut server = Server::open(version, Limits::new());
+        server.session.handle_input(b"{", server.now);
+        assert_eq!(only(server.sent()).get("id"), id, "{version}");
+    }
+}

@@ -1,0 +1,178 @@
+//! Rounds of input.
+
+use mcp_wire::bridge::*;
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// A legacy client's call 1, and the ids of the two questions that it waits for.
+fn asked_twice(limits: Limits) -> (Server, [Value; 2]) {
+    let mut server = Server::open(LATEST_LEGACY, limits);
+    let stream = server.ask(
+        1,
+        "tools/call",
+        json!({"name": "tool", "_meta": {"progressToken": "p"}}),
+    );
+    let call = server.request().0;
+    assert!(server.session.notify(call, from_server(progress("p", 5))));
+    server.sent();
+    server.respond(call, asking(&["a", "b"], "state"));
+    let questions = server.transmits();
+    assert!(
+        questions
+            .iter()
+            .all(|it| it.stream == stream && it.request_id == Some(1.into()))
+    );
+    let ids: Vec<_> = questions
+        .iter()
+        .map(|it| parsed(&it.line)["id"].take())
+        .collect();
+    (server, ids.try_into().unwrap())
+}
+
+fn abandoned() -> ServerEvent {
+    let request_state = "state".to_owned();
+    ServerEvent::Abandoned { request_state }
+}
+
+#[test]
+fn the_retry_comes_when_every_question_has_its_answer() {
+    let (mut server, [a, b]) = asked_twice(Limits::new());
+    let declined = json!({"action": "decline"});
+    server.read(response(&b, declined.clone()));
+    server.read(response(&b, ada()));
+    assert_eq!(server.events(), []);
+    server.read(response(&a, ada()));
+    let (retry, request) = server.request();
+    assert_eq!(
+        request["params"]["inputResponses"],
+        json!({"a": ada(), "b": declined})
+    );
+    assert_eq!(request["params"]["requestState"], "state");
+
+    // To the client it is still one request, whose progress must grow.
+    assert!(!server.session.notify(retry, from_server(progress("p", 5))));
+    assert!(server.session.notify(retry, from_server(progress("p", 6))));
+    server.respond(
+        retry,
+        json!({"resultType": "input_required", "requestState": "later"}),
+    );
+    let (last, request) = server.request();
+    assert_eq!(request["params"].get("inputResponses"), None);
+    assert_eq!(request["params"]["requestState"], "later");
+    server.respond(last, text("done"));
+    assert_eq!(server.sent(), [progress("p", 6), response(1, text("done"))]);
+    assert!(server.session.is_idle());
+}
+
+#[test]
+fn a_failed_answer_ends_the_call_and_takes_back_the_other_question() {
+    let wrong_kind = |id: &Value| response(id, json!({"roots": []}));
+    let no_object = |id: &Value| response(id, json!(7));
+    let refused = |id: &Value| failure(id, -1);
+    let cases: [(&dyn Fn(&Value) -> Value, i64); 3] =
+        [(&wrong_kind, -32603), (&no_object, -32603), (&refused, -1)];
+    for (answer, code) in cases {
+        let (mut server, [a, b]) = asked_twice(Limits::new());
+        server.read(answer(&a));
+        let sent = server.sent();
+        assert_eq!((sent.len(), &sent[0]["params"]["requestId"]), (2, &b));
+        assert_error(&sent[1], 1, code, "");
+        server.read(response(&b, ada()));
+        assert_eq!(server.events(), [abandoned()]);
+        assert!(server.session.is_idle());
+    }
+}
+
+#[test]
+fn a_round_ends_when_the_client_cancels_or_takes_too_long() {
+    let (mut server, ids) = asked_twice(Limits::new());
+    server.read(cancelled(1));
+    let taken_back: Vec<_> = server
+        .sent()
+        .iter()
+        .map(|it| it["params"]["requestId"].clone())
+        .collect();
+    assert_eq!(taken_back, ids);
+    assert_eq!(server.events()[0], abandoned());
+
+    let (mut server, _) = asked_twice(Limits::new().with_input_timeout(SECOND));
+    assert_eq!(server.session.poll_timeout(), Some(server.now + SECOND));
+    server.wait(SECOND);
+    assert_error(
+        &server.sent()[2],
+        1,
+        -32603,
+        "no answer from the client within 1s",
+    );
+    assert!(server.session.is_idle());
+}
+
+#[test]
+fn a_handler_that_asks_for_ever_meets_the_limit() {
+    let mut server = Server::open(BATCHING, Limits::new().with_max_rounds(3));
+    let mut call = server.call(1);
+    for _ in 0..3 {
+        server.respond(call, asking(&[], "state"));
+        call = server.request().0;
+    }
+    server.respond(call, asking(&[], "state"));
+    assert_error(
+        &only(server.sent()),
+        1,
+        -32603,
+        "rounds of input in one call: the limit is 3",
+    );
+}
+
+#[test]
+fn a_url_elicitation_gets_an_id_of_its_own() {
+    let mut server = Server::open(LATEST_LEGACY, Limits::new());
+    let call = server.call(1);
+    let params = json!({"mode": "url", "message": "Sign in", "url": "https://example.com/"});
+    let visit = json!({"method": "elicitation/create", "params": params});
+    server.respond(
+        call,
+        json!({"resultType": "input_required", "inputRequests": {"a": visit, "b": visit}}),
+    );
+    let ids: Vec<_> = server
+        .sent()
+        .iter()
+        .map(|it| it["params"]["elicitationId"].clone())
+        .collect();
+    assert!(
+        ids[0].is_string() && ids[1].is_string() && ids[0] != ids[1],
+        "{ids:?}"
+    );
+}
+
+#[test]
+fn input_is_asked_only_where_the_specification_allows_it() {
+    let mut server = Server::open(MODERN, Limits::new());
+    let incapable = json!({"name": "tool", "_meta": {CAPABILITIES: {}}});
+    for (method, params, result, code) in [
+        ("tools/call", incapable, asking(&["a"], "state"), -32021),
+        ("tools/list", json!({}), asking(&["a"], "state"), -32603),
+        (
+            "tools/call",
+            json!({"name": "tool"}),
+            json!({"resultType": "input_required"}),
+            -32603,
+        ),
+    ] {
+        server.ask(1, method, params);
+        let call = server.request().0;
+        server.respond(call, result);
+        assert_error(&only(server.sent()), 1, code, "");
+    }
+
+    // This revision has no elicitation, whatever its client declares.
+    let mut server = Server::open(BATCHING, Limits::new());
+    let call = server.call(1);
+    server.respond(call, asking(&["a"], "state"));
+    let told = text(r#"Missing required client capability: {"elicitation":{}}"#);
+    assert_eq!(
+        only(server.sent())["result"],
+        json!({"isError": true, "content": told["content"]})
+    );
+}
