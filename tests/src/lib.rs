@@ -13,6 +13,9 @@ mod pages {
     #[doc = include_str!("../../docs/extensions.md")]
     struct Extensions;
 
+    #[doc = include_str!("../../docs/bridge.md")]
+    struct Bridge;
+
     #[doc = include_str!("../../docs/revisions.md")]
     struct Revisions;
 

@@ -1,8 +1,8 @@
 //! Every call into the conversions. Legacy messages are read as 2025-11-25, which only adds to the
 //! earlier revisions and so forgives a peer that mixes them, and are written in the peer's own.
 
-use super::limits::internal;
-use super::payloads::{answers, fill_meta};
+use crate::convert::{Conversion, Converter, Convertible, family};
+use crate::message::method;
 use crate::pinned::LegacySession;
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
@@ -16,9 +16,26 @@ pub(super) struct Translated<T> {
 
 type Outcome<T> = Result<Translated<T>, RpcError>;
 
-fn translated<T>(value: T) -> Outcome<T> {
-    let lost = Vec::new();
-    Ok(Translated { value, lost })
+/// The revision that every legacy message is read as.
+const READ_AS: &ProtocolVersion = &old::PROTOCOL_VERSION;
+
+/// The session has applied the size limit.
+const CONVERTER: Converter<'static> = Converter::with_stand_ins().with_decoder(Decoder::UNLIMITED);
+
+impl<T> From<Conversion<T>> for Translated<T> {
+    fn from(conversion: Conversion<T>) -> Self {
+        let lost = conversion.losses().map(|loss| loss.path.clone()).collect();
+        let value = conversion.value;
+        Self { value, lost }
+    }
+}
+
+impl<T> Translated<T> {
+    fn pick<U>(self, pick: impl FnOnce(T) -> Option<U>) -> Outcome<U> {
+        let value = pick(self.value).ok_or_else(RpcError::invalid_request)?;
+        let lost = self.lost;
+        Ok(Translated { value, lost })
+    }
 }
 
 /// What a legacy client's requests need on the way up.
@@ -40,14 +57,11 @@ impl Context {
     }
 
     pub fn request_up(&self, line: &str) -> Outcome<RequestFromClient> {
-        let old::ClientMessage::Request(message) = Decoder::UNLIMITED.decode(line)? else {
-            return Err(RpcError::invalid_request());
-        };
-        let mut request = self.0.convert(message.request)?.value;
-        if let RequestFromClient::CustomRequest(custom) = &mut request {
-            fill_meta(custom, self.meta())?;
-        }
-        translated(request)
+        let message = CONVERTER.in_session(&self.0).decode(line, READ_AS)?;
+        Translated::from(message).pick(|message| match message {
+            ClientMessage::Request(message) => Some(message.request),
+            _ => None,
+        })
     }
 }
 
@@ -58,7 +72,7 @@ pub(super) fn session_meta(
 ) -> Result<RequestMetaObject, RpcError> {
     let message = old::ClientMessage::request(0, old::InitializeRequest::new(hello));
     let hello: old::InitializeRequest =
-        Decoder::UNLIMITED.decode(&version.encode(&message)?.value)?;
+        Decoder::UNLIMITED.decode(&CONVERTER.encode(&message, version)?.value)?;
     let mut meta = LegacySession::new(hello.params)?.value.meta;
     meta.protocol_version = PROTOCOL_VERSION;
     Ok(meta)
@@ -75,7 +89,7 @@ pub(super) fn initialize_line(
     let capabilities: old::ClientCapabilities = meta.client_capabilities.convert()?.value;
     let hello = old::InitializeRequestParams::new(capabilities, client, version.clone());
     let message = old::ClientMessage::request(id, old::InitializeRequest::new(hello));
-    Ok(version.encode(&message)?.value)
+    Ok(CONVERTER.encode(&message, version)?.value)
 }
 
 pub(super) fn unnamed() -> Implementation {
@@ -84,8 +98,8 @@ pub(super) fn unnamed() -> Implementation {
 
 /// The result of `initialize`, with its version as the only supported one.
 pub(super) fn discovery_up(envelope: &Envelope<'_>) -> Result<DiscoverResult, RpcError> {
-    let welcome: McpResponse<old::InitializeResult> = envelope.decode()?;
-    Ok(welcome.into_result()?.convert()?.value)
+    let welcome = CONVERTER.decode_response::<DiscoverRequest>(envelope.as_json(), READ_AS)?;
+    welcome.value.into_result()
 }
 
 pub(super) fn level_up(level: old::LoggingLevel) -> Result<LoggingLevel, RpcError> {
@@ -120,41 +134,50 @@ pub(super) fn error_line(
     encoded.map_or_else(|| message.to_string(), |encoded| encoded.value)
 }
 
-pub(super) fn result_down(line: &str, _method: &str, version: &ProtocolVersion) -> Outcome<String> {
-    server_message_down(&Decoder::UNLIMITED.decode(line)?, version)
+pub(super) fn result_down(line: &str, method: &str, version: &ProtocolVersion) -> Outcome<String> {
+    let converter = CONVERTER.answering(method);
+    Ok(converter
+        .transcode::<family::ServerMessage>(line, &PROTOCOL_VERSION, version)?
+        .into())
 }
 
-pub(super) fn result_up(envelope: &Envelope<'_>, _method: &str) -> Outcome<String> {
-    let message: old::ServerMessage = envelope.decode()?;
-    translated(PROTOCOL_VERSION.encode(&message)?.value)
+pub(super) fn result_up(envelope: &Envelope<'_>, method: &str) -> Outcome<String> {
+    let (converter, line) = (CONVERTER.answering(method), envelope.as_json());
+    Ok(converter
+        .transcode::<family::ServerMessage>(line, READ_AS, &PROTOCOL_VERSION)?
+        .into())
+}
+
+fn server_message_up(envelope: &Envelope<'_>) -> Outcome<ServerMessage> {
+    Ok(CONVERTER.decode(envelope.as_json(), READ_AS)?.into())
 }
 
 pub(super) fn server_message_down(
     message: &ServerMessage,
     version: &ProtocolVersion,
 ) -> Outcome<String> {
-    translated(version.encode(message)?.value)
+    Ok(CONVERTER.encode(message, version)?.into())
 }
 
 pub(super) fn client_message_down(
     message: &ClientMessage,
     version: &ProtocolVersion,
 ) -> Outcome<String> {
-    translated(version.encode(message)?.value)
+    Ok(CONVERTER.encode(message, version)?.into())
 }
 
 /// `None` for one that means nothing in 2026-07-28.
 pub(super) fn notification_up(
     envelope: &Envelope<'_>,
 ) -> Result<Option<Translated<NotificationFromServer>>, RpcError> {
-    use old::NotificationFromServer as Old;
-    let old::ServerMessage::Notification(message) = envelope.decode()? else {
+    if method(envelope.method().unwrap_or_default()).era == Some(Era::Legacy) {
         return Ok(None);
-    };
-    match message.notification {
-        Old::ElicitationCompleteNotification(_) | Old::TaskStatusNotification(_) => Ok(None),
-        notification => translated(notification.convert()?.value).map(Some),
     }
+    let notification = server_message_up(envelope)?.pick(|message| match message {
+        ServerMessage::Notification(message) => Some(message.notification),
+        _ => None,
+    });
+    notification.map(Some)
 }
 
 pub(super) fn question_down(
@@ -177,16 +200,21 @@ pub(super) fn question_down(
 }
 
 pub(super) fn question_up(envelope: &Envelope<'_>) -> Outcome<InputRequest> {
-    use old::RequestFromServer as Old;
-    let old::ServerMessage::Request(message) = envelope.decode()? else {
-        return Err(RpcError::invalid_request());
-    };
-    match message.request {
-        Old::CreateMessageRequest(_) | Old::ElicitRequest(_) | Old::ListRootsRequest(_) => {
-            translated(message.request.convert()?.value)
-        }
-        _ => Err(RpcError::method_not_found()),
+    let kinds = [
+        CreateMessageRequest::METHOD,
+        ElicitRequest::METHOD,
+        ListRootsRequest::METHOD,
+    ];
+    if !envelope
+        .method()
+        .is_some_and(|method| kinds.contains(&method))
+    {
+        return Err(RpcError::method_not_found());
     }
+    server_message_up(envelope)?.pick(|message| match message {
+        ServerMessage::Request(message) => Some(message.request),
+        _ => None,
+    })
 }
 
 /// The URL elicitations in a -32042.
@@ -215,13 +243,18 @@ pub(super) fn answer_up(
     envelope: &Envelope<'_>,
     question: &InputRequest,
 ) -> Result<InputResponse, RpcError> {
-    let answer: McpResponse<old::ResultFromClient> = envelope.decode()?;
-    let answer: InputResponse = answer.into_result()?.convert()?.value;
-    match answers(&answer, question) {
-        true => Ok(answer),
-        false => Err(internal(format!(
-            "it does not answer `{}`",
-            question.method()
-        ))),
+    fn read<R>(line: &str) -> Result<InputResponse, RpcError>
+    where
+        R: McpRequest<Result: Into<InputResponse>> + Convertible,
+    {
+        let response = CONVERTER.decode_response::<R>(line, READ_AS)?.value;
+        Ok(response.into_result()?.into())
+    }
+
+    match question {
+        InputRequest::CreateMessageRequest(_) => read::<CreateMessageRequest>(envelope.as_json()),
+        InputRequest::ElicitRequest(_) => read::<ElicitRequest>(envelope.as_json()),
+        InputRequest::ListRootsRequest(_) => read::<ListRootsRequest>(envelope.as_json()),
+        InputRequest::CustomRequest(_) => Err(RpcError::method_not_found()),
     }
 }

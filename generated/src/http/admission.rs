@@ -8,13 +8,11 @@ use super::{
     error_status,
 };
 use crate::message::{
-    DecodeError, Decoder, Envelope, Era, JsonrpcErrorResponse, MessageKind, ProtocolVersion,
-    RequestId, RpcError,
+    DecodeError, Decoder, Envelope, Era, JsonrpcErrorResponse, MessageKind, Method,
+    ProtocolVersion, RequestId, RpcError, method,
 };
 use crate::syntax::read::excerpt;
 
-const INITIALIZE: &str = "initialize";
-const CALL_TOOL: &str = "tools/call";
 const BAD_REQUEST: u16 = 400;
 const NOT_FOUND: u16 = 404;
 
@@ -175,7 +173,7 @@ impl Post<'_> {
         param_headers: impl FnOnce(&str) -> ParamHeaders,
     ) -> Result<Era, Refusal> {
         let version = self.version()?;
-        let opens_session = envelope.method() == Some(INITIALIZE);
+        let opens_session = facts(envelope).opens_session;
         let in_session = self.values(SESSION_ID_HEADER).next().is_some();
         let is_modern = envelope.kind() == MessageKind::Request
             && envelope.era() == Some(Era::Modern)
@@ -215,7 +213,7 @@ impl Post<'_> {
             return Err(error.with_message(message).into());
         }
         // `initialize` negotiates in its body.
-        match version.filter(|_| envelope.method() != Some(INITIALIZE)) {
+        match version.filter(|_| !facts(envelope).opens_session) {
             Some(version) if !supported.contains(&version) => Err(invalid(&format!(
                 "A session cannot have the protocol version {}",
                 excerpt(version.as_str(), 40)
@@ -232,7 +230,7 @@ impl Post<'_> {
         param_headers: impl FnOnce(&str) -> ParamHeaders,
     ) -> Result<(), Refusal> {
         match envelope.kind() {
-            MessageKind::Request if envelope.method() == Some(INITIALIZE) => {
+            MessageKind::Request if facts(envelope).opens_session => {
                 return Err(RpcError::method_not_found().into());
             }
             MessageKind::Request => {}
@@ -241,9 +239,10 @@ impl Post<'_> {
         }
         let tool = envelope
             .target()
-            .filter(|_| envelope.method() == Some(CALL_TOOL));
+            .filter(|_| facts(envelope).mirrors_arguments);
         let params = tool.map(param_headers).unwrap_or_default();
-        check_headers(envelope, &params, self.headers.iter().copied())?;
+        let mirrored = check_headers(envelope, &params, self.headers.iter().copied());
+        mirrored.map_err(|error| Refusal::new(BAD_REQUEST, error))?;
         // Before the `_meta`, which another version may shape differently.
         if let Some(version) = envelope.protocol_version().or(version) {
             version.check_supported(supported)?;
@@ -255,8 +254,12 @@ impl Post<'_> {
                 RpcError::invalid_params().with_message(message),
             ));
         }
-        Ok(()) // CHECK
+        Ok(envelope.check_request()?)
     }
+}
+
+fn facts(envelope: &Envelope<'_>) -> &'static Method {
+    method(envelope.method().unwrap_or_default())
 }
 
 fn invalid(message: &str) -> Refusal {

@@ -24,7 +24,8 @@ const LIMITS: Limits = Limits::new()
 /// Mostly one of the latest, which is likely to be still open.
 fn recent<T: Clone>(rng: &mut Rng, items: &[T]) -> Option<T> {
     let reach = if rng.u8(..5) == 0 { items.len() } else { 3 };
-    rng.choice(&items[items.len().saturating_sub(reach)..]).cloned()
+    rng.choice(&items[items.len().saturating_sub(reach)..])
+        .cloned()
 }
 
 /// The messages in a line, which may be a batch.

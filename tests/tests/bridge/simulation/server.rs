@@ -34,11 +34,20 @@ impl Run<'_> {
         self.owed.insert(id);
         let uri = json!({"uri": format!("a:{}", self.rng.u8(..4))});
         let (method, params) = match (self.rng.u8(..8), self.version) {
-            (0 | 1, MODERN) => ("subscriptions/listen", json!({"notifications": {"resourceSubscriptions": [uri["uri"]]}})),
+            (0 | 1, MODERN) => (
+                "subscriptions/listen",
+                json!({"notifications": {"resourceSubscriptions": [uri["uri"]]}}),
+            ),
             (0, _) => ("resources/subscribe", uri),
-            (1, _) => (["resources/subscribe", "resources/unsubscribe"][self.rng.usize(..2)], uri),
+            (1, _) => (
+                ["resources/subscribe", "resources/unsubscribe"][self.rng.usize(..2)],
+                uri,
+            ),
             (2, _) => ("tools/call", json!({"name": 7})),
-            _ => ("tools/call", json!({"name": id.to_string(), "_meta": {"progressToken": id}})),
+            _ => (
+                "tools/call",
+                json!({"name": id.to_string(), "_meta": {"progressToken": id}}),
+            ),
         };
         match self.version {
             MODERN => modern(id, method, params),
@@ -61,14 +70,18 @@ impl Run<'_> {
                 self.read(request);
             }
             5 => {
-                let Some(id) = recent(&mut self.rng, &self.asked) else { return };
+                let Some(id) = recent(&mut self.rng, &self.asked) else {
+                    return;
+                };
                 if self.owed.remove(&id) && self.version == BATCHING {
                     self.excused.insert(id);
                 }
                 self.read(cancelled(id));
             }
             _ => {
-                let Some(id) = recent(&mut self.rng, &self.questions) else { return };
+                let Some(id) = recent(&mut self.rng, &self.questions) else {
+                    return;
+                };
                 match self.rng.u8(..10) {
                     0 => self.read(failure(id, -1)),
                     1 => self.read(response(id, ada())),
@@ -79,15 +92,23 @@ impl Run<'_> {
     }
 
     fn handler_acts(&mut self) {
-        let Some(call) = recent(&mut self.rng, &self.calls) else { return };
+        let Some(call) = recent(&mut self.rng, &self.calls) else {
+            return;
+        };
         let request = self.working.get(&call).copied().flatten();
         match self.rng.u8(..10) {
             0 => self.server.session.fail(call, RpcError::new(1, "No")),
             1 => {
-                let is_sent = self.server.session.notify(call, from_server(progress(request.unwrap_or(0), 1)));
+                let is_sent = self
+                    .server
+                    .session
+                    .notify(call, from_server(progress(request.unwrap_or(0), 1)));
                 return assert!(request.is_some() || !is_sent);
             }
-            2 => return _ = self.server.session.broadcast(from_server(updated("a:1"))),
+            2 => {
+                self.server.session.broadcast(from_server(updated("a:1")));
+                return;
+            }
             _ if self.working.get(&call) == Some(&None) => {
                 self.listening.insert(call);
                 return self.server.session.acknowledge(call);
@@ -95,7 +116,10 @@ impl Run<'_> {
             3 | 4 => self.server.respond(call, text(&format!("for {request:?}"))),
             _ => {
                 let keys = &["a", "b"][..self.rng.usize(..=2)];
-                let requests: Value = keys.iter().map(|key| (*key, json!({"method": "roots/list"}))).collect();
+                let requests: Value = keys
+                    .iter()
+                    .map(|key| (*key, json!({"method": "roots/list"})))
+                    .collect();
                 let state = format!("for {request:?}");
                 self.server.respond(call, json!({"resultType": "input_required", "inputRequests": requests, "requestState": state}));
             }
@@ -110,7 +134,10 @@ impl Run<'_> {
             match event {
                 ServerEvent::Request { call, request } => self.take_request(call, request),
                 ServerEvent::Cancelled { call } => {
-                    assert!(self.working.remove(&call).is_some(), "cancelled after its end");
+                    assert!(
+                        self.working.remove(&call).is_some(),
+                        "cancelled after its end"
+                    );
                     self.listening.remove(&call);
                 }
                 ServerEvent::StreamEnded(stream) => ended.push(stream),
@@ -119,22 +146,30 @@ impl Run<'_> {
             }
         }
         for transmit in self.server.transmits() {
-            assert!(transmit.stream.is_none_or(|it| self.streams.contains(&it)), "on a closed stream: {transmit}");
+            assert!(
+                transmit.stream.is_none_or(|it| self.streams.contains(&it)),
+                "on a closed stream: {transmit}"
+            );
             if transmit.ends_stream {
                 self.streams.remove(&transmit.stream.unwrap());
             }
-            elements(parsed(&transmit.line)).into_iter().for_each(|it| self.take_message(it));
+            elements(parsed(&transmit.line))
+                .into_iter()
+                .for_each(|it| self.take_message(it));
         }
         assert!(ended.iter().all(|stream| self.streams.remove(stream)));
         assert!(self.working.len() - self.listening.len() <= LIMITS.max_requests);
-        assert!(self.working.values().filter(|it| it.is_none()).count() <= LIMITS.max_subscriptions);
+        assert!(
+            self.working.values().filter(|it| it.is_none()).count() <= LIMITS.max_subscriptions
+        );
     }
 
     fn take_request(&mut self, call: CallId, request: RequestFromClient) {
         assert!(!self.calls.contains(&call));
         self.calls.push(call);
         let RequestFromClient::CallToolRequest(CallToolRequest { params, .. }) = request else {
-            return _ = self.working.insert(call, None);
+            self.working.insert(call, None);
+            return;
         };
         let id = params.name.parse().unwrap();
         assert!(self.owed.contains(&id), "a retry of a call that has ended");
@@ -151,16 +186,27 @@ impl Run<'_> {
         match (message["method"].as_str(), message["id"].as_u64()) {
             (Some(_), Some(_)) => self.questions.push(message["id"].clone()),
             (Some("notifications/progress"), _) => {
-                assert!(self.owed.contains(&message["params"]["progressToken"].as_u64().unwrap()));
+                assert!(
+                    self.owed
+                        .contains(&message["params"]["progressToken"].as_u64().unwrap())
+                );
             }
             (Some(method), _) => self.tally.note(method),
             (None, id) => {
                 let id = id.unwrap();
-                assert!(self.owed.remove(&id) || self.excused.remove(&id), "not owed: {message}");
+                assert!(
+                    self.owed.remove(&id) || self.excused.remove(&id),
+                    "not owed: {message}"
+                );
                 if let Some(text) = message["result"]["content"][0]["text"].as_str() {
-                    assert!(text == format!("for Some({id})") || message["result"]["_meta"][SUBSCRIPTION] == id, "{message}");
+                    assert!(
+                        text == format!("for Some({id})")
+                            || message["result"]["_meta"][SUBSCRIPTION] == id,
+                        "{message}"
+                    );
                 }
-                self.tally.note(message["error"]["message"].as_str().unwrap_or("result"));
+                self.tally
+                    .note(message["error"]["message"].as_str().unwrap_or("result"));
             }
         }
     }
@@ -183,8 +229,14 @@ impl Run<'_> {
             self.server.respond(call, json!({}));
         }
         self.observe();
-        assert_eq!((self.owed.len(), self.working.len(), self.streams.len()), (0, 0, 0));
-        assert!(self.server.session.is_idle() && !self.server.session.broadcast(from_server(updated("a:1"))));
+        assert_eq!(
+            (self.owed.len(), self.working.len(), self.streams.len()),
+            (0, 0, 0)
+        );
+        assert!(
+            self.server.session.is_idle()
+                && !self.server.session.broadcast(from_server(updated("a:1")))
+        );
     }
 }
 
