@@ -106,6 +106,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let out = env::var("OUT_DIR")?;
     fs::write(Path::new(&out).join("extensions.rs"), extensions(&inputs)?)?;
+    for (revision, schema) in &schemas {
+        let file = Path::new(&out).join(format!("{revision}.schema.json"));
+        fs::write(file, schema.to_string())?;
+    }
     fs::write(
         Path::new(&out).join("revisions.rs"),
         format!("vec![{revisions}]"),

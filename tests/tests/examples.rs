@@ -484,7 +484,9 @@ fn gateway_changes_only_the_names_in_either_era() {
         let run = through_gateway(is_modern, &script, &format!("{list}\n{}\n", call("my.add")));
 
         let (sent, received) = (run.upstream().pop().unwrap(), run.messages());
-        assert_eq!(parse(sent)["params"], parse(&call("add"))["params"]);
+        let mut expected = parse(&call("add"))["params"].take();
+        expected["_meta"] = expected.get("_meta").cloned().unwrap_or(json!({}));
+        assert_eq!(parse(sent)["params"], expected);
         assert_eq!(received[1], parse(&listing("a".into(), "my.add")));
         assert_eq!(received[2]["result"]["tools"], data["tools"]);
         assert!(sent.contains(EXACT), "{sent}");

@@ -109,6 +109,19 @@ pub(super) fn retry_of(request: &mut RequestFromClient) -> Option<Retry<'_>> {
     }
 }
 
+/// Whether `request` brings answers or a state. An empty set of answers is taken out.
+pub(super) fn is_retry(request: &mut RequestFromClient) -> bool {
+    retry_of(request).is_some_and(|retry| {
+        retry.responses.take_if(|responses| responses.is_empty());
+        retry.state.is_some() || retry.responses.is_some()
+    })
+}
+
+pub(super) fn foreign_state() -> RpcError {
+    let message = "/params/requestState: it is missing, used up, expired, or that of another call";
+    RpcError::invalid_params().with_message(message)
+}
+
 /// Whether `response` is the kind of answer that `request` asks for.
 pub(super) fn answers(response: &InputResponse, request: &InputRequest) -> bool {
     use {InputRequest as Request, InputResponse as Response};

@@ -163,7 +163,12 @@ pub(super) fn client_message_down(
     message: &ClientMessage,
     version: &ProtocolVersion,
 ) -> Outcome<String> {
-    Ok(CONVERTER.encode(message, version)?.into())
+    let mut translated = Translated::from(CONVERTER.encode(message, version)?);
+    // `logging/setLevel` says it instead.
+    translated
+        .lost
+        .retain(|path| path != "/params/_meta/io.modelcontextprotocol~1logLevel");
+    Ok(translated)
 }
 
 /// `None` for one that means nothing in 2026-07-28.

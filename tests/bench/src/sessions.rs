@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use mcp_wire::bridge::{CallId, Limits, ServerEvent, ServerSession};
-use mcp_wire::v2026_07_28::*;
 use mcp_wire::v2025_11_25 as old;
+use mcp_wire::v2026_07_28::*;
 use serde::Serialize;
 
 /// How many requests with ids of their own each run goes through, in a ring.
@@ -52,7 +52,8 @@ struct Bridged {
 impl Bridged {
     fn read(&mut self) {
         self.next = (self.next + 1) % RING;
-        self.session.handle_input(self.lines[self.next].as_bytes(), self.now);
+        self.session
+            .handle_input(self.lines[self.next].as_bytes(), self.now);
         while let Some(event) = self.session.poll_event() {
             if let ServerEvent::Request { call, request } = event {
                 black_box(&request);
@@ -65,8 +66,12 @@ impl Bridged {
     fn serve(&mut self) -> String {
         self.read();
         let call = self.calls.pop_front().expect("the call was refused");
-        self.session.respond(call, Ok(black_box(&self.result)), self.now);
-        self.session.poll_transmit().expect("there is no response").line
+        self.session
+            .respond(call, Ok(black_box(&self.result)), self.now);
+        self.session
+            .poll_transmit()
+            .expect("there is no response")
+            .line
     }
 }
 
@@ -98,8 +103,15 @@ pub fn rows(call: &str, response: &str) -> Result<Vec<Row>> {
     let result = CallToolResult::try_from(outcome)?;
     let response = ServerMessage::response(call.id, result.clone());
     let mut rows = Vec::new();
-    for (client, version) in [("2026-07-28", PROTOCOL_VERSION), ("2025-11-25", old::PROTOCOL_VERSION)] {
-        let line = |id| Ok(version.encode(&ClientMessage::request(id, call.request.clone()))?.value);
+    for (client, version) in [
+        ("2026-07-28", PROTOCOL_VERSION),
+        ("2025-11-25", old::PROTOCOL_VERSION),
+    ] {
+        let line = |id| {
+            Ok(version
+                .encode(&ClientMessage::request(id, call.request.clone()))?
+                .value)
+        };
         let lines = (0..RING as u64).map(line).collect::<Result<Vec<_>>>()?;
         let era = version.era().context("an unknown version")?;
         let mut runs = vec![match era {

@@ -1,4 +1,4 @@
-//! The official schemas, read by the `jsonschema` crate, as the judge of one connection's lines.
+//! The schemas with their errata, read by the `jsonschema` crate, as the judge of one connection's lines.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -11,10 +11,7 @@ use crate::support::REVISIONS;
 /// For each revision, a validator of `{definition: value}`, and its definitions.
 static SCHEMAS: LazyLock<HashMap<&str, (Validator, Value)>> = LazyLock::new(|| {
     let load = |revision| {
-        let path = format!(
-            "{}/../schema/{revision}/schema.json",
-            env!("CARGO_MANIFEST_DIR")
-        );
+        let path = format!("{}/{revision}.schema.json", env!("OUT_DIR"));
         let mut schema: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
         let container = if schema.get("$defs").is_some() {
             "$defs"

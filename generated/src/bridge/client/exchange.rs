@@ -4,11 +4,12 @@ use std::time::Instant;
 
 use super::opening::State;
 use super::questions::{Input, Question};
-use super::{CallError, ClientEvent, ClientSession, Reply, retry};
+use super::{CallError, ClientEvent, ClientSession, Reply};
 use crate::bridge::limits::internal;
 use crate::bridge::outbox::Origin;
 use crate::bridge::payloads::{
-    cancellation, is_session_method, refuse_tasks, set_progress_token, with_meta,
+    cancellation, foreign_state, is_retry, is_session_method, refuse_tasks, set_progress_token,
+    with_meta,
 };
 use crate::bridge::result_line::write;
 use crate::bridge::{CallId, StreamId, Transmit, translate};
@@ -52,18 +53,24 @@ fn ours(id: u64) -> Origin {
 }
 
 impl ClientSession {
-    /// Sends a notification of an extension.
+    /// Sends a notification of an extension. Like a request, it is held until the server's era is
+    /// known.
     ///
     /// # Errors
     ///
-    /// If it has no JSON form, or the server's era is not known yet: make a request first.
-    pub fn notify(&mut self, notification: impl Into<CustomNotification>) -> Result<(), RpcError> {
-        if self.version().is_none() {
-            return Err(internal("The session is not open"));
+    /// If the server is gone, or as many are held as requests may be in flight.
+    pub fn notify(&mut self, notification: impl Into<CustomNotification>) -> Result<(), CallError> {
+        let line = write(&ClientMessage::notification(notification.into()));
+        let transmit = Transmit::new(MessageKind::Notification, line.map_err(CallError::Refused)?);
+        match self.state {
+            State::Closed => return Err(CallError::Closed),
+            State::Modern | State::Legacy(_) => self.outbox.push(transmit),
+            State::New | State::Opening(_) => {
+                let admitted = self.limits.admit_request(self.held_notifications.len());
+                admitted.map_err(CallError::Refused)?;
+                self.held_notifications.push_back((self.last_id, transmit));
+            }
         }
-        let line = write(&ClientMessage::notification(notification.into()))?;
-        self.outbox
-            .push(Transmit::new(MessageKind::Notification, line));
         Ok(())
     }
 
@@ -107,8 +114,8 @@ impl ClientSession {
             _ if is_session_method(request.method()) => return Err(RpcError::method_not_found()),
             _ => refuse_tasks(request.method())?,
         }
-        if retry::is_retry(&mut request) {
-            return Err(retry::foreign_state());
+        if is_retry(&mut request) {
+            return Err(foreign_state());
         }
         let mut exchange = Exchange::new(call, &request)?;
         exchange.input = Input::new(&request, rounds);

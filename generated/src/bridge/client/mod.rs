@@ -18,7 +18,7 @@ pub use reply::Reply;
 
 use super::limits::timed_out;
 use super::outbox::Outbox;
-use super::payloads::fill_meta;
+use super::payloads::{fill_meta, is_retry};
 use super::waiting::Waiting;
 use super::{CallId, Limits, Transmit};
 use crate::message::{MessageKind, ProgressToken, ProtocolVersion, RequestId, RpcError};
@@ -49,6 +49,8 @@ pub struct ClientSession {
     calls: Waiting<u64>,
     /// Those that wait for the server's era to be known.
     held: BTreeMap<u64, RequestFromClient>,
+    /// The notifications that wait with them, each with the last id before it.
+    held_notifications: VecDeque<(u64, Transmit)>,
     /// The calls that are subscriptions, acknowledged or not.
     subscriptions: BTreeSet<u64>,
     /// The requests that the server has, by their id.
@@ -81,6 +83,7 @@ impl ClientSession {
             last_key: 0,
             calls: Waiting::new(),
             held: BTreeMap::new(),
+            held_notifications: VecDeque::new(),
             subscriptions: BTreeSet::new(),
             exchanges: BTreeMap::new(),
             tokens: BTreeMap::new(),
@@ -170,7 +173,7 @@ impl ClientSession {
         if let RequestFromClient::CustomRequest(custom) = &mut request {
             fill_meta(custom, &self.meta)?;
         }
-        if matches!(self.state, State::Legacy(_)) && retry::is_retry(&mut request) {
+        if matches!(self.state, State::Legacy(_)) && is_retry(&mut request) {
             return self.resume(call, request, now);
         }
         self.limits
@@ -202,7 +205,7 @@ impl ClientSession {
             self.finish(call, Err(CallError::TimedOut(for_server)));
         }
         while let Some(id) = self.watches.expired(for_server, now) {
-            self.subscribed(id, false);
+            self.give_up_subscribing(id);
         }
         while let Some(key) = self.parked.expired(for_user, now) {
             self.unpark(key, &timed_out("answer from the client", for_user));

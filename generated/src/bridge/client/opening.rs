@@ -248,7 +248,13 @@ impl ClientSession {
     /// Sends the requests that were held. The probe's outcome serves those that ask the same.
     fn open(&mut self, state: State, probed: Option<Result<Reply, CallError>>, now: Instant) {
         self.state = state;
+        let mut notifications = std::mem::take(&mut self.held_notifications)
+            .into_iter()
+            .peekable();
         for (call, request) in std::mem::take(&mut self.held) {
+            while let Some((_, earlier)) = notifications.next_if(|(after, _)| *after < call) {
+                self.outbox.push(earlier);
+            }
             match (request, &probed) {
                 (RequestFromClient::DiscoverRequest(_), Some(outcome)) => {
                     self.finish(call, outcome.clone())
@@ -260,11 +266,13 @@ impl ClientSession {
                 }
             }
         }
+        notifications.for_each(|(_, later)| self.outbox.push(later));
     }
 
     /// The next request will try again from the start.
     fn fail_held(&mut self, error: &CallError) {
         self.state = State::New;
+        self.held_notifications.clear();
         for call in std::mem::take(&mut self.held).into_keys() {
             self.finish(call, Err(error.clone()));
         }

@@ -51,7 +51,8 @@ impl Reply {
         R::parse_response_with(&Decoder::UNLIMITED, &self.response)?.into_result()
     }
 
-    /// The whole response, for another way to read it. Its id is the session's own affair.
+    /// The whole response, for another way to read it. It is not for forwarding: it has
+    /// this connection's id, and the line breaks that the server put in it.
     pub fn as_json(&self) -> &str {
         &self.response
     }

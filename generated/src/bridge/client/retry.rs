@@ -6,7 +6,7 @@ use super::ClientSession;
 use super::questions::{Input, Question};
 use crate::bridge::abilities::Abilities;
 use crate::bridge::limits::internal;
-use crate::bridge::payloads::{answers, retry_of};
+use crate::bridge::payloads::{answers, foreign_state, retry_of};
 use crate::bridge::translate;
 use crate::v2026_07_28::*;
 
@@ -35,18 +35,6 @@ impl Subject {
             _ => return None,
         })
     }
-}
-
-pub(super) fn is_retry(request: &mut RequestFromClient) -> bool {
-    retry_of(request).is_some_and(|retry| {
-        retry.responses.take_if(|responses| responses.is_empty());
-        retry.state.is_some() || retry.responses.is_some()
-    })
-}
-
-pub(super) fn foreign_state() -> RpcError {
-    let message = "/params/requestState: it is missing, used up, expired, or that of another call";
-    RpcError::invalid_params().with_message(message)
 }
 
 /// It only names the parked call, so it needs no seal: all else stays in the session.

@@ -123,6 +123,19 @@ impl ClientSession {
         }
     }
 
+    /// The server did not answer in time, and may still agree.
+    pub(super) fn give_up_subscribing(&mut self, id: u64) {
+        if let Some(uri) = self.watches.requests.get(id).cloned() {
+            self.subscribed(id, false);
+            self.unsubscribe(uri);
+        }
+    }
+
+    fn unsubscribe(&mut self, uri: String) {
+        let params = old::UnsubscribeRequestParams::new(uri);
+        self.send_own(old::UnsubscribeRequest::new(params));
+    }
+
     fn acknowledge_if_settled(&mut self, call: u64) {
         let Some(listener) = self
             .watches
@@ -153,9 +166,7 @@ impl ClientSession {
                     .request
                     .and_then(|id| self.watches.requests.remove(id));
                 self.watches.resources.remove(&uri);
-                self.send_own(old::UnsubscribeRequest::new(
-                    old::UnsubscribeRequestParams::new(uri),
-                ));
+                self.unsubscribe(uri);
             }
         }
     }

@@ -41,6 +41,10 @@ impl Legacy {
     }
 }
 
+pub(super) fn unknown_level(name: &str) -> RpcError {
+    RpcError::invalid_params().with_message(format!("Unknown log level: {}", excerpt(name, 40)))
+}
+
 /// Reads a request that only legacy revisions have. 2025-11-25 only adds to the earlier ones.
 pub(super) fn decode_legacy<R>(envelope: &Envelope<'_>) -> Result<R, RpcError>
 where
@@ -156,8 +160,7 @@ impl ServerSession {
                 .params
                 .level
             {
-                old::LoggingLevel::Unknown(name) => Err(RpcError::invalid_params()
-                    .with_message(format!("Unknown log level: {}", excerpt(&name, 40)))),
+                old::LoggingLevel::Unknown(name) => Err(unknown_level(&name)),
                 level => legacy.context.set_log_level(translate::level_up(level)?),
             }
         });

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use super::call::{Call, Purpose, Wishes};
+use super::handshake::unknown_level;
 use super::{ServerEvent, ServerSession};
 use crate::bridge::StreamId;
 use crate::bridge::outbox::{Origin, Verdict};
@@ -128,6 +129,9 @@ impl ServerSession {
         now: Instant,
     ) {
         use RequestFromClient as Request;
+        if let Some(LoggingLevel::Unknown(name)) = &wishes.log_level {
+            return self.send_error(origin, unknown_level(name), Verdict::Malformed);
+        }
         let purpose = match (&request, &self.discovery) {
             (Request::DiscoverRequest(_), Some(discovery)) => {
                 return self.send_discovery(origin, (**discovery).clone());

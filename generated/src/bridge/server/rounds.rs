@@ -8,7 +8,7 @@ use super::input::has_rounds;
 use super::{ServerEvent, ServerSession};
 use crate::bridge::limits::internal;
 use crate::bridge::outbox::Origin;
-use crate::bridge::payloads::{cancellation, retry_of, with_meta};
+use crate::bridge::payloads::{cancellation, foreign_state, is_retry, retry_of, with_meta};
 use crate::bridge::{Transmit, translate};
 use crate::v2026_07_28::*;
 
@@ -48,10 +48,14 @@ pub(super) fn unusable_answer(cause: RpcError) -> RpcError {
 
 impl ServerSession {
     pub(super) fn serve_legacy(&mut self, origin: Origin, envelope: &Envelope<'_>, now: Instant) {
-        let (request, wishes, lost) = match self.read_up(envelope.as_json()) {
+        let (mut request, wishes, lost) = match self.read_up(envelope.as_json()) {
             Ok(read) => read,
             Err(error) => return self.refuse(origin, Era::Legacy, error),
         };
+        // The states of a legacy client's calls never leave the session.
+        if is_retry(&mut request) {
+            return self.refuse(origin, Era::Legacy, foreign_state());
+        }
         self.note_losses(request.method(), lost);
         let has_rounds = has_rounds(&request);
         let purpose = Purpose::Legacy(LegacyCall {

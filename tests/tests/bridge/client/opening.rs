@@ -160,3 +160,28 @@ fn a_line_that_is_no_message_is_reported_and_ends_nothing() {
     client.read(response(&probe.request_id, discovery(json!({}))));
     assert_eq!(methods(&mut client), ["tools/list"]);
 }
+
+#[test]
+fn what_is_held_goes_out_in_order() {
+    let (mut client, probe) = probing();
+    client
+        .session
+        .notify(CustomNotification::new("com.example/first"))
+        .unwrap();
+    client.ask("prompts/list", json!({}));
+    client
+        .session
+        .notify(CustomNotification::new("com.example/last"))
+        .unwrap();
+    assert!(client.sent().is_empty());
+    client.read(response(&probe.request_id, discovery(json!({}))));
+    assert_eq!(
+        methods(&mut client),
+        [
+            "tools/list",
+            "com.example/first",
+            "prompts/list",
+            "com.example/last"
+        ]
+    );
+}

@@ -195,3 +195,16 @@ fn an_error_without_an_id_says_so_as_the_revision_does() {
         assert_eq!(only(server.sent()).get("id"), id, "{version}");
     }
 }
+
+#[test]
+fn an_unknown_log_level_is_refused_in_either_era() {
+    let mut server = Server::open(LATEST_LEGACY, Limits::new());
+    server.ask(1, "logging/setLevel", json!({"level": "loud"}));
+    server.read(modern(
+        1,
+        "tools/list",
+        json!({"_meta": {LOG_LEVEL: "loud"}}),
+    ));
+    let sent = server.sent();
+    (0..2).for_each(|it| assert_error(&sent[it], 1, -32602, "Unknown log level: loud"));
+}

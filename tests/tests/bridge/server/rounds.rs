@@ -176,3 +176,16 @@ fn input_is_asked_only_where_the_specification_allows_it() {
         json!({"isError": true, "content": told["content"]})
     );
 }
+
+#[test]
+fn a_legacy_client_cannot_bring_a_state_or_answers_of_its_own() {
+    let (mut server, _) = asked_twice(Limits::new());
+    for (key, value) in [
+        ("requestState", json!("state")),
+        ("inputResponses", json!({"a": ada()})),
+    ] {
+        server.ask(2, "tools/call", json!({"name": "tool", key: value}));
+        assert_error(&only(server.sent()), 2, -32602, "/params/requestState");
+        assert_eq!(server.events(), []);
+    }
+}
