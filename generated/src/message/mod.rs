@@ -18,6 +18,7 @@ mod glance;
 mod id;
 mod kinds;
 mod method;
+mod one_kind;
 mod paged;
 #[rustfmt::skip]
 #[path = "../revision_methods.rs"]

@@ -31,6 +31,11 @@ pub const NOT_A_RESPONSE: Problem = Problem::Broken(&rule(
     None,
 ));
 
+pub const NOT_A_CALL: Problem = Problem::Broken(&rule(
+    "expected a message with `method`, found a response",
+    None,
+));
+
 pub const EMPTY_BATCH: Problem =
     Problem::Broken(&rule("expected a message in the batch, found none", None));
 

@@ -26,7 +26,7 @@ fn last_key(site: &Site) -> &str {
 }
 
 /// The tolerances that docs/decoding.md lists, in which the value is mended and so not reported.
-fn is_mended(site: &Site, fault: Fault) -> bool {
+fn is_mended(definition: &str, value: &Value, site: &Site, fault: Fault) -> bool {
     let has_default = [
         "resultType",
         "ttlMs",
@@ -36,11 +36,31 @@ fn is_mended(site: &Site, fault: Fault) -> bool {
     ]
     .contains(&last_key(site));
     match fault {
-        Fault::Null => !site.required || has_default,
+        Fault::Null => !site.required || has_default || site.schema["type"] == "array",
         Fault::Missing => has_default,
         Fault::OutOfRange => last_key(site) == "ttlMs",
-        Fault::WrongType | Fault::UnknownString => false,
+        Fault::WrongType => match value.pointer(&site.pointer) {
+            Some(Value::Bool(_)) => {
+                let is_object = site.schema["type"] == "object" || site.schema["$ref"].is_string();
+                is_object
+                    && format!("{definition}{}/", site.pointer).contains("apabilities/")
+                    && !site.required
+            }
+            Some(Value::String(_)) => ["sizes", "error"].contains(&last_key(site)),
+            _ => false,
+        },
+        Fault::UnknownString => false,
     }
+}
+
+/// The tolerances in which the value is kept as it came, and reported.
+fn is_kept(site: &Site) -> bool {
+    let in_form = site
+        .pointer
+        .strip_prefix("/params/requestedSchema/properties/");
+    let is_fields_type =
+        in_form.is_some_and(|rest| rest.matches('/').count() == 1) && last_key(site) == "type";
+    is_fields_type || last_key(site) == "structuredContent"
 }
 
 /// The envelope owns these, so a request read on its own does not judge them.
@@ -122,7 +142,7 @@ fn invalid_values_are_refused_or_reported_or_mended() {
                     oracle.rejection(revision, definition, &value),
                     decode(&text),
                 ) {
-                    (None, Ok(_)) if is_mended(site, fault) => {}
+                    (None, Ok(_)) if is_mended(definition, &value, site, fault) => {}
                     (None, Ok(decoded)) => assert_same(&decoded.json, &text, &context),
                     (None, Err(error)) => {
                         assert!(is_stricter_by_design(&value, site), "{error}: {context}")
@@ -143,7 +163,10 @@ fn invalid_values_are_refused_or_reported_or_mended() {
                         reported += 1;
                     }
                     (Some(why), Ok(decoded)) => {
-                        assert!(is_mended(site, fault), "{why}: {context}");
+                        assert!(
+                            is_mended(definition, &value, site, fault),
+                            "{why}: {context}"
+                        );
                         let mut output = parsed(&decoded.json);
                         assert_eq!(
                             oracle.rejection(revision, definition, &output),
@@ -269,8 +292,9 @@ fn a_thousand_calls_with_one_fault_are_refused_with_code_id_and_path() {
                 continue;
             };
             let fault = damage(&mut value, site, &mut rng);
-            let is_plain_fault =
-                matches!(fault, Fault::Missing | Fault::WrongType) && !is_mended(site, fault);
+            let is_plain_fault = matches!(fault, Fault::Missing | Fault::WrongType)
+                && !is_mended(union, &value, site, fault)
+                && !is_kept(site);
             if !is_plain_fault || oracle.rejection(revision, union, &value).is_none() {
                 continue;
             }
@@ -282,7 +306,8 @@ fn a_thousand_calls_with_one_fault_are_refused_with_code_id_and_path() {
                 (RpcError::INVALID_PARAMS, id.as_ref()),
                 "{text}"
             );
-            assert_eq!(error.needs_response(), id.is_some(), "{text}");
+            let is_answered = id.is_some() && union != "InputRequest";
+            assert_eq!(error.needs_response(), is_answered, "{text}");
             assert!(
                 points_at(error.path(), site) || is_tag(site),
                 "{error}, not {}: {text}",

@@ -194,7 +194,7 @@ fn bad_params_name_their_member_whatever_the_order() {
         "/params",
     );
     refused(
-        r#"{"jsonrpc":"2.0","id":7,"method":"x","params":[]}"#,
+        r#"{"jsonrpc":"2.0","id":7,"method":"x","params":[1]}"#,
         -32602,
         Some(7),
         "/params",

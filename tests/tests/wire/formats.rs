@@ -158,3 +158,29 @@ fn serde_jsons_markers_are_ordinary_keys_in_a_message() {
         assert_eq!(text(&object.parse::<JsonValue>().unwrap()), object);
     }
 }
+
+#[test]
+fn each_kind_of_message_reads_on_its_own_and_refuses_the_others() {
+    let request = crate::support::request("tools/list", "");
+    let notification = r#"{"jsonrpc":"2.0","method":"x","hop":1}"#;
+    let error = r#"{"jsonrpc":"2.0","id":7,"error":{"code":1,"message":""}}"#;
+    for (line, kind) in [(&*request, 0), (notification, 1), (&line(), 2), (error, 3)] {
+        let outcomes = [
+            serde_json::from_str::<ClientJsonrpcRequest>(line).map(|read| text(&read)),
+            serde_json::from_str::<ClientJsonrpcNotification>(line).map(|read| text(&read)),
+            serde_json::from_str::<ServerJsonrpcResponse>(line).map(|read| text(&read)),
+        ];
+        for (reader, outcome) in outcomes.into_iter().enumerate() {
+            assert_eq!(
+                outcome.ok().map(|json| parsed(&json)),
+                (reader == kind).then(|| parsed(line)),
+                "{line}"
+            );
+        }
+    }
+    let bare = r#"{"jsonrpc":"2.0","id":7,"method":"tools/call"}"#;
+    assert_eq!(
+        ClientJsonrpcRequest::from_json(bare).unwrap_err().path(),
+        "/params"
+    );
+}

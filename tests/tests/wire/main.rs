@@ -2,7 +2,9 @@
 
 mod support;
 
+mod agreement;
 mod batches;
+mod capabilities;
 mod conversions;
 #[cfg(feature = "oracle")]
 mod conversions_differential;
@@ -19,6 +21,9 @@ mod free_form;
 mod helpers;
 mod http;
 mod limits;
+mod lint;
+mod parsing;
+mod peers;
 mod reading;
 mod reference_types;
 mod results;
@@ -27,3 +32,4 @@ mod tool_schemas;
 mod validation;
 mod versions;
 mod writing;
+mod writing_own_types;

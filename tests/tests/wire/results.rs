@@ -83,7 +83,7 @@ fn a_malformed_result_is_an_error_with_id_and_path() {
                 r#"{"content":[{"type":"text","text":""},{"data":"","type":"image"}]}"#,
                 "/result/content/1/mimeType",
             ),
-            ("[]", "/result"),
+            ("[1]", "/result"),
             (r#"{"content":[],"content":[]}"#, "/result/content"),
         ] {
             let error = revision.responses["tools/call"](&response(result)).unwrap_err();
