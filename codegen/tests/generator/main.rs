@@ -3,6 +3,7 @@
 mod bad_schemas;
 mod bad_tables;
 mod compiled;
+mod constructors;
 mod conversions;
 mod descriptions;
 mod expected;

@@ -65,7 +65,7 @@ impl View {
 
     /// Its entry in `resources/list`.
     pub fn to_resource(&self, name: impl Into<String>) -> Resource {
-        let resource = Resource::new(name, &self.uri).with_mime_type(VIEW_MIME_TYPE);
+        let resource = Resource::from_uri_and_name(&self.uri, name).with_mime_type(VIEW_MIME_TYPE);
         self.policy
             .iter()
             .cloned()
@@ -74,7 +74,8 @@ impl View {
 
     /// The answer to `resources/read`.
     pub fn to_result(&self) -> ReadResourceResult {
-        let text = TextResourceContents::new(&self.html, &self.uri).with_mime_type(VIEW_MIME_TYPE);
+        let text = TextResourceContents::from_uri_and_text(&self.uri, &self.html)
+            .with_mime_type(VIEW_MIME_TYPE);
         let text = self
             .policy
             .iter()

@@ -71,7 +71,7 @@ impl Skill {
 
     /// `SKILL.md` as an entry of `resources/list`.
     pub fn to_resource(&self) -> Resource {
-        Resource::new(&self.frontmatter.name, &self.uri)
+        Resource::from_uri_and_name(&self.uri, &self.frontmatter.name)
             .with_description(&self.frontmatter.description)
             .with_mime_type("text/markdown")
     }

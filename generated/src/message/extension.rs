@@ -29,7 +29,7 @@ use crate::json::JsonObject;
 /// impl ExtensionRequest for Count {}
 /// impl ExtensionResult for Counted {}
 ///
-/// let meta = RequestMetaObject::for_client(Implementation::new("demo", "1.0"));
+/// let meta = RequestMetaObject::for_client(Implementation::from_name_and_version("demo", "1.0"));
 /// let line = ClientMessage::request(1, Count { table: "a".into() }.with_meta(meta)).to_string();
 ///
 /// let ClientMessage::Request(message) = line.parse()? else { panic!() };

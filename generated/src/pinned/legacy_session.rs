@@ -12,7 +12,7 @@ use crate::v2026_07_28::{ClientCapabilities, Implementation, PROTOCOL_VERSION, R
 /// # #[cfg(feature = "2025_11_25")] {
 /// use mcp_wire::{LegacySession, v2025_11_25 as old, v2026_07_28 as new};
 ///
-/// let client = old::Implementation::new("editor", "1.0");
+/// let client = old::Implementation::from_name_and_version("editor", "1.0");
 /// let hello = old::InitializeRequestParams::new(old::ClientCapabilities::new(), client, "2025-11-25");
 /// let session = LegacySession::new(hello)?.value;
 ///

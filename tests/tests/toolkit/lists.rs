@@ -1,8 +1,9 @@
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use mcp_wire::bridge::{ClientEvent, ClientSession};
 use mcp_wire::v2025_11_25 as old;
 use mcp_wire::v2026_07_28::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
 fn response(result: &str) -> String {
     format!(r#"{{"jsonrpc":"2.0","id":7,"result":{result}}}"#)
@@ -135,4 +136,54 @@ fn the_limits_hold() {
     assert!(error.message().contains("limit of 10,000"), "{error}");
     let error = ListToolsRequest::parse_items_with(&Decoder::new().with_max_bytes(9), &page(1));
     assert!(error.unwrap_err().message().contains("size limit"));
+}
+
+#[test]
+fn a_host_on_the_bridge_keeps_the_good_items_in_either_era() {
+    for version in [ProtocolVersion::V2026_07_28, ProtocolVersion::V2025_06_18] {
+        let (mut session, now) = (ClientSession::new(super::meta()), Instant::now());
+        session = session.with_versions(std::slice::from_ref(&version));
+        session.request(
+            ListToolsRequest::new(PaginatedRequestParams::new(session.meta())),
+            now,
+        );
+        while let Some(sent) = session.poll_transmit() {
+            let sent: Value = sent.to_string().parse().unwrap();
+            let tool = |name, hint| json!({"name": name, "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": hint}});
+            let result = match sent["method"].as_str().unwrap() {
+                "server/discover" => {
+                    json!({"supportedVersions": [version], "capabilities": {"tools": {}}})
+                }
+                "initialize" => json!({
+                    "protocolVersion": version,
+                    "capabilities": {"tools": {}},
+                    "serverInfo": {"name": "s", "version": "1"},
+                }),
+                "tools/list" => {
+                    json!({"tools": [tool("odd", json!("true")), tool("good", json!(true))]})
+                }
+                _ => continue,
+            };
+            let line = json!({"jsonrpc": "2.0", "id": sent["id"], "result": result}).to_string();
+            session.handle_input(line.as_bytes(), now);
+        }
+        let (mut names, mut faults) = (Vec::new(), Vec::new());
+        while let Some(event) = session.poll_event() {
+            match event {
+                ClientEvent::Response { outcome, .. } => {
+                    let response = ListToolsRequest::parse_items(outcome.unwrap().as_json());
+                    let (page, errors) = response.unwrap().into_result().unwrap();
+                    names.extend(page.tools.into_iter().map(|tool| tool.name));
+                    faults.extend(errors.iter().map(|error| error.path().to_owned()));
+                }
+                ClientEvent::Lost { paths, .. } => faults.extend(paths),
+                other => panic!("{other:?}"),
+            }
+        }
+        assert_eq!(names, ["good"], "{version}");
+        assert!(
+            matches!(&*faults, [path] if path.starts_with("/result/tools/0")),
+            "{faults:?}"
+        );
+    }
 }
