@@ -1,10 +1,10 @@
 //! Checks a value against the letter of its schema, in one pass over its JSON.
 
 use std::fmt;
+use std::ops::Range;
 
 use super::{
-    Bounds, Broken, Cursor, MISSING, Member, Object, Path, PathAllowance, Presence, Shape, Shaped,
-    Union,
+    Bounds, Broken, Cursor, MISSING, Object, Path, PathAllowance, Presence, Shape, Shaped, Union,
 };
 use crate::syntax::read::{MAX_DEPTH, Reader, located, pointer_at};
 use crate::syntax::write;
@@ -130,6 +130,9 @@ pub fn is_readable(mut value: Cursor<'_>, shape: &Shape) -> bool {
 
 type Step = Result<(), Broken>;
 
+/// A member's bit, and where its violations stand in the list.
+type Run = (u64, Range<usize>);
+
 struct Walk {
     /// `None` where refusals are only counted.
     allowance: Option<PathAllowance>,
@@ -213,8 +216,8 @@ impl Walk {
     }
 
     fn object(&mut self, json: &mut Cursor<'_>, object: &Object, path: &Path<'_>) -> Step {
-        let (start, listed, refusals) = (*json, self.found.len(), self.refusals);
-        let (mut seen, mut is_in_order, mut met_unknown) = (0u64, true, false);
+        let (listed, mut runs) = (self.found.len(), Vec::new());
+        let (mut seen, mut met_unknown) = (0u64, false);
         json.enter()?;
         while let Some(key) = json.next_key()? {
             let Some((bit, member)) = object.find(&key) else {
@@ -222,15 +225,23 @@ impl Walk {
                 json.skip()?;
                 continue;
             };
-            is_in_order &= seen < bit;
             seen |= bit;
+            let start = self.found.len();
             self.check(json, member.shape, &Path::Key(path, &key))?;
+            if self.found.len() > listed {
+                runs.retain(|run: &Run| run.0 != bit);
+                runs.push((bit, start..self.found.len()));
+            }
         }
-        if object.lacking(seen).next().is_some() || (!is_in_order && self.found.len() > listed) {
-            self.found.truncate(listed);
-            self.refusals = refusals;
-            let mut members = object.members.iter();
-            members.try_for_each(|member| self.member(start, member, path))?;
+        for member in object.lacking(seen) {
+            let (start, path) = (self.found.len(), Path::Name(path, member.key));
+            self.report(member.presence != Presence::Required, &path, &|| {
+                MISSING.into()
+            });
+            runs.push((object.bit_of(member.key), start..self.found.len()));
+        }
+        if !runs.is_empty() {
+            self.put_in_order(listed, runs);
         }
         self.met_unknown = met_unknown;
         Ok(())
@@ -238,17 +249,17 @@ impl Walk {
 
     /// Violations are listed in the schema's order, and of a repeated key only the last counts.
     #[cold]
-    fn member(&mut self, object: Cursor<'_>, member: &Member, path: &Path<'_>) -> Step {
-        let path = Path::Name(path, member.key);
-        let named = object.members().filter(|(key, _)| key.is(member.key));
-        match (named.last(), member.presence) {
-            (Some((_, mut value)), _) => self.check(&mut value, member.shape, &path)?,
-            (None, Presence::Optional) => {}
-            (None, presence) => {
-                self.report(presence != Presence::Required, &path, &|| MISSING.into());
-            }
+    fn put_in_order(&mut self, listed: usize, mut runs: Vec<Run>) {
+        runs.retain(|run| !run.1.is_empty());
+        let counted: usize = runs.iter().map(|run| run.1.len()).sum();
+        if runs.is_sorted_by_key(|run| run.0) && listed + counted == self.found.len() {
+            return;
         }
-        Ok(())
+        runs.sort_by_key(|run| run.0);
+        let mut unsorted: Vec<_> = self.found.drain(listed..).map(Some).collect();
+        let places = runs.into_iter().flat_map(|run| run.1);
+        let sorted = places.filter_map(|at| unsorted.get_mut(at - listed)?.take());
+        self.found.extend(sorted);
     }
 
     fn union(&mut self, json: &mut Cursor<'_>, union: &Union, path: &Path<'_>) -> Step {

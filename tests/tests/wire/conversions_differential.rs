@@ -135,7 +135,7 @@ fn is_handshake(value: &Value) -> bool {
 #[test]
 fn conversions_give_valid_values_and_list_all_that_they_lose() {
     let (mut rng, mut oracle) = (Rng::with_seed(5), Oracle::default());
-    let (mut converted, mut returned) = (0, 0);
+    let (mut converted, mut returned, mut faults) = (0, 0, Vec::new());
     for &(definition, from, to, convert) in CONVERSIONS {
         let &(.., back) = CONVERSIONS
             .iter()
@@ -151,7 +151,9 @@ fn conversions_give_valid_values_and_list_all_that_they_lose() {
                 Ok(converted) => converted,
                 Err(error) => {
                     let refusal = Refusal::new(&source, error.path(), from, to);
-                    assert!(refusal.row().is_some(), "{error}: {context}");
+                    if refusal.row().is_none() {
+                        faults.push(format!("{error}: {context}"));
+                    }
                     continue;
                 }
             };
@@ -191,12 +193,13 @@ fn conversions_give_valid_values_and_list_all_that_they_lose() {
             );
             converted += 1;
         }
-        let never = never_converts(definition, from, to);
-        assert_eq!(
-            converted == before,
-            never,
-            "{definition} from {from} to {to}"
-        );
+        if (converted == before) != never_converts(definition, from, to) {
+            faults.push(format!(
+                "{} of {definition} converted from {from} to {to}",
+                converted - before
+            ));
+        }
     }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
     assert!(returned > converted / 2, "{converted} {returned}");
 }

@@ -79,3 +79,14 @@ fn what_cannot_be_written_is_reported() {
         ["/costPriority"]
     );
 }
+
+#[test]
+fn violations_come_in_the_schemas_order_and_the_last_of_a_repeated_key_counts() {
+    let schema = r#"{"required":[0],"$schema":1,"properties":{"a":1},"$schema":"s"}"#;
+    let tool =
+        mcp_wire::v2025_11_25::Tool::from_json(&format!(r#"{{"name":"","inputSchema":{schema}}}"#));
+    assert_eq!(
+        paths(&tool.unwrap()),
+        ["type", "properties/a", "required/0"].map(|path| format!("/inputSchema/{path}"))
+    );
+}

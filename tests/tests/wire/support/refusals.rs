@@ -68,7 +68,11 @@ pub const ROWS: &[Row] = &[
                 .is_some();
         let is_form = found.key == "action" && found.to < "2025-06-18";
         let needs_input = found.is("resultType", "input_required");
-        is_of_tasks || is_form || (found.to < "2026" && (ends_subscription || needs_input))
+        let is_error = found.key == "error" && found.to < "2025-11-25";
+        is_of_tasks
+            || is_form
+            || is_error
+            || (found.to < "2026" && (ends_subscription || needs_input))
     }),
     ("`inputResponses` or `requestState`", |found| {
         ["inputResponses", "requestState"].contains(&&*found.key)
