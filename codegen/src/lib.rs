@@ -41,7 +41,7 @@ pub fn generate(inputs: &Files) -> Result<Files, Error> {
     let entries = extension::entries(inputs)?;
     let extensions = entries.iter().map(|entry| extended(inputs, &config, entry));
     let extensions = extensions.collect::<Result<Vec<_>, _>>()?;
-    let methods = model::methods(&revisions, &config.methods)?;
+    let methods = model::methods(&revisions, &extensions, &config.methods)?;
     let lints = model::lints(&revisions, &config.lints)?;
     emit::all(&revisions, &extensions, &methods, &lints)
 }

@@ -25,10 +25,14 @@ pub struct Method {
 /// Exact names come first.
 pub fn methods(
     revisions: &[Revision],
+    extensions: &[Revision],
     entries: &BTreeMap<String, MethodEntry>,
 ) -> Result<Vec<Method>, Error> {
     for (name, entry) in entries {
         check(revisions, name, entry)?;
+        if entry.extension {
+            check_extension(extensions, name, entry)?;
+        }
     }
     let defined = revisions.iter().flat_map(Revision::calls);
     let defined = defined.map(|(name, ..)| name);
@@ -169,5 +173,24 @@ fn check(revisions: &[Revision], name: &str, entry: &MethodEntry) -> Result<(), 
             "stale entry: its params have no `{key}` in any revision"
         )),
         None => Ok(()),
+    }
+}
+
+fn check_extension(extensions: &[Revision], name: &str, entry: &MethodEntry) -> Result<(), Error> {
+    let fits = |revision: &Revision| {
+        revision.own().any(|definition| {
+            let Kind::Struct(call) = &definition.kind else {
+                return false;
+            };
+            let declares = |key: &String| params(revision, call).contains(&key);
+            call.method().is_some_and(|method| serves(name, method))
+                && entry.target.iter().all(declares)
+        })
+    };
+    match extensions.iter().any(fits) {
+        true => Ok(()),
+        false => Place::root(METHODS)
+            .join(name)
+            .fail("stale entry: no extension has this method, with any `target` among its params"),
     }
 }

@@ -216,3 +216,16 @@ fn its_own_tables_apply_and_fail_when_stale() {
         assert_refused(&inputs, place, words);
     }
 }
+
+#[test]
+fn an_entry_for_its_method_fails_when_stale() {
+    let call = object(json!({ "method": { "const": "x/y" }, "params": strings(["key"]) }));
+    let inputs = extended(json!({ "YNotification": call }), "from_client = ['x/y']");
+    let table = |method: &str, target: &str| {
+        let entry = format!("['{method}']\nextension = true\ntarget = '{target}'");
+        with(inputs.clone(), "methods.toml", &entry)
+    };
+    assert!(output(&table("x/y", "key"))["generated/src/revision_methods.rs"].contains("\"x/y\""));
+    assert_refused(&table("x/z", "key"), "methods.toml#/x~1z", "no extension");
+    assert_refused(&table("x/y", "other"), "methods.toml#/x~1y", "no extension");
+}

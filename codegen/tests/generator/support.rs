@@ -62,7 +62,10 @@ pub fn files_in(folder: &str) -> Files {
 
 /// The project's own inputs, less the extensions, each of which takes as long as a revision.
 pub fn real_inputs() -> Files {
-    with(files_in("../schema"), "extensions.toml", "")
+    let inputs = with(files_in("../schema"), "extensions.toml", "");
+    let mut methods: toml::Table = inputs["methods.toml"].parse().unwrap();
+    methods.retain(|_, entry| entry.get("extension").is_none());
+    with(inputs, "methods.toml", &methods.to_string())
 }
 
 pub fn schema_2026() -> Value {

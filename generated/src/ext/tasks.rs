@@ -39,7 +39,7 @@ pub fn check_request(request: &RequestFromClient) -> Result<(), RpcError> {
 
 impl TaskStatus {
     /// Whether the task has ended, so that polling can stop.
-    pub fn is_final(&self) -> bool {
+    pub fn is_terminal(&self) -> bool {
         matches!(self, Self::Completed | Self::Failed | Self::Cancelled)
     }
 }

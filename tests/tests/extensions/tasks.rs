@@ -68,7 +68,7 @@ fn a_finished_task_is_typed_by_its_request() {
         assert_eq!(polled.unwrap().task, task);
         assert_eq!(Task::try_from(&task).unwrap().extra, JsonObject::new());
         (
-            task.status().is_final(),
+            task.status().is_terminal(),
             task.parse_result::<CallToolRequest>(),
         )
     };
@@ -353,9 +353,10 @@ fn through_types(text: &str) -> String {
 }
 
 #[test]
-#[ignore = "needs MCP_WIRE_SHARED"]
+#[ignore = "needs MCP_WIRE_TASKS_SPEC, the path of the specification's tasks.md"]
 fn every_whole_message_in_the_specification_comes_back_equal() {
-    let page = shared("spec/tasks/tasks.md");
+    let path = std::env::var_os("MCP_WIRE_TASKS_SPEC").expect("MCP_WIRE_TASKS_SPEC is not set");
+    let page = std::fs::read_to_string(path).unwrap();
     let messages: Vec<_> = json_blocks(&page)
         .filter(|block| block.get("jsonrpc").is_some())
         .collect();

@@ -32,7 +32,7 @@ fn now() -> String {
 impl Entry {
     /// Moves a task on and tells its listeners, unless it has ended.
     fn advance(&mut self, next: impl FnOnce(Task) -> DetailedTask) {
-        if self.state.status().is_final() {
+        if self.state.status().is_terminal() {
             return;
         }
         self.state = next(self.task.clone().with_last_updated_at(now()));
