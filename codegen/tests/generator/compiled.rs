@@ -168,7 +168,14 @@ fn cargo(folder: &Path, arguments: &str) -> String {
 #[test]
 fn made_up_inputs_compile_and_work() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled");
-    for (path, text) in workspace() {
+    let (files, copy) = (workspace(), folder.join("generated"));
+    fs::create_dir_all(&copy).unwrap();
+    for path in files_in(copy.to_str().unwrap()).keys() {
+        if !files.contains_key(&format!("generated/{path}")) {
+            fs::remove_file(copy.join(path)).unwrap();
+        }
+    }
+    for (path, text) in files {
         let file = folder.join(path);
         // An untouched file spares the next run its build.
         if fs::read_to_string(&file).ok().as_ref() != Some(&text) {

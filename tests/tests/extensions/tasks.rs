@@ -201,7 +201,7 @@ fn an_answer_is_judged_only_when_the_task_asks_for_it() {
         .with("inputResponses", answers);
     let request = received(CustomRequest::new("tasks/update").with_params(params.clone()));
     let update = UpdateTaskRequest::try_from(request.clone()).unwrap().params;
-    assert_eq!(written(&update), params.into());
+    assert_eq!(written(&update), JsonValue::from(params));
     assert_eq!(
         update.input_response("a"),
         Ok(Some(ElicitResult::decline()))
