@@ -126,6 +126,7 @@ fn field_arm(revision: &Revision, body: &Struct, at: &Token, field: &Field) -> T
         Some(Tolerance::Switches) => {
             Some((quote!(switch), field_and(quote!(JsonMap::read_switches))))
         }
+        Some(Tolerance::Modes) => Some((quote!(modes), quote!((#at, &mut self.#name)))),
         Some(Tolerance::Words) => Some((quote!(words), quote!((#at, &mut self.#name)))),
         None => None,
     };

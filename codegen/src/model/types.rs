@@ -129,6 +129,8 @@ pub enum Tolerance {
     Switch,
     /// The same, also for each object in this map.
     Switches,
+    /// The same, and an object of nothing but `false` for none.
+    Modes,
 }
 
 #[derive(Clone, PartialEq)]

@@ -151,3 +151,16 @@ fn a_value_that_was_built_too_deep_is_an_error() {
     let error = JsonValue::from(deep).parse::<Value>().unwrap_err();
     assert!(error.message().contains("128 levels"), "{error}");
 }
+
+#[test]
+fn a_wrong_value_that_serde_buffered_is_named_if_it_stands_once() {
+    for (json, path) in [
+        (r#"{"v":["y"],"n":"x"}"#, "/n"),
+        (r#"{"v":1,"n":300}"#, "/n"),
+        (r#"{"v":1,"n":0.50}"#, "/n"),
+        (r#"{"v":true,"n":true}"#, ""),
+    ] {
+        let error = parse::<Flat<Counted>>(json).unwrap_err();
+        assert_eq!(error.path(), path, "{json}");
+    }
+}

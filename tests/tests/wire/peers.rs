@@ -133,6 +133,18 @@ fn a_boolean_switches_a_capability_and_nothing_else() {
         text(&ClientCapabilities::from_json(nested).unwrap()),
         r#"{"elicitation":{"url":{}},"extensions":{"a/b":{}}}"#
     );
+    for (modes, is_declared) in [
+        (r#"{"form":false,"url":false}"#, false),
+        (r#"{"form":false}"#, false),
+        ("{}", true),
+    ] {
+        let declared = ClientCapabilities::from_json(&format!(r#"{{"elicitation":{modes}}}"#));
+        assert_eq!(
+            declared.unwrap().elicitation.is_some(),
+            is_declared,
+            "{modes}"
+        );
+    }
     let deep = r#"{"tasks":{"requests":{"tools":{"call":true}}}}"#;
     assert_eq!(
         text(&old::ServerCapabilities::from_json(deep).unwrap()),

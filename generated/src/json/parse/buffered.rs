@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use super::Mismatch;
 
 /// The bytes that further attempts may parse in all. There are always a few attempts.
-const EFFORT: usize = 4 << 20;
+const EFFORT: usize = 256 << 10;
 
 #[derive(Default)]
 pub struct Mends {
@@ -51,7 +51,7 @@ pub fn search(length: usize, attempt: Attempt<'_>) -> Result<(), Mismatch> {
     let Err(first) = attempt(&mut mends) else {
         return Ok(());
     };
-    let attempts_left = (EFFORT / length.max(1)).clamp(4, 256);
+    let attempts_left = (EFFORT / length.max(1)).clamp(4, 128);
     let mut search = Search {
         attempt,
         mends,
@@ -78,9 +78,10 @@ impl Search<'_> {
                 numbers,
                 strings,
             } = &mut self.mends;
+            let refused = mismatch.refused_string();
             let mut refused = strings
                 .iter()
-                .filter(|(_, text)| Some(&**text) == mismatch.refused_string());
+                .filter(|(_, text)| Some(&**text) == refused.as_deref());
             let string = refused.find(|(at, _)| tried.insert(*at)).map(|(at, _)| *at);
             let before = chosen.len();
             chosen.extend(numbers.iter().chain(&string));

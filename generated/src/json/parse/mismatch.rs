@@ -1,10 +1,12 @@
 //! Why JSON does not fit a user's type, and where.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::{self, Expected, Unexpected};
 
-use crate::syntax::read::{excerpt, pointer_at, push_segment, respelling_hint};
+use crate::json::JsonValue;
+use crate::syntax::read::{Reader, Step, excerpt, pointer_at, push_segment, respelling_hint};
 
 #[derive(Debug)]
 pub struct Mismatch(Box<Details>);
@@ -17,10 +19,24 @@ struct Details {
     /// The path from that value on.
     below: String,
     missing: Option<&'static str>,
-    refused_string: Option<String>,
+    /// The value that the type refused, if it is a string, a number or a boolean.
+    refused: Option<JsonValue>,
 }
 
 impl Mismatch {
+    fn refusing(found: Unexpected<'_>, cause: serde_json::Error) -> Self {
+        let mut mismatch = Self::from(cause);
+        mismatch.0.refused = match found {
+            Unexpected::Str(text) => Some(text.into()),
+            Unexpected::Bool(value) => Some(value.into()),
+            Unexpected::Unsigned(number) => Some(number.into()),
+            Unexpected::Signed(number) => Some(number.into()),
+            Unexpected::Float(number) => number.try_into().ok(),
+            _ => None,
+        };
+        mismatch
+    }
+
     /// Sets the place, unless an inner value has.
     pub fn at(mut self, offset: usize) -> Self {
         self.0.at.get_or_insert(offset);
@@ -38,8 +54,8 @@ impl Mismatch {
     }
 
     /// The string that was found where the type wants another kind of value.
-    pub fn refused_string(&self) -> Option<&str> {
-        self.0.refused_string.as_deref()
+    pub fn refused_string(&self) -> Option<Cow<'_, str>> {
+        self.0.refused.as_ref()?.as_str()
     }
 
     /// The path in `json`, and the reason.
@@ -49,10 +65,11 @@ impl Mismatch {
             at,
             below,
             missing,
-            ..
+            refused,
         } = *self.0;
         let at = at.unwrap_or_default();
-        let mut path = pointer_at(json, at) + &below;
+        let inner = refused.and_then(|value| only_place(json.get(at..)?, &value));
+        let mut path = pointer_at(json, at + inner.unwrap_or_default()) + &below;
         // serde quotes the whole of a wrong string, ahead of what it expected.
         let mut reason = match reason.rsplit_once(", expected ") {
             Some((found, wanted)) => {
@@ -66,6 +83,37 @@ impl Mismatch {
         }
         (path, reason)
     }
+}
+
+/// Where `wanted` stands in the value that starts `json`, if it does so once. serde refuses a
+/// buffered value only after the whole object around it has been read.
+fn only_place(json: &str, wanted: &JsonValue) -> Option<usize> {
+    fn search(reader: &mut Reader<'_>, wanted: &JsonValue, found: &mut Vec<usize>) -> Step {
+        match reader.peek() {
+            b'{' => reader.members(|reader, _| search(reader, wanted, found)),
+            b'[' => {
+                reader.enter(b'[')?;
+                let mut first = true;
+                while reader.has_item(b']', std::mem::take(&mut first))? {
+                    search(reader, wanted, found)?;
+                }
+                Ok(())
+            }
+            _ => {
+                let start = reader.skip()?.start;
+                // Equality by value reads both sides, and `wanted` may be long.
+                let token = reader.since(start);
+                let is_comparable = wanted.as_json().len() <= token.len() + 32;
+                found.extend(
+                    (is_comparable && JsonValue::from_compact(token) == *wanted).then_some(start),
+                );
+                Ok(())
+            }
+        }
+    }
+    let mut found = Vec::new();
+    search(&mut Reader::new(json), wanted, &mut found).ok()?;
+    found.first().copied().filter(|_| found.len() == 1)
 }
 
 /// Without the line and column, which mean nothing in a part of a message.
@@ -87,11 +135,11 @@ impl de::Error for Mismatch {
     }
 
     fn invalid_type(found: Unexpected<'_>, expected: &dyn Expected) -> Self {
-        let mut mismatch = Self::from(serde_json::Error::invalid_type(found, expected));
-        if let Unexpected::Str(text) = found {
-            mismatch.0.refused_string = Some(text.to_owned());
-        }
-        mismatch
+        Self::refusing(found, serde_json::Error::invalid_type(found, expected))
+    }
+
+    fn invalid_value(found: Unexpected<'_>, expected: &dyn Expected) -> Self {
+        Self::refusing(found, serde_json::Error::invalid_value(found, expected))
     }
 
     fn missing_field(key: &'static str) -> Self {

@@ -134,6 +134,20 @@ impl<'a> Object<'_, 'a> {
         Ok(())
     }
 
+    /// Like [`Self::switch`], and none either where the object's members are all `false`.
+    pub fn modes<T: Read>(&mut self, index: u32, field: &mut Option<T>) -> Step {
+        let start = self.reader.mark().at;
+        self.switch(index, field, T::read)?;
+        let json = self.reader.since(start);
+        let are_all_off = |reader: &mut Reader<'_>| {
+            reader.members(|reader, _| reader.eat("false").then_some(()).ok_or(Stop))
+        };
+        if json.contains("false") && Reader::run(json, are_all_off).is_ok() {
+            *field = None;
+        }
+        Ok(())
+    }
+
     /// An optional list of strings, which may come as one string with spaces between them.
     pub fn words(&mut self, index: u32, field: &mut Option<Vec<String>>) -> Step {
         if self.reader.peek() != b'"' {

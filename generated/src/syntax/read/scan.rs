@@ -39,18 +39,38 @@ fn is_special(byte: u8) -> bool {
     ((byte ^ 2) <= 0x20) | (byte == b'\\')
 }
 
+/// Has the top bit of the word's first special byte set, and of none before it.
+#[inline(always)]
+fn specials(word: [u8; 8]) -> u64 {
+    const ONES: u64 = u64::MAX / 255;
+    let word = u64::from_le_bytes(word);
+    let low = (word ^ (ONES * 2)).wrapping_sub(ONES * 0x21);
+    let backslash = (word ^ (ONES * b'\\' as u64)).wrapping_sub(ONES);
+    (low | backslash) & !word & (ONES * 0x80)
+}
+
+/// Whether this is a few words that need no escape. Words overlap, so that no tail is left.
+#[inline(always)]
+pub fn is_short_and_plain(bytes: &[u8]) -> bool {
+    match (bytes.last_chunk(), bytes.first_chunk(), bytes.last_chunk()) {
+        (Some(_), ..) if bytes.len() > 128 => false,
+        (Some(&last), ..) => {
+            let words = bytes.chunks_exact(8).filter_map(<[u8]>::first_chunk);
+            words.fold(specials(last), |hits, &word| hits | specials(word)) == 0
+        }
+        (_, Some(&[a, b, c, d]), Some(&[e, f, g, h])) => specials([a, b, c, d, e, f, g, h]) == 0,
+        _ => !bytes.iter().any(|&byte| is_special(byte)),
+    }
+}
+
 /// Looks for a special byte in up to `words` words of eight. `Err` is where it gave up.
 #[inline(always)]
 fn special_in_words(bytes: &[u8], mut at: usize, words: usize) -> Result<usize, usize> {
-    const ONES: u64 = u64::MAX / 255;
     for _ in 0..words {
         let Some(word) = bytes.get(at..).and_then(<[u8]>::first_chunk) else {
             break;
         };
-        let word = u64::from_le_bytes(*word);
-        let low = (word ^ (ONES * 2)).wrapping_sub(ONES * 0x21);
-        let backslash = (word ^ (ONES * b'\\' as u64)).wrapping_sub(ONES);
-        let hits = (low | backslash) & !word & (ONES * 0x80);
+        let hits = specials(*word);
         if hits != 0 {
             return Ok(at + hits.trailing_zeros() as usize / 8);
         }

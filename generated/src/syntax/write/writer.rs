@@ -6,7 +6,7 @@ use serde_json::{Error, Result};
 use super::compound::Compound;
 use super::numbers::require_finite;
 use super::raw::{OBJECT, TEXT, WANTS_TEXT};
-use crate::syntax::read::scan::plain_end;
+use crate::syntax::read::scan::{is_short_and_plain, plain_end};
 use crate::syntax::read::{Reader, describe_value};
 use crate::syntax::{NUMBER_MARKER, RAW_MARKER};
 
@@ -42,7 +42,18 @@ impl Writer {
         }
     }
 
-    fn string(&mut self, mut text: &str) {
+    #[inline(always)]
+    fn string(&mut self, text: &str) {
+        if !is_short_and_plain(text.as_bytes()) {
+            return self.other_string(text);
+        }
+        self.json.push('"');
+        self.json.push_str(text);
+        self.json.push('"');
+    }
+
+    #[inline(never)]
+    fn other_string(&mut self, mut text: &str) {
         // With room for what follows it, a long string is not moved again.
         self.json.reserve(text.len() + text.len() / 16 + 2);
         self.json.push('"');
