@@ -43,7 +43,7 @@
 //! | answer bad input | [`DecodeError::to_response`] |
 //! | route without building the payload | [`Envelope`] |
 //! | handle arguments and other free-form JSON | [`JsonObject`], [`JsonValue`] |
-//! | check the letter of the schema | [`Validate`] |
+//! | check the letter of the schema, or find slips | [`Validate`] |
 //! | change the size limit | [`Decoder`] |
 //!
 //! The types' descriptions come from the MCP schemas; see `NOTICE` for their licence.
@@ -56,9 +56,18 @@
     clippy::string_slice,
     clippy::unwrap_used
 )]
-// Each revision needs a different part of the shared code. With all of them on, none is spare.
+// Each feature needs a different part of the shared code. With these on, none is spare.
 #![cfg_attr(
-    not(all(feature = "2026_07_28", feature = "2025_11_25", feature = "2025_03_26")),
+    not(all(
+        feature = "apps",
+        feature = "base64",
+        feature = "bridge",
+        feature = "http",
+        feature = "schemars",
+        feature = "seal",
+        feature = "skills",
+        feature = "tasks"
+    )),
     allow(dead_code, unused_imports)
 )]
 
