@@ -64,7 +64,12 @@ pub(super) fn fill_meta(
     Ok(())
 }
 
-pub(super) fn set_progress_token(request: &mut RequestFromClient, token: &ProgressToken) {
+/// Lends the `_meta` of any request to `edit`.
+#[inline]
+pub(super) fn edit_meta(
+    request: &mut RequestFromClient,
+    edit: impl FnOnce(&mut RequestMetaObject),
+) -> Result<(), RpcError> {
     use RequestFromClient as Request;
     let meta = match request {
         Request::DiscoverRequest(it) => &mut it.params.meta,
@@ -78,11 +83,15 @@ pub(super) fn set_progress_token(request: &mut RequestFromClient, token: &Progre
         Request::CallToolRequest(it) => &mut it.params.meta,
         Request::CompleteRequest(it) => &mut it.params.meta,
         Request::CustomRequest(it) => {
-            let token = JsonValue::from_serialize(token).ok();
-            return set_in_meta(it.params.get_or_insert_default(), "progressToken", token);
+            let mut meta = it.parse_meta()?;
+            edit(&mut meta);
+            let params = it.params.get_or_insert_default();
+            params.insert(META, JsonObject::from_serialize(&meta)?);
+            return Ok(());
         }
     };
-    meta.progress_token = Some(token.clone());
+    edit(meta);
+    Ok(())
 }
 
 /// What a retry adds to a request.
@@ -191,16 +200,11 @@ pub(super) fn set_tag(notification: &mut NotificationFromServer, id: Option<&Req
 
 /// [`set_tag`] for the params of a notification, or a result, that has no type.
 pub(super) fn tag_object(object: &mut JsonObject, id: Option<&RequestId>) {
-    let id = id.and_then(|id| JsonValue::from_serialize(id).ok());
-    set_in_meta(object, SUBSCRIPTION_ID, id);
-}
-
-fn set_in_meta(object: &mut JsonObject, key: &str, value: Option<JsonValue>) {
     let meta = object.get(META).and_then(JsonValue::to_object);
     let mut meta = meta.unwrap_or_default();
-    match value {
-        Some(value) => meta.insert(key, value),
-        None => meta.remove(key),
+    match id.and_then(|id| JsonValue::from_serialize(id).ok()) {
+        Some(id) => meta.insert(SUBSCRIPTION_ID, id),
+        None => meta.remove(SUBSCRIPTION_ID),
     };
     match meta.is_empty() {
         true => object.remove(META),
@@ -236,4 +240,14 @@ pub(super) fn is_logged(level: &LoggingLevel, least: Option<&LoggingLevel>) -> b
 
 pub(super) fn cancellation(id: RequestId, reason: &str) -> CancelledNotification {
     CancelledNotification::new(CancelledNotificationParams::new(id).with_reason(reason))
+}
+
+/// The number in an id of ours. We send no strings, so one from a peer that keeps every id as text
+/// can mean nothing else.
+pub(super) fn number(id: &RequestId) -> Option<u64> {
+    match id {
+        RequestId::Integer(number) => u64::try_from(*number).ok(),
+        RequestId::LargeInteger(number) => Some(*number),
+        RequestId::String(digits) => digits.parse().ok(),
+    }
 }

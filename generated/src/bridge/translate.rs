@@ -1,6 +1,7 @@
 //! Every call into the conversions. Legacy messages are read as 2025-11-25, which only adds to the
 //! earlier revisions and so forgives a peer that mixes them, and are written in the peer's own.
 
+use super::payloads::edit_meta;
 use crate::convert::{Conversion, Converter, Convertible, family};
 use crate::message::method;
 use crate::pinned::LegacySession;
@@ -40,28 +41,33 @@ impl<T> Translated<T> {
 
 /// What a legacy client's requests need on the way up.
 #[derive(Debug)]
-pub(super) struct Context(LegacySession);
+pub(super) struct Context {
+    pub meta: RequestMetaObject,
+    /// The least that makes a request whole. The rest costs less to copy than to write and read.
+    least: LegacySession,
+}
 
 impl Context {
-    pub fn new(meta: RequestMetaObject) -> Result<Self, RpcError> {
-        Ok(Self(LegacySession { meta }))
+    pub fn new(meta: RequestMetaObject) -> Self {
+        let least = LegacySession {
+            meta: RequestMetaObject::new(ClientCapabilities::new(), PROTOCOL_VERSION),
+        };
+        Self { meta, least }
     }
 
-    pub fn meta(&self) -> &RequestMetaObject {
-        &self.0.meta
-    }
-
-    pub fn set_log_level(&mut self, level: LoggingLevel) -> Result<(), RpcError> {
-        self.0.meta.log_level = Some(level);
-        Ok(())
-    }
-
-    pub fn request_up(&self, line: &str) -> Outcome<RequestFromClient> {
-        let message = CONVERTER.in_session(&self.0).decode(line, READ_AS)?;
-        Translated::from(message).pick(|message| match message {
-            ClientMessage::Request(message) => Some(message.request),
+    pub fn request_up(&self, line: &str) -> Outcome<ClientJsonrpcRequest> {
+        let message = CONVERTER.in_session(&self.least).decode(line, READ_AS)?;
+        let mut translated = Translated::from(message).pick(|message| match message {
+            ClientMessage::Request(message) => Some(message),
             _ => None,
-        })
+        })?;
+        edit_meta(&mut translated.value.request, |meta| {
+            meta.protocol_version = PROTOCOL_VERSION;
+            meta.client_capabilities = self.meta.client_capabilities.clone();
+            meta.client_info = self.meta.client_info.clone();
+            meta.log_level = self.meta.log_level.clone();
+        })?;
+        Ok(translated)
     }
 }
 

@@ -148,8 +148,7 @@ impl Post<'_> {
             (Some(None), None) => "its value is malformed",
             _ => "it was sent twice",
         };
-        let message = format!("Header mismatch: {PROTOCOL_VERSION_HEADER}: {reason}");
-        Err(RpcError::header_mismatch().with_message(message))
+        Err(mismatched_version(reason))
     }
 
     fn supported_in(&self, era: Era) -> Vec<ProtocolVersion> {
@@ -201,12 +200,13 @@ impl Post<'_> {
     ) -> Result<(), Refusal> {
         let supported = self.supported_in(Era::Legacy);
         if supported.is_empty() {
-            let asked = envelope.protocol_version().or(version);
-            let asked = asked.unwrap_or(ProtocolVersion::V2025_03_26);
+            let error = match envelope.protocol_version().or(version) {
+                Some(asked) => RpcError::unsupported_protocol_version(&asked, self.supported),
+                None => mismatched_version("it is missing"),
+            };
             let ours: Vec<_> = self.supported.iter().map(ProtocolVersion::as_str).collect();
-            let error = RpcError::unsupported_protocol_version(&asked, self.supported);
             let message = format!(
-                "{}: this server speaks only {}",
+                "{}; this server speaks only {}",
                 error.message,
                 ours.join(", ")
             );
@@ -260,6 +260,11 @@ impl Post<'_> {
 
 fn facts(envelope: &Envelope<'_>) -> &'static Method {
     method(envelope.method().unwrap_or_default())
+}
+
+fn mismatched_version(reason: &str) -> RpcError {
+    let message = format!("Header mismatch: {PROTOCOL_VERSION_HEADER}: {reason}");
+    RpcError::header_mismatch().with_message(message)
 }
 
 fn invalid(message: &str) -> Refusal {

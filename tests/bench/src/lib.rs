@@ -6,5 +6,6 @@ pub mod dense;
 pub mod messages;
 pub mod options;
 mod samples;
+pub mod sessions;
 pub mod subjects;
 mod user_structs;

@@ -143,7 +143,7 @@ fn time(run: &mut Run, length: Duration) -> f64 {
 
 /// Times each run for `length` in all. They take turns, and the best turn of each counts.
 pub fn report(rows: &mut [Row], length: Duration) -> Result<String> {
-    let mut text = "\n## A tool call through the bridge\n\n\
+    let mut text = "\n### A tool call through the bridge\n\n\
         | client | bare decode and encode | through `ServerSession` | ratio | 10 in flight | 10,000 in flight | ratio |\n\
         |---|--:|--:|--:|--:|--:|--:|\n"
         .to_owned();

@@ -157,6 +157,8 @@ fn a_server_of_one_era_refuses_the_other_as_that_expects() {
         verdict(&[PROTOCOL_VERSION], &[], &hello),
         Err((400, -32022))
     );
+    let bare = request(1, "tools/list", json!({}));
+    assert_eq!(verdict(&[PROTOCOL_VERSION], &[], &bare), Err((400, -32020)));
     let (headers, list) = (
         mirroring(MODERN, "tools/list"),
         modern(1, "tools/list", json!({})),

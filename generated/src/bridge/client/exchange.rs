@@ -8,8 +8,7 @@ use super::{CallError, ClientEvent, ClientSession, Reply};
 use crate::bridge::limits::internal;
 use crate::bridge::outbox::Origin;
 use crate::bridge::payloads::{
-    cancellation, foreign_state, is_retry, is_session_method, refuse_tasks, set_progress_token,
-    with_meta,
+    cancellation, edit_meta, foreign_state, is_retry, is_session_method, refuse_tasks, with_meta,
 };
 use crate::bridge::result_line::write;
 use crate::bridge::{CallId, StreamId, Transmit, translate};
@@ -122,7 +121,9 @@ impl ClientSession {
         // A parked call still has its token at the server, and is over as the user sees it.
         if (exchange.sent_token.as_ref()).is_some_and(|token| self.tokens.contains_key(token)) {
             let token = ProgressToken::from(format!("mcp-wire/{call}"));
-            set_progress_token(&mut request, &token);
+            edit_meta(&mut request, |meta| {
+                meta.progress_token = Some(token.clone())
+            })?;
             exchange.sent_token = Some(token);
         }
         let message = ClientMessage::request(call, request);

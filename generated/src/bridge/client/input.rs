@@ -5,6 +5,7 @@ use std::time::Instant;
 use super::opening::State;
 use super::{CallError, ClientEvent, ClientSession, Reply};
 use crate::bridge::outbox::Origin;
+use crate::bridge::payloads::number;
 use crate::bridge::{StreamId, Transmit, translate};
 use crate::message::Messages;
 use crate::syntax::read::excerpt;
@@ -20,14 +21,6 @@ struct Place {
     request: Option<u64>,
     /// What its response is collected under, if it is a request in a batch.
     batch: StreamId,
-}
-
-/// The number in an id of ours.
-pub(super) fn number(id: &RequestId) -> Option<u64> {
-    match id {
-        RequestId::Integer(number) => u64::try_from(*number).ok(),
-        _ => None,
-    }
 }
 
 impl ClientSession {

@@ -3,10 +3,9 @@
 use std::time::Instant;
 
 use super::exchange::Exchange;
-use super::input::number;
 use super::opening::State;
 use super::{CallError, ClientEvent, ClientSession};
-use crate::bridge::payloads::{is_logged, tag_of};
+use crate::bridge::payloads::{is_logged, number, tag_of};
 use crate::bridge::{CallId, translate};
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;

@@ -65,7 +65,7 @@ impl ServerSession {
             }
             Err(error) => return self.refuse(origin, Era::Legacy, error),
         };
-        let meta = legacy.context.meta().clone();
+        let meta = legacy.context.meta.clone();
         self.end_legacy_subscriptions();
         self.legacy = Some(Box::new(legacy));
         match &self.discovery {
@@ -110,7 +110,7 @@ impl ServerSession {
         withdraw_tasks(&mut meta.client_capabilities.extensions);
         Ok(Legacy {
             version,
-            context: Context::new(meta)?,
+            context: Context::new(meta),
             capabilities: None,
             watched: BTreeMap::new(),
             lists: None,
@@ -161,7 +161,8 @@ impl ServerSession {
                 .level
             {
                 old::LoggingLevel::Unknown(name) => Err(unknown_level(&name)),
-                level => legacy.context.set_log_level(translate::level_up(level)?),
+                level => translate::level_up(level)
+                    .map(|level| legacy.context.meta.log_level = Some(level)),
             }
         });
         match set {

@@ -4,10 +4,11 @@ use std::time::Instant;
 
 use super::call::{Call, Purpose, Wishes};
 use super::handshake::unknown_level;
+use super::rounds::unusable_answer;
 use super::{ServerEvent, ServerSession};
 use crate::bridge::StreamId;
 use crate::bridge::outbox::{Origin, Verdict};
-use crate::bridge::payloads::{is_session_method, refuse_tasks, with_meta};
+use crate::bridge::payloads::{is_session_method, number, refuse_tasks, with_meta};
 use crate::json::JsonValue;
 use crate::message::{Decoder, Messages};
 use crate::v2025_11_25 as old;
@@ -38,17 +39,47 @@ impl ServerSession {
         self.legacy_version() == Some(&ProtocolVersion::V2025_03_26)
     }
 
-    /// Serves a sound modern request in one pass over its text, and leaves all else alone.
+    /// Serves a sound request for the handler without a first pass for its envelope, and leaves
+    /// all else alone.
     #[inline]
     fn read_usual(&mut self, text: &str, stream: StreamId, now: Instant) -> bool {
-        if self.legacy.is_some() || !self.is_modern {
+        match self.legacy {
+            Some(_) => self.read_usual_legacy(text, stream, now),
+            None => self.is_modern && self.read_usual_modern(text, stream, now),
+        }
+    }
+
+    fn read_usual_legacy(&mut self, text: &str, stream: StreamId, now: Instant) -> bool {
+        use RequestFromClient as Request;
+        // A key of the modern `_meta` starts like this, or has one of those letters escaped.
+        if text.contains("io.modelcontextprotocol") || text.contains("\\u00") {
             return false;
         }
+        let read = self.read_up(text).ok().filter(|read| {
+            !matches!(
+                read.value.request,
+                Request::CustomRequest(_)
+                    | Request::DiscoverRequest(_)
+                    | Request::SubscriptionsListenRequest(_)
+            )
+        });
+        let Some(read) = read else {
+            return false;
+        };
+        let origin = self.outbox.owe(Some(read.value.id.clone()), stream);
+        self.serve_legacy(origin, text, read, now);
+        true
+    }
+
+    #[inline]
+    fn read_usual_modern(&mut self, text: &str, stream: StreamId, now: Instant) -> bool {
         let Ok(ClientMessage::Request(message)) = Decoder::UNLIMITED.decode(text) else {
             return false;
         };
-        let is_defined = !matches!(message.request, RequestFromClient::CustomRequest(_));
-        let meta = message.request.meta().filter(|_| is_defined);
+        let meta = match message.request {
+            RequestFromClient::CustomRequest(_) => None,
+            _ => message.request.meta(),
+        };
         let Some(meta) = meta.filter(|meta| meta.protocol_version == PROTOCOL_VERSION) else {
             return false;
         };
@@ -100,8 +131,8 @@ impl ServerSession {
     fn read_malformed(&mut self, error: DecodeError, stream: StreamId) -> bool {
         let id = error.request_id().cloned();
         if !error.needs_response() {
-            if let Some(&round) = id.and_then(|id| self.questions.remove(&id)).as_ref() {
-                self.withdraw(round, Some(super::rounds::unusable_answer(error.into())));
+            if let Some(round) = id.and_then(|id| self.questions.remove(&number(&id)?)) {
+                self.withdraw(round, Some(unusable_answer(error.into())));
             }
             return false;
         }
@@ -165,8 +196,8 @@ impl ServerSession {
             (old::SetLevelRequest::METHOD, _) => self.set_level(origin, envelope),
             (old::SubscribeRequest::METHOD, _) => self.subscribe(origin, envelope, now),
             (old::UnsubscribeRequest::METHOD, _) => self.unsubscribe(origin, envelope),
-            _ => match refuse_tasks(method).and_then(|()| self.admit(&origin)) {
-                Ok(()) => self.serve_legacy(origin, envelope, now),
+            _ => match refuse_tasks(method).and_then(|()| self.read_up(envelope.as_json())) {
+                Ok(read) => self.serve_legacy(origin, envelope.as_json(), read, now),
                 Err(error) => self.refuse(origin, Era::Legacy, error),
             },
         }

@@ -57,7 +57,7 @@ pub struct ServerSession {
     /// The key of each request of the client's, in one of the three tables above.
     keys: BTreeMap<RequestId, u64>,
     /// The round of each request of ours.
-    questions: BTreeMap<RequestId, u64>,
+    questions: BTreeMap<u64, u64>,
     outbox: Outbox,
     events: VecDeque<ServerEvent>,
     is_closed: bool,

@@ -73,7 +73,7 @@ impl ServerSession {
     }
 
     fn legacy_log_level(&self) -> Option<&LoggingLevel> {
-        self.legacy.as_ref()?.context.meta().log_level.as_ref()
+        self.legacy.as_ref()?.context.meta.log_level.as_ref()
     }
 
     fn notify_call(&mut self, key: u64, mut notification: Notification) -> bool {

@@ -6,10 +6,11 @@ use std::time::Instant;
 use super::call::{Call, Purpose, Wishes};
 use super::input::has_rounds;
 use super::{ServerEvent, ServerSession};
+use crate::bridge::Transmit;
 use crate::bridge::limits::internal;
 use crate::bridge::outbox::Origin;
-use crate::bridge::payloads::{cancellation, foreign_state, is_retry, retry_of, with_meta};
-use crate::bridge::{Transmit, translate};
+use crate::bridge::payloads::{cancellation, foreign_state, is_retry, number, retry_of, with_meta};
+use crate::bridge::translate::{self, Translated};
 use crate::v2026_07_28::*;
 
 #[derive(Debug)]
@@ -34,7 +35,7 @@ pub(super) struct Round {
 
 #[derive(Debug)]
 struct Question {
-    id: RequestId,
+    id: u64,
     key: String,
     request: InputRequest,
 }
@@ -47,20 +48,28 @@ pub(super) fn unusable_answer(cause: RpcError) -> RpcError {
 }
 
 impl ServerSession {
-    pub(super) fn serve_legacy(&mut self, origin: Origin, envelope: &Envelope<'_>, now: Instant) {
-        let (mut request, wishes, lost) = match self.read_up(envelope.as_json()) {
-            Ok(read) => read,
+    /// `read` is what [`Self::read_up`] made of `line`.
+    pub(super) fn serve_legacy(
+        &mut self,
+        origin: Origin,
+        line: &str,
+        read: Translated<ClientJsonrpcRequest>,
+        now: Instant,
+    ) {
+        let mut request = read.value.request;
+        let wishes = match self.admit(&origin).and(with_meta(&request, Wishes::of)) {
+            // The states of a legacy client's calls never leave the session.
+            Ok(_) if is_retry(&mut request) => {
+                return self.refuse(origin, Era::Legacy, foreign_state());
+            }
+            Ok(wishes) => wishes,
             Err(error) => return self.refuse(origin, Era::Legacy, error),
         };
-        // The states of a legacy client's calls never leave the session.
-        if is_retry(&mut request) {
-            return self.refuse(origin, Era::Legacy, foreign_state());
-        }
-        self.note_losses(request.method(), lost);
+        self.note_losses(request.method(), read.lost);
         let has_rounds = has_rounds(&request);
         let purpose = Purpose::Legacy(LegacyCall {
             method: request.method().to_owned(),
-            line: if has_rounds { envelope.as_json() } else { "" }.to_owned(),
+            line: if has_rounds { line } else { "" }.to_owned(),
             has_rounds,
             rounds: 0,
             progress: f64::NEG_INFINITY,
@@ -69,11 +78,9 @@ impl ServerSession {
         self.start(call, request, now);
     }
 
-    fn read_up(&self, line: &str) -> Result<(RequestFromClient, Wishes, Vec<String>), RpcError> {
+    pub(super) fn read_up(&self, line: &str) -> Result<Translated<ClientJsonrpcRequest>, RpcError> {
         let legacy = self.legacy.as_ref().ok_or_else(RpcError::invalid_request)?;
-        let translated = legacy.context.request_up(line)?;
-        let wishes = with_meta(&translated.value, Wishes::of)?;
-        Ok((translated.value, wishes, translated.lost))
+        legacy.context.request_up(line)
     }
 
     pub(super) fn begin_round(
@@ -105,7 +112,7 @@ impl ServerSession {
         }
         let (key, origin) = (self.next_key(), round.call.origin.as_ref());
         for (question, line) in round.questions.iter().zip(lines) {
-            self.questions.insert(question.id.clone(), key);
+            self.questions.insert(question.id, key);
             let request = Transmit::new(MessageKind::Request, line);
             self.outbox.push(request.belonging_to(origin));
         }
@@ -127,12 +134,12 @@ impl ServerSession {
         request: InputRequest,
     ) -> Result<(Question, String), RpcError> {
         self.last_question += 1;
-        let id = RequestId::from(self.last_question);
+        let id = self.last_question;
         let version = self.legacy_version().ok_or_else(RpcError::internal_error)?;
         if let InputRequest::CustomRequest(_) = request {
             return Err(internal("The server asked for input of an unknown kind"));
         }
-        let translated = translate::question_down(&id, request.clone(), version)?;
+        let translated = translate::question_down(&id.into(), request.clone(), version)?;
         self.note_losses(request.method(), translated.lost);
         Ok((Question { id, key, request }, translated.value))
     }
@@ -141,7 +148,7 @@ impl ServerSession {
     pub(super) fn read_answer(&mut self, envelope: &Envelope<'_>, now: Instant) {
         let asked = envelope
             .request_id()
-            .and_then(|id| self.questions.remove_entry(id));
+            .and_then(|id| self.questions.remove_entry(&number(id)?));
         let Some((id, key)) = asked else {
             return;
         };
@@ -180,7 +187,8 @@ impl ServerSession {
             Purpose::Legacy(legacy) => legacy.line.as_str(),
             _ => "",
         };
-        let request = self.read_up(line).and_then(|(mut request, ..)| {
+        let request = self.read_up(line).and_then(|read| {
+            let mut request = read.value.request;
             set_retry(&mut request, round.responses, round.request_state)?;
             Ok(request)
         });
@@ -197,7 +205,7 @@ impl ServerSession {
         self.unfile(origin);
         for question in round.questions {
             if self.questions.remove(&question.id).is_some() {
-                let cancelled = cancellation(question.id, "The call that asked has ended");
+                let cancelled = cancellation(question.id.into(), "The call that asked has ended");
                 let line = ServerMessage::notification(cancelled).to_string();
                 let notification = Transmit::new(MessageKind::Notification, line);
                 self.outbox.push(notification.belonging_to(origin));

@@ -1,5 +1,6 @@
 //! `subscriptions/listen`, and the ones that stand for what a legacy client watches.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use super::call::{Call, Purpose, Wishes};
@@ -219,7 +220,7 @@ impl ServerSession {
             Some(StandIn::Resource(uri)) => drop(legacy.watched.insert(uri.clone(), key)),
             _ => legacy.lists = Some(key),
         }
-        let (meta, filter) = (legacy.context.meta().clone(), subscription.filter.clone());
+        let (meta, filter) = (legacy.context.meta.clone(), subscription.filter.clone());
         let request =
             SubscriptionsListenRequest::new(SubscriptionsListenRequestParams::new(meta, filter));
         let call = Call::new(origin, Era::Legacy, purpose, Wishes::default());
@@ -240,8 +241,7 @@ fn narrow(agreed: &mut SubscriptionFilter, asked: &SubscriptionFilter) {
         agreed.take_if(|_| asked != Some(true));
     }
     if let Some(uris) = &mut agreed.resource_subscriptions {
-        let asked: std::collections::BTreeSet<_> =
-            asked.resource_subscriptions.iter().flatten().collect();
+        let asked: BTreeSet<_> = asked.resource_subscriptions.iter().flatten().collect();
         uris.retain(|uri| asked.contains(uri));
     }
 }

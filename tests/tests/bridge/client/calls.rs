@@ -194,3 +194,11 @@ fn the_session_keeps_a_legacy_servers_own_methods_to_itself() {
     }
     assert!(client.sent().is_empty());
 }
+
+#[test]
+fn an_id_that_comes_back_as_text_still_finds_its_request() {
+    let mut client = Client::open(LATEST_LEGACY, Limits::new());
+    let (call, id) = client.call("a");
+    client.read(response(id.to_string(), text("a")));
+    assert_eq!(client.result().0, call);
+}

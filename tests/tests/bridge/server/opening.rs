@@ -208,3 +208,13 @@ fn an_unknown_log_level_is_refused_in_either_era() {
     let sent = server.sent();
     (0..2).for_each(|it| assert_error(&sent[it], 1, -32602, "Unknown log level: loud"));
 }
+
+#[test]
+fn an_escaped_key_makes_a_request_modern_like_a_plain_one() {
+    let mut server = Server::open(LATEST_LEGACY, Limits::new());
+    let line = request(1, "tools/list", json!({"_meta": {CAPABILITIES: {}}})).to_string();
+    server
+        .session
+        .handle_input(line.replace("io.", "\\u0069o.").as_bytes(), server.now);
+    assert_error(&only(server.sent()), 1, -32602, "protocolVersion");
+}

@@ -42,7 +42,8 @@ fn the_retry_comes_when_every_question_has_its_answer() {
     server.read(response(&b, declined.clone()));
     server.read(response(&b, ada()));
     assert_eq!(server.events(), []);
-    server.read(response(&a, ada()));
+    // Some peers keep every id as text.
+    server.read(response(a.to_string(), ada()));
     let (retry, request) = server.request();
     assert_eq!(
         request["params"]["inputResponses"],

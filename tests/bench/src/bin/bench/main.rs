@@ -14,7 +14,9 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use criterion::{Criterion, SamplingMode};
 use mcp_wire_bench::cases::{self, Case};
+use mcp_wire_bench::messages::{self, Kind};
 use mcp_wire_bench::options::Options;
+use mcp_wire_bench::sessions;
 use serde::Deserialize;
 use xshell::{Shell, cmd};
 
@@ -56,8 +58,31 @@ fn time(case: &Case, length: Duration, folder: &Path) -> Result<f64> {
     Ok(estimates.median.point_estimate / case.inputs.len() as f64)
 }
 
+/// The table for the first tool call among the messages and the shortest tool result, if any.
+fn bridge(options: &Options) -> Result<String> {
+    let length = Duration::from_millis(options.millis) * ROUNDS as u32;
+    let all = options
+        .folder
+        .as_deref()
+        .map_or_else(messages::usual, messages::in_folder)?;
+    let of = |kind| {
+        all.iter()
+            .filter(move |it| it.kind == kind)
+            .map(|it| &it.text)
+    };
+    let result = of(Kind::CallToolResult).min_by_key(|text| text.len());
+    match of(Kind::CallToolRequest).next().zip(result) {
+        Some((call, result)) => sessions::report(&mut sessions::rows(call, result)?, length),
+        None => Ok(String::new()),
+    }
+}
+
 fn main() -> Result<()> {
     let options = Options::parse();
+    if options.only == "bridge" {
+        println!("{}", bridge(&options)?);
+        return Ok(());
+    }
     let (mut cases, mut left_out) = (Vec::new(), Vec::new());
     for case in cases::all(&options)? {
         match case.check() {
@@ -109,6 +134,9 @@ fn main() -> Result<()> {
     }
 
     let mut text = report::write(&results, &left_out) + &report::dense(&dense);
+    if options.only.is_empty() {
+        text += &bridge(&options)?;
+    }
     if !options.no_builds && options.only.is_empty() {
         text += &builds::measure(&shell, &out.join("build"))?;
     }
