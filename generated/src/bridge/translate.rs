@@ -20,6 +20,9 @@ type Outcome<T> = Result<Translated<T>, RpcError>;
 /// The revision that every legacy message is read as.
 const READ_AS: &ProtocolVersion = &old::PROTOCOL_VERSION;
 
+/// The start of the protocol's own keys in `_meta`.
+const PROTOCOL_KEYS: &str = "io.modelcontextprotocol/";
+
 /// The session has applied the size limit.
 const CONVERTER: Converter<'static> = Converter::with_stand_ins().with_decoder(Decoder::UNLIMITED);
 
@@ -61,13 +64,54 @@ impl Context {
             ClientMessage::Request(message) => Some(message),
             _ => None,
         })?;
-        edit_meta(&mut translated.value.request, |meta| {
-            meta.protocol_version = PROTOCOL_VERSION;
-            meta.client_capabilities = self.meta.client_capabilities.clone();
-            meta.client_info = self.meta.client_info.clone();
-            meta.log_level = self.meta.log_level.clone();
-        })?;
+        edit_meta(&mut translated.value.request, |meta| self.fill(meta))?;
         Ok(translated)
+    }
+
+    /// [`Self::request_up`] for the usual request, a tool call with nothing to convert, at a third
+    /// of the cost. `None` for all else, and for a line that may be a modern one.
+    pub fn plain_call(&self, line: &str) -> Option<Translated<ClientJsonrpcRequest>> {
+        let old::ClientMessage::Request(message) = Decoder::UNLIMITED.decode(line).ok()? else {
+            return None;
+        };
+        let old::RequestFromClient::CallToolRequest(call) = message.request else {
+            return None;
+        };
+        let old::CallToolRequestParams {
+            name,
+            arguments,
+            meta: own,
+            task: None,
+            extra,
+        } = call.params
+        else {
+            return None;
+        };
+        let old::RequestMetaObject {
+            progress_token,
+            extra: vendors,
+        } = own.unwrap_or_else(old::RequestMetaObject::new);
+        if !extra.is_empty() || vendors.keys().any(|key| key.starts_with(PROTOCOL_KEYS)) {
+            return None;
+        }
+        let mut params = CallToolRequestParams::new(self.least.meta.clone(), name);
+        self.fill(&mut params.meta);
+        (
+            params.arguments,
+            params.meta.progress_token,
+            params.meta.extra,
+        ) = (arguments, progress_token, vendors);
+        Some(Translated {
+            value: RequestMessage::new(message.id, CallToolRequest::new(params)),
+            lost: Vec::new(),
+        })
+    }
+
+    fn fill(&self, meta: &mut RequestMetaObject) {
+        meta.protocol_version = PROTOCOL_VERSION;
+        meta.client_capabilities = self.meta.client_capabilities.clone();
+        meta.client_info = self.meta.client_info.clone();
+        meta.log_level = self.meta.log_level.clone();
     }
 }
 

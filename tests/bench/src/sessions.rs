@@ -1,7 +1,7 @@
 //! A tool call through the bridge's server side, beside a bare decode and encode of it.
 
 use std::collections::VecDeque;
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
@@ -9,7 +9,6 @@ use anyhow::{Context, Result, bail, ensure};
 use mcp_wire::bridge::{CallId, Limits, ServerEvent, ServerSession};
 use mcp_wire::v2025_11_25 as old;
 use mcp_wire::v2026_07_28::*;
-use serde::Serialize;
 
 /// How many requests with ids of their own each run goes through, in a ring.
 const RING: usize = 16_384;
@@ -30,13 +29,13 @@ pub struct Row {
     pub runs: Vec<Run>,
 }
 
-fn bare<Request: Decode>(lines: Vec<String>, response: impl Serialize + 'static) -> Run {
+fn bare<Request: Decode>(lines: Vec<String>, response: impl Display + 'static) -> Run {
     let mut next = 0;
     Box::new(move || {
         next = (next + 1) % RING;
         let request = Decoder::new().decode_slice::<Request>(lines[next].as_bytes());
         black_box(request.expect("it was written from this type"));
-        serde_json::to_string(black_box(&response)).expect("it was read from JSON")
+        black_box(&response).to_string()
     })
 }
 

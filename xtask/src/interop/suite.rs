@@ -38,7 +38,7 @@ const REQUIREMENTS: [Requirements; 2] = [
     },
 ];
 
-/// The scenarios for clients, less those of authorization.
+/// The scenarios that `conformance-client` must pass.
 const CLIENT_SCENARIOS: [(&str, &[&str]); 2] = [
     (
         "2026-07-28",

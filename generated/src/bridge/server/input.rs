@@ -50,20 +50,11 @@ impl ServerSession {
     }
 
     fn read_usual_legacy(&mut self, text: &str, stream: StreamId, now: Instant) -> bool {
-        use RequestFromClient as Request;
-        // A key of the modern `_meta` starts like this, or has one of those letters escaped.
-        if text.contains("io.modelcontextprotocol") || text.contains("\\u00") {
-            return false;
-        }
-        let read = self.read_up(text).ok().filter(|read| {
-            !matches!(
-                read.value.request,
-                Request::CustomRequest(_)
-                    | Request::DiscoverRequest(_)
-                    | Request::SubscriptionsListenRequest(_)
-            )
-        });
-        let Some(read) = read else {
+        let Some(read) = self
+            .legacy
+            .as_ref()
+            .and_then(|it| it.context.plain_call(text))
+        else {
             return false;
         };
         let origin = self.outbox.owe(Some(read.value.id.clone()), stream);

@@ -239,3 +239,30 @@ fn real_losses_are_reported_and_routine_ones_are_not() {
     );
     assert_eq!(server.events(), [ServerEvent::Lost { method, paths }]);
 }
+
+#[test]
+fn a_legacy_call_reads_the_same_alone_and_in_a_batch() {
+    // Alone, a plain one skips the conversion that every element of a batch goes through.
+    let mut server = Server::open(BATCHING, Limits::new());
+    server.ask("level", "logging/setLevel", json!({"level": "info"}));
+    for params in [
+        json!({"name": "tool"}),
+        json!({"name": "tool", "arguments": null, "_meta": {}}),
+        json!({"name": "tool", "arguments": {"a": [1.5]}, "_meta": {"progressToken": 1, "x/y": {}}}),
+        json!({"name": "tool", "x-vendor": 1}),
+        json!({"name": "tool", "task": {"ttl": 1}}),
+        json!({"name": "tool", "_meta": {LOG_LEVEL: "debug"}}),
+    ] {
+        let call = request(1, "tools/call", params.clone());
+        let [alone, batched] = [call.clone(), json!([call])].map(|input| {
+            server.read(input);
+            let Some(ServerEvent::Request { request, .. }) = server.events().pop() else {
+                panic!("{params}")
+            };
+            server.read(cancelled(1));
+            server.events();
+            request
+        });
+        assert_eq!(alone, batched);
+    }
+}
