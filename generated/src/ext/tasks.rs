@@ -1,5 +1,7 @@
 //! A task's way from its start to its result, and the check that a client has declared tasks.
 
+use std::time::{Duration, SystemTime};
+
 use super::*;
 use crate::message::{self, payload};
 
@@ -60,11 +62,30 @@ macro_rules! restate {
     };
 }
 
+/// `time` in ISO 8601, held within the years from 1970 to 9999.
+fn timestamp(time: SystemTime) -> String {
+    const LATEST: Duration = Duration::from_secs(253_402_300_799);
+    let since = time
+        .duration_since(SystemTime::UNIX_EPOCH)
+        .unwrap_or_default();
+    humantime::format_rfc3339_millis(SystemTime::UNIX_EPOCH + since.min(LATEST)).to_string()
+}
+
+fn interval(milliseconds: Option<i64>) -> Option<Duration> {
+    Some(Duration::from_millis(milliseconds?.try_into().ok()?))
+}
+
+/// Each step takes the time, as the crate reads no clock, and sets `last_updated_at` to it.
 impl Task {
-    /// A working task that begins at `now`, in ISO 8601, and is kept for ever.
-    pub fn begin(task_id: impl Into<String>, now: impl Into<String>) -> Self {
-        let now = now.into();
-        Self::new(now.clone(), now, TaskStatus::Working, task_id, None)
+    /// A working task that begins at `now`, and is kept for ever.
+    pub fn begin(task_id: impl Into<String>, now: SystemTime) -> Self {
+        Self::new(
+            timestamp(now),
+            timestamp(now),
+            TaskStatus::Working,
+            task_id,
+            None,
+        )
     }
 
     /// Sets [`Self::ttl_ms`].
@@ -74,20 +95,24 @@ impl Task {
         self
     }
 
-    /// Sets [`Self::last_updated_at`].
-    #[must_use]
-    pub fn with_last_updated_at(mut self, now: impl Into<String>) -> Self {
-        self.last_updated_at = now.into();
-        self
+    /// How long to wait between polls, unless the server gives no time or a negative one.
+    pub fn poll_interval(&self) -> Option<Duration> {
+        interval(self.poll_interval_ms)
     }
 
     /// The task as one that is running.
-    pub fn into_working(self) -> DetailedTask {
+    pub fn into_working(mut self, now: SystemTime) -> DetailedTask {
+        self.last_updated_at = timestamp(now);
         restate!(self as WorkingTask {}).into()
     }
 
     /// The task as one that waits for answers to `requests`.
-    pub fn into_input_required(self, requests: impl Into<InputRequests>) -> DetailedTask {
+    pub fn into_input_required(
+        mut self,
+        requests: impl Into<InputRequests>,
+        now: SystemTime,
+    ) -> DetailedTask {
+        self.last_updated_at = timestamp(now);
         restate!(self as InputRequiredTask { input_requests: requests.into() }).into()
     }
 
@@ -95,9 +120,11 @@ impl Task {
     /// result, even a tool's own failure, and failed for a JSON-RPC error or a result with no
     /// JSON form.
     pub fn into_finished(
-        self,
+        mut self,
         outcome: Result<impl Into<ResultFromServer>, RpcError>,
+        now: SystemTime,
     ) -> DetailedTask {
+        self.last_updated_at = timestamp(now);
         match outcome.and_then(|result| Ok(JsonObject::from_serialize(&result.into())?)) {
             Ok(result) => restate!(self as CompletedTask { result: result }).into(),
             Err(error) => restate!(self as FailedTask { error: error }).into(),
@@ -105,8 +132,16 @@ impl Task {
     }
 
     /// The task as one that was stopped.
-    pub fn into_cancelled(self) -> DetailedTask {
+    pub fn into_cancelled(mut self, now: SystemTime) -> DetailedTask {
+        self.last_updated_at = timestamp(now);
         restate!(self as CancelledTask {}).into()
+    }
+}
+
+impl CreateTaskResult {
+    /// As [`Task::poll_interval`].
+    pub fn poll_interval(&self) -> Option<Duration> {
+        interval(self.poll_interval_ms)
     }
 }
 
@@ -182,6 +217,18 @@ impl DetailedTask {
             Self::Unknown(task) => return task["taskId"].as_str(),
         };
         Some(id.into())
+    }
+
+    /// As [`Task::poll_interval`].
+    pub fn poll_interval(&self) -> Option<Duration> {
+        interval(match self {
+            Self::WorkingTask(task) => task.poll_interval_ms,
+            Self::InputRequiredTask(task) => task.poll_interval_ms,
+            Self::CompletedTask(task) => task.poll_interval_ms,
+            Self::FailedTask(task) => task.poll_interval_ms,
+            Self::CancelledTask(task) => task.poll_interval_ms,
+            Self::Unknown(task) => task["pollIntervalMs"].as_i64(),
+        })
     }
 
     /// The status that the variant stands for.

@@ -93,7 +93,8 @@ pub fn parse_payload<T: DeserializeOwned>(
     loop {
         let blamed = error.path().strip_prefix(root).unwrap_or_default();
         let spare = [META, RESULT_TYPE].into_iter().find(|&key| {
-            is_protocols(key, &rest[key]) && (blamed.is_empty() || blamed == format!("/{key}"))
+            rest.get(key).is_some_and(|value| is_protocols(key, value))
+                && (blamed.is_empty() || blamed == format!("/{key}"))
         });
         let Some(key) = spare else {
             return Err(error);

@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use mcp_wire::ext::tasks::{self, *};
 use mcp_wire::v2026_07_28::*;
@@ -7,11 +8,14 @@ use serde_json::Value;
 
 use crate::{json, meta, received, response, written};
 
-const NOW: &str = "2026-08-01T10:00:00Z";
-const TASK: &str = r#""taskId":"t","createdAt":"2026-08-01T10:00:00Z","lastUpdatedAt":"2026-08-01T10:00:00Z","ttlMs":null"#;
+const TASK: &str = r#""taskId":"t","createdAt":"2026-08-01T10:00:00.000Z","lastUpdatedAt":"2026-08-01T10:00:00.000Z","ttlMs":null"#;
+
+fn now() -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::from_secs(1_785_578_400)
+}
 
 fn task() -> Task {
-    Task::begin("t", NOW)
+    Task::begin("t", now())
 }
 
 fn declaring() -> RequestMetaObject {
@@ -73,16 +77,16 @@ fn a_finished_task_is_typed_by_its_request() {
         )
     };
     let mistake = CallToolResult::error("no");
-    let finished = task().into_finished(Ok(mistake.clone()));
+    let finished = task().into_finished(Ok(mistake.clone()), now());
     assert_eq!(after_poll(finished), (true, Ok(Some(mistake.into()))));
-    let failed = task().into_finished(Err::<CallToolResult, _>(RpcError::new(7, "broken")));
+    let failed = task().into_finished(Err::<CallToolResult, _>(RpcError::new(7, "broken")), now());
     assert_eq!(after_poll(failed), (true, Err(RpcError::new(7, "broken"))));
     assert!(matches!(
-        after_poll(task().into_cancelled()),
+        after_poll(task().into_cancelled(now())),
         (true, Err(_))
     ));
-    assert_eq!(after_poll(task().into_working()), (false, Ok(None)));
-    let waiting = task().into_input_required([("roots", ListRootsRequest::new())]);
+    assert_eq!(after_poll(task().into_working(now())), (false, Ok(None)));
+    let waiting = task().into_input_required([("roots", ListRootsRequest::new())], now());
     assert_eq!(after_poll(waiting), (false, Ok(None)));
 
     let odd = polled(r#""status":"completed","result":{"content":[7]}"#).unwrap();
@@ -120,6 +124,39 @@ fn a_polled_task_keeps_each_member_in_one_place() {
 }
 
 #[test]
+fn each_step_sets_the_time_and_keeps_the_interval() {
+    let (task, later) = (
+        task().with_poll_interval_ms(250),
+        now() + Duration::from_millis(1500),
+    );
+    for state in [
+        task.clone().into_working(later),
+        task.clone()
+            .into_input_required(InputRequests::new(), later),
+        task.clone()
+            .into_finished(Ok(CallToolResult::text("a")), later),
+        task.clone().into_cancelled(later),
+    ] {
+        assert_eq!(state.poll_interval(), Some(Duration::from_millis(250)));
+        let plain = Task::try_from(&state).unwrap();
+        assert_eq!(plain.created_at, "2026-08-01T10:00:00.000Z");
+        assert_eq!(plain.last_updated_at, "2026-08-01T10:00:01.500Z");
+    }
+    assert_eq!(task.with_poll_interval_ms(-1).poll_interval(), None);
+
+    let ages = Duration::from_secs(300_000_000_000);
+    assert_eq!(
+        Task::begin("t", now() + ages).created_at,
+        "9999-12-31T23:59:59.000Z"
+    );
+    let early = SystemTime::UNIX_EPOCH - Duration::from_secs(1);
+    assert_eq!(
+        Task::begin("t", early).created_at,
+        "1970-01-01T00:00:00.000Z"
+    );
+}
+
+#[test]
 fn a_ttl_is_no_cache_hint() {
     let text = format!(r#"{{"status":"working",{TASK}}}"#);
     assert_eq!(Task::from_json(&text).unwrap().ttl_ms, None);
@@ -134,7 +171,7 @@ fn a_ttl_is_no_cache_hint() {
 #[test]
 fn a_notification_carries_the_task_to_its_subscription() {
     let tag = NotificationMetaObject::new().with_subscription_id(4);
-    let params = TaskStatusNotificationParams::new(task().into_cancelled()).with_meta(tag);
+    let params = TaskStatusNotificationParams::new(task().into_cancelled(now())).with_meta(tag);
     let sent = TaskStatusNotification::new(params);
     let line = ServerMessage::notification(sent.clone()).to_string();
     let expected = format!(

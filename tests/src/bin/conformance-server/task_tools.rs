@@ -112,7 +112,7 @@ fn finish_later(
     let id = task.task_id.clone();
     thread::spawn(move || {
         thread::sleep(delay);
-        tasks.advance(&id, |task| task.into_finished(outcome))
+        tasks.advance(&id, |task, now| task.into_finished(outcome, now))
     });
     Ok(CreateTaskResult::from(task).into())
 }
@@ -125,7 +125,9 @@ fn ask(
     check_declared(params)?;
     let tasks = &context.server.tasks;
     let task = tasks.start()?;
-    tasks.advance(&task.task_id, |task| task.into_input_required(requests))?;
+    tasks.advance(&task.task_id, |task, now| {
+        task.into_input_required(requests, now)
+    })?;
     Ok(CreateTaskResult::from(task).into())
 }
 

@@ -25,17 +25,13 @@ struct Entry {
     listeners: Vec<Outbox>,
 }
 
-fn now() -> String {
-    humantime::format_rfc3339_millis(SystemTime::now()).to_string()
-}
-
 impl Entry {
     /// Moves a task on and tells its listeners, unless it has ended.
-    fn advance(&mut self, next: impl FnOnce(Task) -> DetailedTask) {
+    fn advance(&mut self, next: impl FnOnce(Task, SystemTime) -> DetailedTask) {
         if self.state.status().is_terminal() {
             return;
         }
-        self.state = next(self.task.clone().with_last_updated_at(now()));
+        self.state = next(self.task.clone(), SystemTime::now());
         let params = TaskStatusNotificationParams::new(self.state.clone());
         let notification = TaskStatusNotification::new(params);
         (self.listeners).retain(|listener| listener.notify(notification.clone()));
@@ -62,9 +58,9 @@ impl Entry {
             .map(|answer| answer.action.as_str())
             .collect();
         let result = CallToolResult::text(format!("Answered: {}", actions.join(", ")));
-        self.advance(|task| match open.is_empty() {
-            true => task.into_finished(Ok(result)),
-            false => task.into_input_required(open),
+        self.advance(|task, now| match open.is_empty() {
+            true => task.into_finished(Ok(result), now),
+            false => task.into_input_required(open, now),
         });
         Ok(())
     }
@@ -76,11 +72,12 @@ impl Tasks {
         let mut id = [0; 16];
         getrandom::fill(&mut id)
             .map_err(|error| RpcError::internal_error().with_message(error.to_string()))?;
-        let task = Task::begin(BASE64_URL_SAFE_NO_PAD.encode(id), now())
+        let now = SystemTime::now();
+        let task = Task::begin(BASE64_URL_SAFE_NO_PAD.encode(id), now)
             .with_poll_interval_ms(POLL_INTERVAL_MS);
         let entry = Entry {
             task: task.clone(),
-            state: task.clone().into_working(),
+            state: task.clone().into_working(now),
             answers: Vec::new(),
             listeners: Vec::new(),
         };
@@ -91,7 +88,7 @@ impl Tasks {
     pub fn advance(
         &self,
         id: &str,
-        next: impl FnOnce(Task) -> DetailedTask,
+        next: impl FnOnce(Task, SystemTime) -> DetailedTask,
     ) -> Result<(), RpcError> {
         self.with(id, |entry| entry.advance(next))
     }
