@@ -19,8 +19,8 @@ impl CallToolResult {
 #[cfg(feature = "base64")]
 impl AudioContent {
     /// From the bytes of a file.
-    pub fn from_bytes(bytes: &[u8], mime_type: impl Into<String>) -> Self {
-        Self::from_data_and_mime_type(crate::toolkit::binary::encode(bytes), mime_type)
+    pub fn from_bytes(bytes: impl AsRef<[u8]>, mime_type: impl Into<String>) -> Self {
+        Self::from_data_and_mime_type(crate::toolkit::binary::encode(bytes.as_ref()), mime_type)
     }
 
     /// The bytes that [`Self::data`] holds.

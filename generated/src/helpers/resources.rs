@@ -54,8 +54,8 @@ impl ReadResourceResult {
 #[cfg(feature = "base64")]
 impl BlobResourceContents {
     /// From the bytes of the resource.
-    pub fn from_uri_and_bytes(uri: impl Into<String>, bytes: &[u8]) -> Self {
-        Self::from_uri_and_blob(uri, crate::toolkit::binary::encode(bytes))
+    pub fn from_uri_and_bytes(uri: impl Into<String>, bytes: impl AsRef<[u8]>) -> Self {
+        Self::from_uri_and_blob(uri, crate::toolkit::binary::encode(bytes.as_ref()))
     }
 
     /// The bytes that [`Self::blob`] holds.

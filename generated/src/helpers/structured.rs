@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 
 use super::*;
 use crate::message;
+use crate::syntax::read::excerpt;
 
 impl CallToolResult {
     /// A result with `value` as its structured content and, for older clients, as JSON text.
@@ -26,9 +27,46 @@ impl CallToolResult {
     ///
     /// If it does not fit. The error's path starts at this result.
     pub fn parse_structured_content<T: DeserializeOwned>(&self) -> Result<Option<T>, DecodeError> {
-        let content = self.structured_content.as_ref();
-        content
-            .map(|content| message::parse(&content.to_json(), "/structuredContent"))
+        let json = match &self.structured_content {
+            Some(content) => Some(content.to_json()),
+            // Where a legacy revision keeps one that is no object.
+            None => self.extra.get("structuredContent").map(JsonValue::to_json),
+        };
+        json.map(|json| message::parse(&json, "/structuredContent"))
             .transpose()
+    }
+
+    /// Parses the structured content or, if there is none, the JSON in the first text. That is how
+    /// an output that is no object, such as a list, comes through a legacy revision.
+    ///
+    /// # Errors
+    ///
+    /// If the tool failed, if there is neither, or if it does not fit.
+    pub fn parse_output<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
+        let refuse = |path: &str, reason: &str| {
+            DecodeError::new(RpcError::INVALID_PARAMS, path.to_owned(), reason)
+        };
+        if self.is_error == Some(true) {
+            let said = excerpt(&self.all_text(), 160);
+            return Err(refuse("/isError", &format!("the tool failed: {said}")));
+        }
+        if let Some(output) = self.parse_structured_content()? {
+            return Ok(output);
+        }
+        let mut blocks = self.content.iter().enumerate();
+        let Some((index, text)) = blocks.find_map(|(at, block)| Some((at, block.as_text()?)))
+        else {
+            return Err(refuse(
+                "/content",
+                "expected structured content or text, found neither",
+            ));
+        };
+        let path = format!("/content/{index}/text");
+        let json = Decoder::UNLIMITED.decode::<JsonValue>(text);
+        message::parse(
+            json.map_err(|error| refuse(&path, error.message()))?
+                .as_json(),
+            &path,
+        )
     }
 }

@@ -27,10 +27,10 @@ type Sifted<P> = McpResponse<(P, Vec<DecodeError>)>;
 ///     let (mut items, mut cursor) = (Vec::new(), None);
 ///     loop {
 ///         let line = send(request.clone().with_cursor(cursor));
-///         let (mut page, errors) = R::parse_items(&line)?.into_result()?;
+///         let (page, errors) = R::parse_items(&line)?.into_result()?;
 ///         errors.iter().for_each(|error| eprintln!("left out: {error}"));
-///         items.append(R::items_mut(&mut page));
 ///         cursor = R::next_cursor(&page).map(str::to_owned);
+///         items.extend(R::into_items(page));
 ///         if cursor.is_none() {
 ///             return Ok(items);
 ///         }
@@ -54,8 +54,13 @@ pub trait Paged: McpRequest<Result: Decode> + Listing + Sized {
     /// A page's items.
     fn items(page: &Self::Result) -> &[Self::Item];
 
-    /// A page's items, to change or take.
+    /// A page's items, to change.
     fn items_mut(page: &mut Self::Result) -> &mut Vec<Self::Item>;
+
+    /// A page's items, without the page.
+    fn into_items(mut page: Self::Result) -> Vec<Self::Item> {
+        std::mem::take(Self::items_mut(&mut page))
+    }
 
     /// The cursor of the page after this one. An empty one is a cursor too.
     fn next_cursor(page: &Self::Result) -> Option<&str>;

@@ -23,8 +23,9 @@ fn relay<R: Paged<Item: Clone> + Clone>(request: R, items: &[R::Item]) -> Vec<R:
         let line = McpResponse::new(1, Ok(page)).to_string();
         let (page, errors) = R::parse_items(&line).unwrap().into_result().unwrap();
         assert_eq!(errors, []);
-        all.extend_from_slice(R::items(&page));
+        assert_eq!(R::items(&page).len(), end - start);
         cursor = R::next_cursor(&page).map(str::to_owned);
+        all.extend(R::into_items(page));
         if cursor.is_none() {
             return all;
         }

@@ -5,19 +5,19 @@ const BYTES: [u8; 4] = [0xfb, 0xff, 0xbf, 0];
 
 #[test]
 fn bytes_go_in_and_come_back() {
-    let image = ImageContent::from_bytes(&BYTES, "image/png");
+    let image = ImageContent::from_bytes(BYTES, "image/png");
     assert_eq!(
         json!(image),
         json!({"type": "image", "data": "+/+/AA==", "mimeType": "image/png"})
     );
     assert_eq!(image.to_bytes().unwrap(), BYTES);
     assert_eq!(
-        AudioContent::from_bytes(&BYTES, "audio/wav")
+        AudioContent::from_bytes(BYTES, "audio/wav")
             .to_bytes()
             .unwrap(),
         BYTES
     );
-    let blob = BlobResourceContents::from_uri_and_bytes("file:///a", &BYTES);
+    let blob = BlobResourceContents::from_uri_and_bytes("file:///a", Vec::from(BYTES));
     assert_eq!(json!(blob), json!({"uri": "file:///a", "blob": "+/+/AA=="}));
     assert_eq!(blob.to_bytes().unwrap(), BYTES);
 }

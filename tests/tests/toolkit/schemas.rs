@@ -232,3 +232,32 @@ fn a_users_settings_decide_dialect_and_inlining_and_have_the_last_word() {
         json!("object")
     );
 }
+
+#[test]
+fn a_list_output_is_read_however_a_revision_carried_it() {
+    use mcp_wire::v2025_11_25 as old;
+
+    let modern = CallToolResult::structured(&[1, 2]).unwrap();
+    let down: old::CallToolResult = modern.clone().convert().unwrap().value;
+    let up: CallToolResult = down.convert().unwrap().value;
+    assert_eq!(up.parse_structured_content::<Vec<u8>>(), Ok(None));
+    assert_eq!(up.parse_output(), Ok(vec![1, 2]));
+    assert_eq!(modern.parse_output(), Ok(vec![1, 2]));
+
+    let lax =
+        old::CallToolResult::from_json(r#"{"content":[],"structuredContent":[1,2]}"#).unwrap();
+    assert_eq!(lax.parse_structured_content(), Ok(Some(vec![1, 2])));
+
+    for (result, start) in [
+        (CallToolResult::text("[1, true]"), "/content/0/text/1: "),
+        (CallToolResult::text("two"), "/content/0/text: not JSON"),
+        (CallToolResult::error("[]"), "/isError: the tool failed: []"),
+        (
+            CallToolResult::new([]),
+            "/content: expected structured content or text",
+        ),
+    ] {
+        let error = result.parse_output::<Vec<u8>>().unwrap_err();
+        assert!(error.message().starts_with(start), "{error}");
+    }
+}
