@@ -192,10 +192,40 @@ pub(super) fn result_down(line: &str, method: &str, version: &ProtocolVersion) -
 }
 
 pub(super) fn result_up(envelope: &Envelope<'_>, method: &str) -> Outcome<String> {
-    let (converter, line) = (CONVERTER.answering(method), envelope.as_json());
-    Ok(converter
-        .transcode::<family::ServerMessage>(line, READ_AS, &PROTOCOL_VERSION)?
-        .into())
+    let converter = CONVERTER.answering(method);
+    let up =
+        |line: &str| converter.transcode::<family::ServerMessage>(line, READ_AS, &PROTOCOL_VERSION);
+    let refusal = match up(envelope.as_json()) {
+        Ok(conversion) => return Ok(conversion.into()),
+        Err(refusal) => refusal,
+    };
+    let sift = match method {
+        old::ListPromptsRequest::METHOD => good_items::<old::ListPromptsRequest>,
+        old::ListResourcesRequest::METHOD => good_items::<old::ListResourcesRequest>,
+        old::ListResourceTemplatesRequest::METHOD => {
+            good_items::<old::ListResourceTemplatesRequest>
+        }
+        old::ListToolsRequest::METHOD => good_items::<old::ListToolsRequest>,
+        _ => return Err(refusal.into()),
+    };
+    let sifted = sift(envelope.as_json())?;
+    let mut translated = Translated::from(up(&sifted.value)?);
+    translated.lost.extend(sifted.lost);
+    Ok(translated)
+}
+
+/// A list's response without its malformed items, which would cost the whole page on the way up.
+fn good_items<R: Paged>(line: &str) -> Outcome<String> {
+    let response = R::parse_items_with(&Decoder::UNLIMITED, line)?;
+    let id = response
+        .request_id()
+        .cloned()
+        .ok_or_else(RpcError::invalid_request)?;
+    let (page, errors) = response.into_result()?;
+    Ok(Translated {
+        value: McpResponse::new(id, Ok(page)).to_string(),
+        lost: errors.iter().map(|error| error.path().to_owned()).collect(),
+    })
 }
 
 fn server_message_up(envelope: &Envelope<'_>) -> Outcome<ServerMessage> {
