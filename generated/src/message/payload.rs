@@ -109,6 +109,28 @@ pub fn parse_payload<T: DeserializeOwned>(
     }
 }
 
+/// Parses a result into a user's type. One whose fields are all optional fits any object, so a
+/// result that is not yet the answer is refused if the type has kept nothing of it.
+pub fn parse_result<T: Serialize + DeserializeOwned>(
+    result: &JsonObject,
+) -> Result<T, DecodeError> {
+    let value = parse_payload(Some(result), "/result")?;
+    let result_type = result.get(RESULT_TYPE).and_then(JsonValue::as_str);
+    let Some(found @ ("input_required" | "task")) = result_type.as_deref() else {
+        return Ok(value);
+    };
+    let kept = members_of(&value);
+    let came = |(key, json): (&str, &JsonValue)| {
+        key != META && !json.is_null() && result.contains_key(key)
+    };
+    if kept.iter().any(came) {
+        return Ok(value);
+    }
+    let reason = format!("expected \"complete\", found \"{found}\"");
+    let path = format!("/result/{RESULT_TYPE}");
+    Err(DecodeError::new(RpcError::INTERNAL_ERROR, path, &reason))
+}
+
 /// Another `resultType` says that this is not the result that was asked for, so it is never spare.
 fn is_protocols(key: &str, value: &JsonValue) -> bool {
     match key {

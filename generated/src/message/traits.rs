@@ -69,7 +69,7 @@ pub trait McpRequest {
             McpResponse::<JsonObject>::Result(message) => message,
             McpResponse::Error(message) => return Ok(McpResponse::Error(message)),
         };
-        match super::payload::parse_payload(Some(&result), "/result") {
+        match super::payload::parse_result(&result) {
             Ok(result) => Ok(McpResponse::Result(ResultMessage { id, result, extra })),
             Err(error) => Err(error
                 .with_code(RpcError::INTERNAL_ERROR)

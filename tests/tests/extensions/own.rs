@@ -219,3 +219,30 @@ fn a_capability_is_declared_read_and_checked() {
     let error = odd.extension::<Counting>().unwrap_err();
     assert_eq!(error.path(), "/extensions/com.example~1count/limit");
 }
+
+#[test]
+fn a_result_that_is_not_yet_the_answer_is_no_empty_success() {
+    #[derive(Debug, Serialize, Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Loose {
+        rows: Option<u32>,
+        request_state: Option<String>,
+    }
+    struct Peek;
+    impl McpRequest for Peek {
+        const METHOD: &'static str = "com.example/peek";
+        type Result = Loose;
+    }
+
+    let read = |result: &str| Peek::parse_response(&crate::response(result));
+    for result in [
+        r#"{"resultType":"input_required","inputRequests":{}}"#,
+        r#"{"resultType":"task","taskId":"t"}"#,
+    ] {
+        let error = read(result).unwrap_err();
+        assert_eq!((error.code(), error.path()), (-32603, "/result/resultType"));
+    }
+    assert!(read(r#"{"resultType":"complete"}"#).is_ok());
+    // A type that takes part of it was written for it.
+    assert!(read(r#"{"resultType":"input_required","requestState":"s"}"#).is_ok());
+}
