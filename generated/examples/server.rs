@@ -75,7 +75,8 @@ fn greet(params: &CallToolRequestParams) -> Result<CallToolOutcome, RpcError> {
 fn main() -> io::Result<()> {
     let identity = Implementation::from_name_and_version("example-server", "1.0.0");
     let capabilities = ServerCapabilities::new().with_tools(ListChangedCapability::new());
-    let mut session = ServerSession::new(identity, capabilities);
+    // Shorter results: a client finds the name in `server/discover`.
+    let mut session = ServerSession::new(identity, capabilities).with_server_info_in_results(false);
     let versions: Vec<_> = env::args().skip(1).map(ProtocolVersion::from).collect();
     if let Some(unknown) = versions.iter().find(|version| version.era().is_none()) {
         return Err(io::Error::other(format!("there is no revision {unknown}")));

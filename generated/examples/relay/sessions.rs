@@ -91,7 +91,9 @@ impl Sessions {
                     back.cancel(sent);
                 }
             }
-            (ServerEvent::Abandoned { request_state }, Some(back)) => back.abandon(&request_state),
+            (ServerEvent::Abandoned { request_state, .. }, Some(back)) => {
+                request_state.iter().for_each(|state| back.abandon(state));
+            }
             (ServerEvent::Notification(notification), Some(back)) => {
                 if let Err(error) = back.notify(notification) {
                     eprintln!("left out a notification: {error}");

@@ -46,6 +46,7 @@
 
 mod abilities;
 mod client;
+mod glimpse;
 mod limits;
 mod outbox;
 mod payloads;

@@ -120,6 +120,13 @@ pub(super) fn retry_of(request: &mut RequestFromClient) -> Option<Retry<'_>> {
 
 /// Whether `request` brings answers or a state. An empty set of answers is taken out.
 pub(super) fn is_retry(request: &mut RequestFromClient) -> bool {
+    if let RequestFromClient::CustomRequest(custom) = request {
+        let member = |key| custom.params.as_ref()?.get(key);
+        let mut members = ["requestState", "inputResponses"]
+            .into_iter()
+            .filter_map(member);
+        return members.any(|value| !value.is_null());
+    }
     retry_of(request).is_some_and(|retry| {
         retry.responses.take_if(|responses| responses.is_empty());
         retry.state.is_some() || retry.responses.is_some()

@@ -9,6 +9,7 @@ use crate::syntax::read::{located, unquote};
 use crate::syntax::write::to_json;
 
 const RESULT_KEY: &str = r#","result":"#;
+const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
 const COMPLETE: &str = r#""resultType":"complete""#;
 
 /// What a result's `resultType` says.
@@ -25,6 +26,8 @@ pub(super) enum ResultKind {
 pub(super) struct ResultLine {
     pub line: String,
     pub kind: ResultKind,
+    /// Where the result begins. It has at least one member, and ends before the last brace.
+    start: usize,
 }
 
 impl ResultLine {
@@ -64,7 +67,30 @@ impl ResultLine {
                 ResultKind::Complete
             }
         };
-        Ok(Self { line, kind })
+        Ok(Self { line, kind, start })
+    }
+
+    /// Adds a [`signature`] to the result's `_meta`, unless that names a server already.
+    #[inline]
+    pub fn sign(&mut self, signature: &str) {
+        let result = self.line.get(self.start..).unwrap_or_default();
+        let meta = (result.contains("_meta"))
+            .then(|| split::members(result).find(|(key, _)| key == "_meta"));
+        match meta.flatten() {
+            None => {
+                self.line.truncate(self.line.len() - "}}".len());
+                self.line.extend([r#","_meta":{"#, signature, "}}}"]);
+            }
+            Some((_, meta))
+                if meta.starts_with('{')
+                    && split::members(meta).all(|(key, _)| key != SERVER_INFO) =>
+            {
+                let at = meta.as_ptr().addr() - self.line.as_ptr().addr() + 1;
+                let comma = if meta == "{}" { "" } else { "," };
+                self.line.insert_str(at, &[signature, comma].concat());
+            }
+            Some(_) => {}
+        }
     }
 
     pub fn decode<T>(&self) -> Result<T, RpcError>
@@ -74,6 +100,11 @@ impl ResultLine {
         let response: McpResponse<T> = Decoder::UNLIMITED.decode(&self.line)?;
         response.into_result()
     }
+}
+
+/// The member of a result's `_meta` that names the server.
+pub(super) fn signature(identity: &impl Serialize) -> Option<String> {
+    Some(format!(r#""{SERVER_INFO}":{}"#, write(identity).ok()?))
 }
 
 /// One line of JSON, or the error that names what has no JSON form.

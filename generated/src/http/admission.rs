@@ -7,12 +7,14 @@ use super::{
     DECODE_ERROR_STATUS, PROTOCOL_VERSION_HEADER, ParamHeaders, SESSION_ID_HEADER, check_headers,
     error_status,
 };
+use crate::json::{JsonValue, split};
 use crate::message::{
     DecodeError, Decoder, Envelope, Era, JsonrpcErrorResponse, MessageKind, Method,
     ProtocolVersion, RequestId, RpcError, method,
 };
 use crate::syntax::read::excerpt;
 
+const MAX_BATCH: usize = 100_000;
 const BAD_REQUEST: u16 = 400;
 const NOT_FOUND: u16 = 404;
 
@@ -92,7 +94,7 @@ impl std::error::Error for Refusal {}
 ///
 /// | fault | status | code |
 /// |---|---|---|
-/// | the body is no message | 400 | -32700, -32600 |
+/// | the body is no message, a request without an id, or a batch with a modern request | 400 | -32700, -32600 |
 /// | a modern request lacks its `_meta` | 400 | -32602 |
 /// | a header is missing, repeated or differs from the body | 400 | -32020 |
 /// | the version is not supported | 400 | -32022 |
@@ -112,8 +114,7 @@ pub fn admit(
         supported,
     };
     if body.trim_ascii_start().starts_with(b"[") && post.may_be_batch() {
-        Decoder::new().text(body)?;
-        return Ok(Era::Legacy);
+        return admit_batch(body).map(|()| Era::Legacy);
     }
     let envelope = Envelope::from_slice(body)?;
     let request_id = envelope
@@ -124,6 +125,22 @@ pub fn admit(
             Some(id) => refusal.with_id(id),
             None => refusal,
         })
+}
+
+/// No header mirrors a request in a batch, so a modern one would run unchecked.
+fn admit_batch(body: &[u8]) -> Result<(), Refusal> {
+    let batch: JsonValue = Decoder::new().decode_slice(body)?;
+    for (index, element) in split::elements(batch.as_json()).enumerate() {
+        if index == MAX_BATCH {
+            return Err(invalid("A batch cannot have more than 100,000 messages"));
+        }
+        if Envelope::parse(element)
+            .is_ok_and(|it| it.method().is_some() && it.era() == Some(Era::Modern))
+        {
+            return Err(invalid("A modern request cannot be part of a batch"));
+        }
+    }
+    Ok(())
 }
 
 struct Post<'a> {
@@ -171,6 +188,11 @@ impl Post<'_> {
         envelope: &Envelope<'_>,
         param_headers: impl FnOnce(&str) -> ParamHeaders,
     ) -> Result<Era, Refusal> {
+        let known = facts(envelope);
+        let is_request = known.is_modern_request || known.mirrors_target || known.opens_session;
+        if is_request && envelope.kind() == MessageKind::Notification {
+            return Err(invalid("/id: this method is a request, and needs an id"));
+        }
         let version = self.version()?;
         let opens_session = facts(envelope).opens_session;
         let in_session = self.values(SESSION_ID_HEADER).next().is_some();

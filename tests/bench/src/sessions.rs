@@ -29,6 +29,10 @@ pub struct Row {
     pub runs: Vec<Run>,
 }
 
+fn identity() -> Implementation {
+    Implementation::from_name_and_version("bench", "1")
+}
+
 fn bare<Request: Decode>(lines: Vec<String>, response: impl Display + 'static) -> Run {
     let mut next = 0;
     Box::new(move || {
@@ -75,10 +79,9 @@ impl Bridged {
 }
 
 fn bridged(era: Era, lines: Vec<String>, result: CallToolResult, in_flight: usize) -> Run {
-    let identity = Implementation::from_name_and_version("bench", "1");
     let limits = Limits::new().with_max_requests(in_flight);
     let mut bridged = Bridged {
-        session: ServerSession::new(identity, ServerCapabilities::new()).with_limits(limits),
+        session: ServerSession::new(identity(), ServerCapabilities::new()).with_limits(limits),
         lines,
         next: 0,
         calls: VecDeque::new(),
@@ -100,7 +103,7 @@ pub fn rows(call: &str, response: &str) -> Result<Vec<Row>> {
     };
     let outcome = CallToolRequest::parse_response(response)?.into_result()?;
     let result = CallToolResult::try_from(outcome)?;
-    let response = ServerMessage::response(call.id, result.clone());
+    let response = ServerMessage::response(&call.id, result.clone());
     let mut rows = Vec::new();
     for (client, version) in [
         ("2026-07-28", PROTOCOL_VERSION),
@@ -114,7 +117,13 @@ pub fn rows(call: &str, response: &str) -> Result<Vec<Row>> {
         let lines = (0..RING as u64).map(line).collect::<Result<Vec<_>>>()?;
         let era = version.era().context("an unknown version")?;
         let mut runs = vec![match era {
-            Era::Modern => bare::<ClientMessage>(lines.clone(), response.clone()),
+            Era::Modern => {
+                // The session names the server in each modern result.
+                let named = result
+                    .clone()
+                    .with_meta(ResultMetaObject::new().with_server_info(identity()));
+                bare::<ClientMessage>(lines.clone(), ServerMessage::response(&call.id, named))
+            }
             Era::Legacy => {
                 let response: old::ServerMessage = response.clone().convert()?.value;
                 bare::<old::ClientMessage>(lines.clone(), response)

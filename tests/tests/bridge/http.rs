@@ -204,3 +204,28 @@ fn only_a_modern_servers_refusal_rules_out_the_fallback() {
     }
     assert!(!http::is_modern_refusal(400, b"") && !http::is_modern_refusal(404, b"Not Found"));
 }
+
+#[test]
+fn neither_a_batch_nor_a_missing_id_gets_a_call_past_the_headers() {
+    let params = with_meta(json!({"name": "rm"}));
+    let (batch, no_id) = (
+        json!([request(1, "tools/call", params.clone())]),
+        notification("tools/call", params),
+    );
+    let headers = [mirroring(MODERN, "tools/call"), vec![("mcp-name", "other")]].concat();
+    for (headers, body) in [
+        (&[SESSION][..], &batch),
+        (&[SESSION], &no_id),
+        (&headers, &no_id),
+    ] {
+        assert_eq!(
+            verdict(ProtocolVersion::KNOWN, headers, body),
+            Err((400, -32600)),
+            "{body}"
+        );
+    }
+    assert_eq!(
+        verdict(ProtocolVersion::KNOWN, &[SESSION], &cancelled(1)),
+        Ok(Era::Legacy)
+    );
+}

@@ -169,7 +169,9 @@ impl Server {
     pub fn new(capabilities: Value, limits: Limits) -> Self {
         let session = ServerSession::from_discovery(typed(discovery(capabilities)));
         Self {
-            session: session.with_limits(limits),
+            session: session
+                .with_limits(limits)
+                .with_server_info_in_results(false),
             now: Instant::now(),
         }
     }

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use super::opening::State;
 use super::{CallError, ClientEvent, ClientSession, Reply};
+use crate::bridge::glimpse::Glimpse;
 use crate::bridge::outbox::Origin;
 use crate::bridge::payloads::number;
 use crate::bridge::{StreamId, Transmit, translate};
@@ -54,6 +55,16 @@ impl ClientSession {
             Ok(text) if *first == b'[' && has_batches => self.read_batch(text, place, now),
             Ok(text) => self.read(text, place, now),
             Err(error) => {
+                let glimpse = Glimpse::of_ends(input);
+                if glimpse.has_method || glimpse.has_outcome {
+                    self.fail_unreadable(
+                        glimpse.id.as_ref(),
+                        glimpse.has_method,
+                        &error,
+                        place,
+                        now,
+                    );
+                }
                 let start = input.get(..4 * EXCERPT_CHARS).unwrap_or(input);
                 self.ignore(&String::from_utf8_lossy(start), error.into());
             }
@@ -87,8 +98,7 @@ impl ClientSession {
             }
             (_, Some(error)) => match id.and_then(number).or(place.request) {
                 Some(id) => self.read_error(id, error, now),
-                // Before the session is open, there is one request that it can mean.
-                None => match self.opening_id().filter(|_| id.is_none()) {
+                None => match self.oldest_opening_request().filter(|_| id.is_none()) {
                     Some(id) => self.read_error(id, error, now),
                     None => self.ignore(text, error.clone()),
                 },
@@ -107,19 +117,30 @@ impl ClientSession {
     fn read_malformed(&mut self, text: &str, error: DecodeError, place: Place, now: Instant) {
         let members = JsonObject::from_json(text).unwrap_or_default();
         let is_log = !members.is_empty() && !members.contains_key("jsonrpc");
-        match error.request_id().filter(|_| !is_log) {
-            Some(id) if members.contains_key("method") && self.is_legacy() => {
+        let id = error.request_id().filter(|_| !is_log);
+        self.fail_unreadable(id, members.contains_key("method"), &error, place, now);
+        self.ignore(text, error.into());
+    }
+
+    /// Refuses the server's request `id`, or fails the request of ours that this was to answer.
+    fn fail_unreadable(
+        &mut self,
+        id: Option<&RequestId>,
+        is_request: bool,
+        error: &DecodeError,
+        place: Place,
+        now: Instant,
+    ) {
+        match (id, id.and_then(number)) {
+            (Some(id), _) if is_request && self.is_legacy() => {
                 let origin = self.outbox.owe(Some(id.clone()), place.batch);
                 self.send_error(origin, error.clone().into());
             }
-            Some(id) if !members.contains_key("method") => {
-                if let Some(id) = number(id) {
-                    self.read_failure(id, CallError::Unreadable(error.clone().into()), now);
-                }
+            (_, Some(id)) if !is_request => {
+                self.read_failure(id, CallError::Unreadable(error.clone().into()), now);
             }
             _ => {}
         }
-        self.ignore(text, error.into());
     }
 
     fn ignore(&mut self, text: &str, error: RpcError) {
@@ -156,6 +177,7 @@ impl ClientSession {
         if self.opening_id() == Some(id) {
             return self.opening_failed(error, now);
         }
+        self.note_probe_answered(id);
         self.subscribed(id, false);
         self.complete(id, Err(error), now);
     }

@@ -18,7 +18,7 @@ pub use reply::Reply;
 
 use super::limits::timed_out;
 use super::outbox::Outbox;
-use super::payloads::{fill_meta, is_retry};
+use super::payloads::{fill_meta, is_retry, refuse_tasks};
 use super::waiting::Waiting;
 use super::{CallId, Limits, Transmit};
 use crate::message::{MessageKind, ProgressToken, ProtocolVersion, RequestId, RpcError};
@@ -174,6 +174,7 @@ impl ClientSession {
             fill_meta(custom, &self.meta)?;
         }
         if matches!(self.state, State::Legacy(_)) && is_retry(&mut request) {
+            refuse_tasks(request.method())?;
             return self.resume(call, request, now);
         }
         self.limits

@@ -35,6 +35,7 @@ enum Step {
     Initialize {
         /// A server that was only slow to start still answers the probe, and may refuse this.
         probe: Option<u64>,
+        is_probe_open: bool,
         late_discovery: Option<Reply>,
     },
 }
@@ -99,6 +100,7 @@ impl ClientSession {
         }
         let step = Step::Initialize {
             probe,
+            is_probe_open: false,
             late_discovery: None,
         };
         self.state = State::Opening(Opening { id, since, step });
@@ -143,8 +145,39 @@ impl ClientSession {
         }
     }
 
+    /// The probe that `initialize` followed, and whether it is still unanswered.
+    fn earlier_probe(&mut self) -> Option<(u64, &mut bool)> {
+        match &mut self.state {
+            State::Opening(Opening {
+                step:
+                    Step::Initialize {
+                        probe,
+                        is_probe_open,
+                        ..
+                    },
+                ..
+            }) => Some(((*probe)?, is_probe_open)),
+            _ => None,
+        }
+    }
+
+    /// The request that an error without an id means while the session opens.
+    pub(super) fn oldest_opening_request(&mut self) -> Option<u64> {
+        let probe = self
+            .earlier_probe()
+            .and_then(|(id, is_open)| is_open.then_some(id));
+        probe.or(self.opening_id())
+    }
+
+    pub(super) fn note_probe_answered(&mut self, id: u64) {
+        if let Some((probe, is_open)) = self.earlier_probe() {
+            *is_open &= probe != id;
+        }
+    }
+
     /// Reads a result that comes while the session opens.
     pub(super) fn opening_result(&mut self, id: u64, envelope: &Envelope<'_>, now: Instant) {
+        self.note_probe_answered(id);
         let State::Opening(opening) = &mut self.state else {
             return;
         };
@@ -157,6 +190,7 @@ impl ClientSession {
                 Step::Initialize {
                     probe,
                     late_discovery,
+                    ..
                 },
                 Ok(offered),
             ) if *probe == Some(id) && offered.contains(&PROTOCOL_VERSION) => {
@@ -212,6 +246,9 @@ impl ClientSession {
             }
             (Step::Probe { is_second: false }, None) if self.has_legacy_version() => {
                 self.initialize(ProtocolVersion::ENABLED, Some(id), now);
+                if let Some((_, is_open)) = self.earlier_probe() {
+                    *is_open = matches!(error, CallError::TimedOut(_));
+                }
             }
             (Step::Probe { .. }, Some(RpcError::UNSUPPORTED_PROTOCOL_VERSION)) => {
                 // No fallback, unless the server itself names a legacy revision.

@@ -125,7 +125,7 @@ impl ServerSession {
                 self.events.push_back(event);
                 Some(call)
             }
-            None => self.abandon_round(key),
+            None => self.abandon_round(key, error.as_ref()),
         };
         match (call, error) {
             (Some(call), Some(error)) => self.fail_call(*call, error),

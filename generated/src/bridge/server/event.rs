@@ -1,5 +1,5 @@
 use crate::bridge::{CallId, StreamId};
-use crate::message::CustomNotification;
+use crate::message::{CustomNotification, RpcError};
 use crate::v2026_07_28::RequestFromClient;
 
 /// What a [`ServerSession`](super::ServerSession) tells you. Only a request needs anything done.
@@ -20,10 +20,13 @@ pub enum ServerEvent {
         /// The call to stop working on.
         call: CallId,
     },
-    /// A legacy client's round of input ended without answers, so no retry will bring this back.
+    /// A legacy client's round of input ended without answers, so no retry will come.
     Abandoned {
-        /// The state of your `InputRequiredResult`.
-        request_state: String,
+        /// The state of your `InputRequiredResult`, if it had one.
+        request_state: Option<String>,
+        /// Why the call failed, such as a form that the client's revision cannot show. `None` if
+        /// the client cancelled it or left.
+        error: Option<RpcError>,
     },
     /// A notification of an extension.
     Notification(CustomNotification),

@@ -91,6 +91,14 @@ impl ServerSession {
             let message = "Invalid request: `initialize` cannot be part of a batch";
             return Err(RpcError::invalid_request().with_message(message));
         }
+        if self
+            .legacy
+            .as_ref()
+            .is_some_and(|legacy| legacy.capabilities.is_some())
+        {
+            let message = "Invalid request: the session is initialized already";
+            return Err(RpcError::invalid_request().with_message(message));
+        }
         if self.discovery.is_none() {
             self.admit(origin)?;
         }
@@ -124,6 +132,7 @@ impl ServerSession {
         };
         withdraw_tasks(&mut discovery.capabilities.extensions);
         legacy.capabilities = Some(discovery.capabilities.clone());
+        discovery.instructions = self.instructions.clone().or(discovery.instructions);
         discovery.supported_versions = vec![legacy.version.clone()];
         // A modern server may keep its name to itself, and a legacy one may not.
         let meta = discovery.meta.get_or_insert_with(ResultMetaObject::new);
@@ -134,6 +143,7 @@ impl ServerSession {
     }
 
     pub(super) fn send_discovery(&mut self, origin: Origin, mut discovery: DiscoverResult) {
+        discovery.instructions = self.instructions.clone().or(discovery.instructions);
         discovery.supported_versions = vec![PROTOCOL_VERSION];
         let line = origin.write(discovery);
         self.send_modern_result(origin, line);

@@ -7,6 +7,7 @@ use super::handshake::unknown_level;
 use super::rounds::unusable_answer;
 use super::{ServerEvent, ServerSession};
 use crate::bridge::StreamId;
+use crate::bridge::glimpse::Glimpse;
 use crate::bridge::outbox::{Origin, Verdict};
 use crate::bridge::payloads::{is_session_method, number, refuse_tasks, with_meta};
 use crate::json::JsonValue;
@@ -30,7 +31,14 @@ impl ServerSession {
                 self.read_batch(text, stream, now)
             }
             Ok(text) => self.read_usual(text, stream, now) || self.read(text, stream, now),
-            Err(error) => self.read_malformed(error, stream),
+            Err(error) => {
+                let glimpse = Glimpse::of_ends(input);
+                let is_request = glimpse.has_method || !glimpse.has_outcome;
+                let id = glimpse
+                    .id
+                    .filter(|_| glimpse.has_method || glimpse.has_outcome);
+                self.read_malformed(error.in_message(id, is_request), None, stream)
+            }
         };
         is_owed.then_some(stream)
     }
@@ -82,13 +90,13 @@ impl ServerSession {
     fn read_batch(&mut self, text: &str, stream: StreamId, now: Instant) -> bool {
         let elements = match Decoder::UNLIMITED.decode::<Messages<JsonValue>>(text) {
             Ok(batch) => batch.into_vec(),
-            Err(error) => return self.read_malformed(error, stream),
+            Err(error) => return self.read_malformed(error, Some(text), stream),
         };
         self.outbox.begin_batch(stream);
         for element in elements {
             match element {
                 Ok(element) => self.read(element.as_json(), stream, now),
-                Err(error) => self.read_malformed(error, stream),
+                Err(error) => self.read_malformed(error, None, stream),
             };
         }
         let is_owed = self.outbox.is_owed_reply(stream);
@@ -102,12 +110,18 @@ impl ServerSession {
     fn read(&mut self, text: &str, stream: StreamId, now: Instant) -> bool {
         let envelope = match Envelope::parse_with(&Decoder::UNLIMITED, text) {
             Ok(envelope) => envelope,
-            Err(error) => return self.read_malformed(error, stream),
+            Err(error) => return self.read_malformed(error, Some(text), stream),
         };
         match envelope.kind() {
             MessageKind::Request => {
                 let origin = self.outbox.owe(envelope.request_id().cloned(), stream);
                 match envelope.era() {
+                    // No header mirrors it there, and its revision has no batches.
+                    Some(Era::Modern) if self.outbox.is_owed_reply(stream) => {
+                        let message = "Invalid request: a modern request cannot be part of a batch";
+                        let error = RpcError::invalid_request().with_message(message);
+                        self.refuse(origin, Era::Legacy, error);
+                    }
                     Some(Era::Modern) if self.is_modern => self.read_modern(origin, &envelope, now),
                     _ => self.read_legacy(origin, &envelope, now),
                 }
@@ -119,9 +133,13 @@ impl ServerSession {
         false
     }
 
-    fn read_malformed(&mut self, error: DecodeError, stream: StreamId) -> bool {
+    fn read_malformed(&mut self, error: DecodeError, text: Option<&str>, stream: StreamId) -> bool {
         let id = error.request_id().cloned();
-        if !error.needs_response() {
+        // The two sides' ids overlap, so an error under a question's id could end another request.
+        let is_asked =
+            (id.as_ref().and_then(number)).is_some_and(|id| self.questions.contains_key(&id));
+        let is_answer = is_asked && text.is_some_and(|text| !Glimpse::of(text).has_method);
+        if is_answer || !error.needs_response() {
             if let Some(round) = id.and_then(|id| self.questions.remove(&number(&id)?)) {
                 self.withdraw(round, Some(unusable_answer(error.into())));
             }

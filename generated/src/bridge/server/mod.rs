@@ -16,6 +16,7 @@ pub use event::ServerEvent;
 
 use super::limits::timed_out;
 use super::outbox::Outbox;
+use super::result_line::signature;
 use super::waiting::Waiting;
 use super::{Limits, Transmit};
 use crate::message::{ProtocolVersion, RequestId};
@@ -39,6 +40,9 @@ use rounds::Round;
 pub struct ServerSession {
     /// `None` if the handler answers for it.
     discovery: Option<Box<DiscoverResult>>,
+    instructions: Option<String>,
+    /// The member of `_meta` that names the server, as JSON, if results are to have it.
+    signature: Option<String>,
     versions: Vec<ProtocolVersion>,
     is_modern: bool,
     limits: Limits,
@@ -70,13 +74,14 @@ impl ServerSession {
         Self::from_discovery(DiscoverResult::new(capabilities, [PROTOCOL_VERSION]).with_meta(meta))
     }
 
-    /// Like [`Self::new`], for a server that also has instructions or cache hints. The session
-    /// sets `supportedVersions`.
+    /// Like [`Self::new`], with the whole answer to `server/discover`, such as its cache hints. The
+    /// session sets `supportedVersions`.
     pub fn from_discovery(discovery: DiscoverResult) -> Self {
         Self {
             discovery: Some(Box::new(discovery)),
             ..Self::relaying()
         }
+        .with_server_info_in_results(true)
     }
 
     /// A session that hands you `server/discover` too, and a legacy `initialize` in that form.
@@ -85,6 +90,8 @@ impl ServerSession {
     pub fn relaying() -> Self {
         Self {
             discovery: None,
+            instructions: None,
+            signature: None,
             versions: ProtocolVersion::ENABLED.to_vec(),
             is_modern: true,
             limits: Limits::new(),
@@ -101,6 +108,23 @@ impl ServerSession {
             events: VecDeque::new(),
             is_closed: false,
         }
+    }
+
+    /// Sets what a client may tell its model about the server, in `server/discover` and `initialize`.
+    #[must_use]
+    pub fn with_instructions(mut self, instructions: impl Into<String>) -> Self {
+        self.instructions = Some(instructions.into());
+        self
+    }
+
+    /// Whether each modern result that does not name the server gets its identity in `_meta`, as
+    /// the specification recommends. The default is yes. A relaying session has none to add.
+    #[must_use]
+    pub fn with_server_info_in_results(mut self, is_added: bool) -> Self {
+        let meta = self.discovery.as_ref().and_then(|it| it.meta.as_ref());
+        let identity = meta.and_then(|meta| meta.server_info.as_ref());
+        self.signature = identity.filter(|_| is_added).and_then(signature);
+        self
     }
 
     /// Sets the limits.

@@ -62,7 +62,11 @@ impl ServerSession {
         {
             return match check_required(&result, legacy.has_rounds, abilities) {
                 Ok(required) => self.begin_round(call, required, now),
-                Err(error) => self.fail_call(*call, error),
+                Err(error) => {
+                    let required = result.decode::<InputRequiredResult>().ok();
+                    self.note_abandoned(required.and_then(|it| it.request_state), Some(&error));
+                    self.fail_call(*call, error);
+                }
             };
         }
         let Some(origin) = call.origin.take() else {
@@ -146,7 +150,12 @@ impl ServerSession {
     #[inline]
     pub(super) fn send_modern_result(&mut self, origin: Origin, result: Written) {
         match result {
-            Ok(result) => self.send_result(origin, result.line),
+            Ok(mut result) => {
+                if let Some(signature) = &self.signature {
+                    result.sign(signature);
+                }
+                self.send_result(origin, result.line);
+            }
             Err(error) => self.refuse(origin, Era::Modern, error),
         }
     }

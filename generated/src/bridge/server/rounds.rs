@@ -1,6 +1,7 @@
 //! Serves a legacy client's call, and does for it what a modern client would: gathers the input
 //! and retries.
 
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::call::{Call, Purpose, Wishes};
@@ -28,14 +29,14 @@ pub(super) struct LegacyCall {
 #[derive(Debug)]
 pub(super) struct Round {
     call: Box<Call>,
-    questions: Vec<Question>,
+    /// Those without an answer, by their id.
+    questions: BTreeMap<u64, Question>,
     responses: InputResponses,
     request_state: Option<String>,
 }
 
 #[derive(Debug)]
 struct Question {
-    id: u64,
     key: String,
     request: InputRequest,
 }
@@ -94,10 +95,10 @@ impl ServerSession {
             let ask = |(key, request)| self.write_question(key, request);
             requests.into_iter().map(ask).collect::<Result<Vec<_>, _>>()
         });
-        let (questions, lines): (Vec<_>, Vec<_>) = match asked {
+        let (questions, lines): (BTreeMap<_, _>, Vec<_>) = match asked {
             Ok(asked) => asked.into_iter().unzip(),
             Err(error) => {
-                self.note_abandoned(required.request_state);
+                self.note_abandoned(required.request_state, Some(&error));
                 return self.fail_call(*call, error);
             }
         };
@@ -111,8 +112,8 @@ impl ServerSession {
             return self.retry(round, now);
         }
         let (key, origin) = (self.next_key(), round.call.origin.as_ref());
-        for (question, line) in round.questions.iter().zip(lines) {
-            self.questions.insert(question.id, key);
+        for (&id, line) in round.questions.keys().zip(lines) {
+            self.questions.insert(id, key);
             let request = Transmit::new(MessageKind::Request, line);
             self.outbox.push(request.belonging_to(origin));
         }
@@ -132,7 +133,7 @@ impl ServerSession {
         &mut self,
         key: String,
         request: InputRequest,
-    ) -> Result<(Question, String), RpcError> {
+    ) -> Result<((u64, Question), String), RpcError> {
         self.last_question += 1;
         let id = self.last_question;
         let version = self.legacy_version().ok_or_else(RpcError::internal_error)?;
@@ -141,7 +142,7 @@ impl ServerSession {
         }
         let translated = translate::question_down(&id.into(), request.clone(), version)?;
         self.note_losses(request.method(), translated.lost);
-        Ok((Question { id, key, request }, translated.value))
+        Ok(((id, Question { key, request }), translated.value))
     }
 
     /// An answer that nothing waits for is late, repeated or a modern client's, and is dropped.
@@ -155,10 +156,9 @@ impl ServerSession {
         let Some(round) = self.rounds.get_mut(key) else {
             return;
         };
-        let Some(place) = round.questions.iter().position(|it| it.id == id) else {
+        let Some(question) = round.questions.remove(&id) else {
             return;
         };
-        let question = round.questions.remove(place);
         let answer = match envelope.error() {
             Some(error) => Err(error.clone()),
             None => translate::answer_up(envelope, &question.request).map_err(unusable_answer),
@@ -177,7 +177,10 @@ impl ServerSession {
 
     /// The client's error goes back to it as it came: it is no result of the handler's.
     fn refuse_round(&mut self, key: u64, error: RpcError) {
-        if let Some(origin) = self.abandon_round(key).and_then(|call| call.origin) {
+        if let Some(origin) = self
+            .abandon_round(key, Some(&error))
+            .and_then(|call| call.origin)
+        {
             self.refuse(origin, Era::Legacy, error);
         }
     }
@@ -199,25 +202,36 @@ impl ServerSession {
     }
 
     /// Takes back the questions of a round that will not be finished, and gives its call.
-    pub(super) fn abandon_round(&mut self, key: u64) -> Option<Box<Call>> {
+    pub(super) fn abandon_round(
+        &mut self,
+        key: u64,
+        error: Option<&RpcError>,
+    ) -> Option<Box<Call>> {
         let round = self.rounds.remove(key)?;
         let origin = round.call.origin.as_ref();
         self.unfile(origin);
-        for question in round.questions {
-            if self.questions.remove(&question.id).is_some() {
-                let cancelled = cancellation(question.id.into(), "The call that asked has ended");
+        for id in round.questions.into_keys() {
+            if self.questions.remove(&id).is_some() {
+                let cancelled = cancellation(id.into(), "The call that asked has ended");
                 let line = ServerMessage::notification(cancelled).to_string();
                 let notification = Transmit::new(MessageKind::Notification, line);
                 self.outbox.push(notification.belonging_to(origin));
             }
         }
-        self.note_abandoned(round.request_state);
+        self.note_abandoned(round.request_state, error);
         Some(round.call)
     }
 
-    fn note_abandoned(&mut self, request_state: Option<String>) {
-        let event = request_state.map(|request_state| ServerEvent::Abandoned { request_state });
-        self.events.extend(event);
+    pub(super) fn note_abandoned(
+        &mut self,
+        request_state: Option<String>,
+        error: Option<&RpcError>,
+    ) {
+        let error = error.cloned();
+        self.events.push_back(ServerEvent::Abandoned {
+            request_state,
+            error,
+        });
     }
 }
 

@@ -173,7 +173,7 @@ impl ServerSession {
         }
     }
 
-    /// A second `initialize` begins anew.
+    /// An `initialize` after one that failed begins anew.
     pub(super) fn end_legacy_subscriptions(&mut self) {
         let keys = |legacy: &super::Legacy| {
             legacy

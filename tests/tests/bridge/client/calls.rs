@@ -202,3 +202,28 @@ fn an_id_that_comes_back_as_text_still_finds_its_request() {
     client.read(response(id.to_string(), text("a")));
     assert_eq!(client.result().0, call);
 }
+
+#[test]
+fn a_response_past_the_size_limit_fails_its_call_at_once() {
+    let limits = Limits::new().with_decoder(Decoder::new().with_max_bytes(1000));
+    let mut client = Client::open(MODERN, limits);
+    let ((first, a), (second, b)) = (client.call("a"), client.call("b"));
+    let result = text(&"x".repeat(2000));
+    for (call, line) in [
+        (
+            first,
+            format!(r#"{{"jsonrpc":"2.0","id":{a},"result":{result}}}"#),
+        ),
+        (
+            second,
+            format!(r#"{{"result":{result},"jsonrpc":"2.0","id":{b}}}"#),
+        ),
+    ] {
+        client.session.handle_input(line.as_bytes(), client.now);
+        let event = client.events().remove(0);
+        assert!(
+            matches!(&event, ClientEvent::Response { call: ended, outcome: Err(CallError::Unreadable(_)) } if *ended == call),
+            "{event:?}"
+        );
+    }
+}

@@ -185,3 +185,15 @@ fn what_is_held_goes_out_in_order() {
         ]
     );
 }
+
+#[test]
+fn a_late_error_without_an_id_is_the_probes() {
+    for errors in [1, 2] {
+        let (mut client, _) = probing();
+        client.wait(5 * SECOND);
+        let hello = only(client.sent());
+        (0..errors).for_each(|_| client.read(failure(Value::Null, -32601)));
+        client.read(response(&hello["id"], welcome(BATCHING, json!({}))));
+        assert_eq!(client.session.version().is_some(), errors == 1);
+    }
+}

@@ -33,6 +33,7 @@ fn a_request_state_serves_its_own_call_once() {
             json!({"name": "a", "arguments": {"x": 1}, "requestState": state}),
         ),
         ("prompts/get", json!({"name": "a", "requestState": state})),
+        ("com.example/count", json!({"requestState": state})),
         (
             "tools/call",
             json!({"name": "a", "requestState": "made up"}),

@@ -90,3 +90,11 @@ fn no_other_revision_has_them() {
         assert_eq!(server.events(), []);
     }
 }
+
+#[test]
+fn a_modern_request_in_a_batch_reaches_no_handler() {
+    let mut server = Server::open(BATCHING, Limits::new());
+    server.read(json!([modern(1, "tools/call", json!({"name": "tool"}))]));
+    assert_error(&only(server.sent())[0], 1, -32600, "batch");
+    assert_eq!(server.events(), []);
+}

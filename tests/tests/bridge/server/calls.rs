@@ -120,8 +120,11 @@ fn closing_cancels_every_call_and_sends_nothing() {
     server.session.handle_close();
     let events = server.events();
     assert!(events.contains(&ServerEvent::Cancelled { call: working }));
-    let request_state = "state".to_owned();
-    assert!(events.contains(&ServerEvent::Abandoned { request_state }));
+    let (request_state, error) = (Some("state".to_owned()), None);
+    assert!(events.contains(&ServerEvent::Abandoned {
+        request_state,
+        error
+    }));
     assert_eq!(server.ask(3, "ping", json!({})), None);
     assert!(server.sent().is_empty() && server.session.is_idle());
 }
@@ -264,5 +267,52 @@ fn a_legacy_call_reads_the_same_alone_and_in_a_batch() {
             request
         });
         assert_eq!(alone, batched);
+    }
+}
+
+#[test]
+fn every_modern_result_names_the_server_unless_it_does_already() {
+    const INFO: &str = "io.modelcontextprotocol/serverInfo";
+    let (ours, other) = (
+        json!({"name": "server", "version": "1"}),
+        json!({"name": "other", "version": "2"}),
+    );
+    let mut server = Server::open(MODERN, Limits::new());
+    server.session = server.session.with_server_info_in_results(true);
+    for (mut result, meta) in [
+        (json!({}), json!({INFO: ours})),
+        (json!({"inner": {"_meta": {}}}), json!({INFO: ours})),
+        (json!({"_meta": {}, "z": 1}), json!({INFO: ours})),
+        (json!({"_meta": {"x": 1}}), json!({INFO: ours, "x": 1})),
+        (json!({"_meta": {INFO: other}}), json!({INFO: other})),
+    ] {
+        let call = server.call(1);
+        server.respond(call, result.clone());
+        (result["_meta"], result["resultType"]) = (meta, json!("complete"));
+        assert_eq!(only(server.sent()), response(1, result));
+    }
+}
+
+#[test]
+fn a_request_past_the_size_limit_is_refused_under_its_id() {
+    let limits = Limits::new().with_decoder(Decoder::new().with_max_bytes(1000));
+    let mut server = Server::open(MODERN, limits);
+    let params = json!({"text": "x".repeat(2000), "z": {"id": 9}});
+    for (line, id) in [
+        (
+            format!(r#"{{"id":7,"method":"m","params":{params}}}"#),
+            json!(7),
+        ),
+        (
+            format!(r#"{{"method":"m","params":{params},"id":"7","jsonrpc":"2.0"}}"#),
+            json!("7"),
+        ),
+        (
+            format!(r#"{{"method":"m","params":{params}}}"#),
+            json!(null),
+        ),
+    ] {
+        server.session.handle_input(line.as_bytes(), server.now);
+        assert_error(&only(server.sent()), id, -32600, "size limit");
     }
 }

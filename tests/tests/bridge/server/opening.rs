@@ -218,3 +218,22 @@ fn an_escaped_key_makes_a_request_modern_like_a_plain_one() {
         .handle_input(line.replace("io.", "\\u0069o.").as_bytes(), server.now);
     assert_error(&only(server.sent()), 1, -32602, "protocolVersion");
 }
+
+#[test]
+fn both_handshakes_give_the_instructions_and_initialize_is_taken_once() {
+    let mut server = Server::new(json!({}), Limits::new());
+    server.session = server.session.with_instructions("Ask.");
+    server.ask(1, "server/discover", json!({}));
+    server.read(initialize(LATEST_LEGACY, json!({})));
+    server.read(initialize(BATCHING, json!({})));
+    let sent = server.sent();
+    assert_eq!(
+        [
+            &sent[0]["result"]["instructions"],
+            &sent[1]["result"]["instructions"]
+        ],
+        ["Ask."; 2]
+    );
+    assert_error(&sent[2], "hello", -32600, "initialized already");
+    assert_eq!(server.session.legacy_version(), Some(&LATEST_LEGACY.into()));
+}

@@ -30,9 +30,16 @@ fn asked_twice(limits: Limits) -> (Server, [Value; 2]) {
     (server, ids.try_into().unwrap())
 }
 
-fn abandoned() -> ServerEvent {
-    let request_state = "state".to_owned();
-    ServerEvent::Abandoned { request_state }
+/// The code of the error that ended the round.
+#[track_caller]
+fn abandoned(event: ServerEvent) -> Option<i64> {
+    match event {
+        ServerEvent::Abandoned {
+            request_state,
+            error,
+        } if request_state.as_deref() == Some("state") => error.map(|it| it.code),
+        other => panic!("{other:?}"),
+    }
 }
 
 #[test]
@@ -71,16 +78,25 @@ fn a_failed_answer_ends_the_call_and_takes_back_the_other_question() {
     let wrong_kind = |id: &Value| response(id, json!({"roots": []}));
     let no_object = |id: &Value| response(id, json!(7));
     let refused = |id: &Value| failure(id, -1);
-    let cases: [(&dyn Fn(&Value) -> Value, i64); 3] =
-        [(&wrong_kind, -32603), (&no_object, -32603), (&refused, -1)];
+    let bare = |id: &Value| json!({"jsonrpc": "2.0", "id": id});
+    let too_long = |id: &Value| response(id, json!({"action": "x".repeat(2000)}));
+    type Answer<'a> = &'a dyn Fn(&Value) -> Value;
+    let cases: [(Answer, i64); 5] = [
+        (&wrong_kind, -32603),
+        (&no_object, -32603),
+        (&bare, -32603),
+        (&too_long, -32603),
+        (&refused, -1),
+    ];
     for (answer, code) in cases {
-        let (mut server, [a, b]) = asked_twice(Limits::new());
+        let limits = Limits::new().with_decoder(mcp_wire::Decoder::new().with_max_bytes(1000));
+        let (mut server, [a, b]) = asked_twice(limits);
         server.read(answer(&a));
         let sent = server.sent();
         assert_eq!((sent.len(), &sent[0]["params"]["requestId"]), (2, &b));
         assert_error(&sent[1], 1, code, "");
         server.read(response(&b, ada()));
-        assert_eq!(server.events(), [abandoned()]);
+        assert_eq!(abandoned(only(server.events())), Some(code));
         assert!(server.session.is_idle());
     }
 }
@@ -95,7 +111,7 @@ fn a_round_ends_when_the_client_cancels_or_takes_too_long() {
         .map(|it| it["params"]["requestId"].clone())
         .collect();
     assert_eq!(taken_back, ids);
-    assert_eq!(server.events()[0], abandoned());
+    assert_eq!(abandoned(server.events().remove(0)), None);
 
     let (mut server, _) = asked_twice(Limits::new().with_input_timeout(SECOND));
     assert_eq!(server.session.poll_timeout(), Some(server.now + SECOND));
@@ -171,6 +187,7 @@ fn input_is_asked_only_where_the_specification_allows_it() {
     let mut server = Server::open(BATCHING, Limits::new());
     let call = server.call(1);
     server.respond(call, asking(&["a"], "state"));
+    assert_eq!(abandoned(only(server.events())), Some(-32021));
     let told = text(r#"Missing required client capability: {"elicitation":{}}"#);
     assert_eq!(
         only(server.sent())["result"],
@@ -185,8 +202,10 @@ fn a_legacy_client_cannot_bring_a_state_or_answers_of_its_own() {
         ("requestState", json!("state")),
         ("inputResponses", json!({"a": ada()})),
     ] {
-        server.ask(2, "tools/call", json!({"name": "tool", key: value}));
-        assert_error(&only(server.sent()), 2, -32602, "/params/requestState");
-        assert_eq!(server.events(), []);
+        for method in ["tools/call", "com.example/count"] {
+            server.ask(2, method, json!({"name": "tool", key: value}));
+            assert_error(&only(server.sent()), 2, -32602, "/params/requestState");
+            assert_eq!(server.events(), []);
+        }
     }
 }

@@ -117,13 +117,6 @@ fn a_legacy_client_gets_list_changes_unasked_and_on_no_stream() {
         -32603,
         "subscriptions: the limit is 1",
     );
-
-    server.read(initialize(BATCHING, json!({})));
-    assert!(
-        server
-            .events()
-            .contains(&ServerEvent::Cancelled { call: lists })
-    );
 }
 
 #[test]
