@@ -31,11 +31,18 @@ fn tools() -> [(Tool, Run); 10] {
         echo::<Tree>("recursive"),
         echo::<Term>("recursive_enum"),
         echo::<Forest>("recursive_inside"),
-        (Tool::for_input::<Forest>("list").with_output::<Vec<Tree>>(), |params| {
-            Ok(CallToolResult::structured(&params.parse_arguments::<Forest>()?.trees)?)
-        }),
+        (
+            Tool::for_input::<Forest>("list").with_output::<Vec<Tree>>(),
+            |params| {
+                Ok(CallToolResult::structured(
+                    &params.parse_arguments::<Forest>()?.trees,
+                )?)
+            },
+        ),
         (Tool::for_input::<Vec<u8>>("no_object"), |params| {
-            Ok(CallToolResult::structured(&params.parse_arguments::<Vec<u8>>()?)?)
+            Ok(CallToolResult::structured(
+                &params.parse_arguments::<Vec<u8>>()?,
+            )?)
         }),
     ]
 }
@@ -46,7 +53,9 @@ fn handle(request: RequestFromClient) -> Result<ResultFromServer, RpcError> {
             Ok(ListToolsResult::new(tools().map(|(tool, _)| tool)).into())
         }
         RequestFromClient::CallToolRequest(call) => {
-            let found = tools().into_iter().find(|(tool, _)| tool.name == call.params.name);
+            let found = tools()
+                .into_iter()
+                .find(|(tool, _)| tool.name == call.params.name);
             let (_, run) = found.ok_or_else(RpcError::invalid_params)?;
             Ok(run(&call.params)?.into())
         }
