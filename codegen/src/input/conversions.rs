@@ -25,6 +25,7 @@ pub enum Handling {
     Subschemas,
     Words,
     Items,
+    Fields,
 }
 
 #[derive(Clone, Deserialize, PartialEq)]

@@ -118,6 +118,7 @@ fn fits(revision: &Revision, body: &Struct, key: &str, handling: Handling) -> bo
     match handling {
         Handling::Items | Handling::Words => matches!(ty(key), Some(Type::List(..))),
         Handling::Subschemas => matches!(ty(key), Some(Type::Map(_))),
+        Handling::Fields => matches!(ty(key), Some(Type::Map(_))) && body.declares("required"),
         Handling::Structured => matches!(ty("content"), Some(Type::List(..))),
         _ => true,
     }

@@ -54,9 +54,9 @@ impl<'a> Converter<'a> {
     /// Like [`Self::exact`], but one item does not cost the whole message.
     ///
     /// A resource link becomes text that holds its URI, and audio becomes an embedded resource or
-    /// a line of text. A tool, resource, prompt, content block or root that has no form in the
-    /// target is left out, as is a vendor's member that the target declares with another type.
-    /// Each is listed.
+    /// a line of text. A tool, resource, prompt, content block, root or optional form field that
+    /// the target cannot hold is left out, as is a vendor's member that it declares with another
+    /// type. Each is listed.
     pub const fn with_stand_ins() -> Self {
         Self {
             stand_ins: true,

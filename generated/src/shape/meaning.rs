@@ -45,4 +45,5 @@ pub enum Handling {
     Subschemas,
     Words,
     Items,
+    Fields,
 }

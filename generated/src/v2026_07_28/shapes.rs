@@ -496,9 +496,10 @@ static ELICIT_FORM_SCHEMA_SHAPE: shape::Shape = shape::Shape::Object(shape::Obje
     members: &[
         shape::required("type", &shape::Shape::Text("object")),
         shape::required(
-            "properties",
-            &shape::Shape::Map(&PRIMITIVE_SCHEMA_DEFINITION_SHAPE),
-        ),
+                "properties",
+                &shape::Shape::Map(&PRIMITIVE_SCHEMA_DEFINITION_SHAPE),
+            )
+            .with(shape::Handling::Fields),
         shape::optional(
             "required",
             &shape::Shape::Array(&shape::STRING, shape::UNBOUNDED),

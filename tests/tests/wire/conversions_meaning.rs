@@ -475,6 +475,38 @@ fn with_stand_ins_one_item_or_member_does_not_cost_the_message() {
 }
 
 #[test]
+fn with_stand_ins_only_an_optional_field_is_left_out_of_a_form() {
+    let form = |fields: Value, required: &str| json!({"message": "", "requestedSchema": {"type": "object", "properties": fields, "required": [required]}});
+    let name = json!({"type": "string"});
+    let fields =
+        json!({"name": name, "tags": {"type": "array", "items": {"type": "string", "enum": []}}});
+    let convert = |converter, required| {
+        from_server(
+            converter,
+            &call("elicitation/create", form(fields.clone(), required)),
+            V5,
+            V3,
+        )
+    };
+    assert_eq!(
+        part(convert(Converter::with_stand_ins(), "name"), "/params"),
+        losses(
+            form(json!({"name": name}), "name"),
+            ["/params/requestedSchema/properties/tags"]
+        )
+    );
+    for refusal in [
+        convert(Converter::with_stand_ins(), "tags"),
+        convert(Converter::exact(), "name"),
+    ] {
+        assert_eq!(
+            refusal.unwrap_err().path(),
+            "/params/requestedSchema/properties/tags/type"
+        );
+    }
+}
+
+#[test]
 #[ignore = "reads the folder that MCP_WIRE_SHARED names"]
 fn the_shared_conversions_pass() {
     let folder = std::env::var("MCP_WIRE_SHARED").expect("MCP_WIRE_SHARED");

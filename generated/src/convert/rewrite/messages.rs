@@ -52,7 +52,7 @@ fn call_named(calls: &Shape, method: &str) -> Option<&'static Object> {
 impl Rewrite<'_> {
     /// A whole message. Without a sender it must be a response.
     pub(super) fn message(&mut self, json: &mut Cursor<'_>, sender: Option<Sender>) -> Step {
-        let (start, mut met, mut call, mut tally) = (*json, 0, None, Tally::default());
+        let (start, mut met, mut call, mut tally) = (*json, 0, None, Tally::of(*json));
         if json.peek() != b'{' {
             return Err(Halt::Unclean);
         }

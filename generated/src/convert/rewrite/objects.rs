@@ -12,8 +12,8 @@ use crate::syntax::read::{excerpt, unquote};
 pub const UNDECLARED: Object = Object::plain("", &[]);
 
 /// What was met so far in one object.
-#[derive(Default)]
 pub struct Tally<'j> {
+    object: Cursor<'j>,
     /// The source's members, one bit each.
     seen: u64,
     /// The target's members, one bit each.
@@ -22,6 +22,18 @@ pub struct Tally<'j> {
     unknown: Repeats,
     /// A structured value that was dropped.
     structured: Option<&'j str>,
+}
+
+impl<'j> Tally<'j> {
+    pub fn of(object: Cursor<'j>) -> Self {
+        Self {
+            object,
+            seen: 0,
+            written: 0,
+            unknown: Repeats::default(),
+            structured: None,
+        }
+    }
 }
 
 /// The two shapes of the object that is being rewritten.
@@ -66,7 +78,7 @@ impl Rewrite<'_> {
         done: &[&str],
         path: &Path<'_>,
     ) -> Step {
-        let (start, mark, mut tally) = (*json, self.mark(), Tally::default());
+        let (start, mark, mut tally) = (*json, self.mark(), Tally::of(*json));
         for name in done {
             self.require_checked()?;
             tally.written |= pair.to.bit_of(name);
@@ -173,11 +185,15 @@ impl Rewrite<'_> {
                 .drop_value(json, from, ChangeKind::Dropped, path)
                 .map(|()| false);
         }
+        let owner = &tally.object;
         let write = |this: &mut Self, json: &mut Cursor<'_>| {
             this.push_name(target.key);
             match (handling, json.peek()) {
                 (Handling::Items, b'[') if from.admits(b'[') => {
                     this.list(json, from, to, this.plan.stand_ins, path)
+                }
+                (Handling::Fields, b'{') if this.plan.stand_ins => {
+                    this.fields(json, *owner, from, to, path)
                 }
                 (Handling::Structured, _) => this.verbatim(json, from, path),
                 (Handling::Subschemas, b'{') => this.subschemas(json, from, path),

@@ -11,6 +11,7 @@ const OPTIONS: &str = "oneOf";
 const VALUES: &str = "enum";
 const NAMES: &str = "enumNames";
 const CONTENT: &str = "content";
+const REQUIRED: &str = "required";
 const CODE: &str = "code";
 
 /// The arm that says a titled choice with `enum` and `enumNames`.
@@ -160,6 +161,23 @@ impl Rewrite<'_> {
         }
         self.out.push_str(json.since(copied));
         Ok(())
+    }
+
+    /// The fields of `form`, less the optional ones that cannot be said.
+    pub(super) fn fields(
+        &mut self,
+        json: &mut Cursor<'_>,
+        form: Cursor<'_>,
+        from: &'static Shape,
+        to: &'static Shape,
+        path: &Path<'_>,
+    ) -> Step {
+        let (Shape::Map(from), Shape::Map(to)) = (from, to) else {
+            return self.value(json, from, to, path);
+        };
+        let names = form.get(REQUIRED).into_iter().flat_map(Cursor::elements);
+        let required = names.filter_map(Cursor::string).collect();
+        self.map(json, from, to, Some(&required), path)
     }
 
     /// One string, as the list of its words.

@@ -1,5 +1,8 @@
 //! Any value, lists, maps and scalars.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
 use super::objects::UNDECLARED;
 use super::repeats::Repeats;
 use super::{Halt, Rewrite, Step, Trust};
@@ -56,10 +59,10 @@ impl Rewrite<'_> {
                 self.require_free_form_or_checked(from)?;
                 self.object(json, &UNDECLARED, to, path)
             }
-            (b'{', Shape::Map(from), Shape::Map(to)) => self.map(json, from, to, path),
+            (b'{', Shape::Map(from), Shape::Map(to)) => self.map(json, from, to, None, path),
             (b'{', _, Shape::Map(to)) => {
                 self.require_free_form_or_checked(from)?;
-                self.map(json, &Shape::Any, to, path)
+                self.map(json, &Shape::Any, to, None, path)
             }
             _ => self.leaf(json, from, to, path),
         }
@@ -222,11 +225,13 @@ impl Rewrite<'_> {
         self.judge(known, to_bounds.flaw(|| f64::from(written)), to, "", path)
     }
 
-    fn map(
+    /// Given the `required` keys, it leaves out any other entry that cannot be said.
+    pub(super) fn map(
         &mut self,
         json: &mut Cursor<'_>,
         from: &'static Shape,
         to: &'static Shape,
+        required: Option<&BTreeSet<Cow<'_, str>>>,
         path: &Path<'_>,
     ) -> Step {
         let (start, mark, mut repeats) = (*json, self.mark(), Repeats::default());
@@ -242,9 +247,16 @@ impl Rewrite<'_> {
                 self.drop_value(json, from, ChangeKind::Dropped, path)?;
                 continue;
             }
-            self.push_key(&key);
-            self.value(json, from, to, path)?;
-            self.out.push(',');
+            let write = |this: &mut Self, json: &mut Cursor<'_>| {
+                this.push_key(&key);
+                this.value(json, from, to, path)?;
+                this.out.push(',');
+                Ok(())
+            };
+            match required.is_some_and(|required| !required.contains(&*key.name())) {
+                true => self.or_dropped(json, from, path, write).map(drop)?,
+                false => write(self, json)?,
+            }
         }
         self.close('}');
         let Some(unique) = repeats.last_of_each(start) else {
@@ -252,7 +264,7 @@ impl Rewrite<'_> {
         };
         self.require_checked()?;
         self.rewind(mark);
-        self.map(&mut start.over(&unique), from, to, path)
+        self.map(&mut start.over(&unique), from, to, required, path)
     }
 
     /// A scalar, or a value of a kind that the target does not take.
