@@ -2,8 +2,9 @@
 
 use std::hint::black_box;
 
-use anyhow::{Result, ensure};
-use mcp_wire::{Converter, ProtocolVersion, ServerMessage, Validate, family};
+use anyhow::Result;
+use mcp_wire::{Converter, Convertible, Decode, MessageFamily, ProtocolVersion, Validate};
+use mcp_wire::{ServerMessage, v2025_11_25};
 
 pub const WORKS: [&str; 5] = ["decode", "`validate()`", "`==`", "`encode`", "text to text"];
 
@@ -12,7 +13,7 @@ fn list(item: &str, count: usize) -> String {
     format!("[{}]", vec![item; count + 1].join(","))
 }
 
-/// Each message has a `7.0`, which can be spelt otherwise so that `==` cannot compare the text.
+/// A `7.0` can be spelt otherwise so that `==` cannot compare the text.
 fn inputs() -> Vec<(&'static str, String)> {
     let result = |members: String| format!(r#"{{"jsonrpc":"2.0","id":1,"result":{{{members}}}}}"#);
     let free = |list: String| {
@@ -47,6 +48,7 @@ fn inputs() -> Vec<(&'static str, String)> {
             "blocks of an unknown type",
             result(format!(r#""content":{}"#, list(r#"{"type":""}"#, 1 << 18))),
         ),
+        ("form fields with no type", form(1 << 18)),
         ("model hints with one unknown member", hints),
         (
             "unknown roles",
@@ -62,33 +64,69 @@ fn inputs() -> Vec<(&'static str, String)> {
     ]
 }
 
-/// For each input, the peak heap of each of [`WORKS`] as a multiple of its size. `peak` runs a piece of work.
-pub fn measure(peak: impl Fn(&dyn Fn()) -> u64) -> Result<Vec<(&'static str, [f64; 5])>> {
+/// Input for which only a legacy schema has a rule.
+fn legacy_input() -> (&'static str, String) {
+    let schema = format!(r#"{{"type":"object","required":{}}}"#, list("0", 1 << 20));
+    let tools = format!(r#"[{{"name":"","inputSchema":{schema}}}]"#);
+    let text = format!(r#"{{"jsonrpc":"2.0","id":1,"result":{{"tools":{tools}}}}}"#);
+    ("numbers in a 2025-11-25 schema's `required`", text)
+}
+
+/// A form of `count` empty fields with short names.
+fn form(count: usize) -> String {
+    let letter = |digit: usize| char::from(b'a' + (digit % 26) as u8);
+    let name = |index: usize| [1, 26, 676, 17_576].map(|place| letter(index / place));
+    let fields: Vec<_> = (0..=count)
+        .map(|index| format!(r#""{}":{{}}"#, String::from_iter(name(index))))
+        .collect();
+    let schema = format!(
+        r#"{{"type":"object","properties":{{{}}}}}"#,
+        fields.join(",")
+    );
+    let params = format!(r#"{{"message":"","requestedSchema":{schema}}}"#);
+    format!(r#"{{"jsonrpc":"2.0","id":1,"method":"elicitation/create","params":{params}}}"#)
+}
+
+/// Runs a piece of work and gives its peak heap in bytes.
+type Peak = fn(&dyn Fn()) -> u64;
+
+fn peaks<M>(text: &str, to: &ProtocolVersion, peak: Peak) -> Result<[f64; 5]>
+where
+    M: Convertible<Family: MessageFamily> + Decode + Validate + PartialEq,
+{
+    let transcode = |text: &str| Converter::exact().transcode::<M::Family>(text, &M::VERSION, to);
+    // Work may leave an index behind in a value, so each gets a fresh one.
+    let on_fresh = |work: &dyn Fn(&M, &M)| -> Result<u64> {
+        let (message, other) = (
+            M::from_json(text)?,
+            M::from_json(&text.replace("7.0", "7"))?,
+        );
+        Ok(peak(&|| work(&message, &other)))
+    };
+    // A space makes it a line that is decoded first, which is the worse case.
+    let spaced = text.replacen(':', ": ", 1);
+    transcode(&spaced)?;
+    let peaks = [
+        peak(&|| drop(black_box(M::from_json(text)))),
+        on_fresh(&|message, _| drop(black_box(message.validate())))?,
+        on_fresh(&|message, other| assert!(message == other))?,
+        on_fresh(&|message, _| assert!(to.encode(message).is_ok()))?,
+        peak(&|| drop(black_box(transcode(&spaced)))),
+    ];
+    Ok(peaks.map(|bytes| bytes as f64 / text.len() as f64))
+}
+
+/// For each input, the peak heap of each of [`WORKS`] as a multiple of its size.
+pub fn measure(peak: Peak) -> Result<Vec<(&'static str, [f64; 5])>> {
     let (legacy, modern) = (ProtocolVersion::V2025_11_25, ProtocolVersion::V2026_07_28);
     let mut rows = Vec::new();
     for (name, text) in inputs() {
-        let decoded = || text.parse::<ServerMessage>();
-        let transcode =
-            || Converter::exact().transcode::<family::ServerMessage>(&text, &modern, &legacy);
-        let respelt = || text.replace("7.0", "7").parse::<ServerMessage>();
-        let (checked, other) = (decoded()?, respelt()?);
-        ensure!(
-            checked == other && legacy.encode(&checked).is_ok() && transcode().is_ok(),
-            "{name} failed"
-        );
-        // Work may leave an index behind in a value, so each gets a fresh one.
-        let on_fresh = |work: &dyn Fn(&ServerMessage, &ServerMessage)| -> Result<u64> {
-            let (message, other) = (decoded()?, respelt()?);
-            Ok(peak(&|| work(&message, &other)))
-        };
-        let peaks = [
-            peak(&|| drop(black_box(decoded()))),
-            on_fresh(&|message, _| drop(black_box(message.validate())))?,
-            on_fresh(&|message, other| _ = black_box(message == other))?,
-            on_fresh(&|message, _| drop(black_box(legacy.encode(message))))?,
-            peak(&|| drop(black_box(transcode()))),
-        ];
-        rows.push((name, peaks.map(|bytes| bytes as f64 / text.len() as f64)));
+        rows.push((name, peaks::<ServerMessage>(&text, &legacy, peak)?));
     }
+    let (name, text) = legacy_input();
+    rows.push((
+        name,
+        peaks::<v2025_11_25::ServerMessage>(&text, &modern, peak)?,
+    ));
     Ok(rows)
 }

@@ -370,7 +370,7 @@ fn has_no_mode(value: Cursor<'_>, from: &Shape, to: &Shape) -> bool {
             Shape::Map(_),
         ) => {
             let is_named = |name| value.get_set(name).is_some();
-            !is_named(usual) && modes.members.iter().any(|mode| is_named(&mode.key))
+            !is_named(*usual) && modes.members.iter().any(|mode| is_named(mode.key))
         }
         _ => false,
     }
