@@ -82,6 +82,9 @@ impl LegacySession {
 
 impl<'a> Converter<'a> {
     /// Fills each request's `_meta` from `session`, which a legacy request needs on the way up.
+    ///
+    /// The version in it is the session's, at first the legacy one that the client asked for. To
+    /// forward to a modern server, set `session.meta.protocol_version` to that server's.
     pub const fn in_session(mut self, session: &'a LegacySession) -> Self {
         self.session = Some(&session.meta);
         self

@@ -42,7 +42,7 @@ pub static TABLES: convert::tables::Tables = convert::tables::Tables {
         "",
         &[
             shape::required("method", &shape::STRING),
-            shape::required("params", RequestParams::SHAPE),
+            shape::required("params", InputResponseRequestParams::SHAPE),
         ],
     ),
     error_needs_id: false,

@@ -368,6 +368,10 @@ fn a_custom_request_gains_and_loses_the_modern_keys() {
         json!({"n": 1, "_meta": meta})
     );
 
+    let retry = request("com.example/run", r#""requestState":"s""#);
+    let refusal = from_client(&retry, V5, V4).unwrap_err();
+    assert_eq!(refusal.path(), "/params/requestState");
+
     // Neither a server's request nor a notification has them.
     let notification = bare.replace(r#""id":7,"#, "");
     assert_eq!(
