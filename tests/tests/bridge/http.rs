@@ -61,7 +61,7 @@ fn a_post_has_an_era_or_a_refusal() {
     let mut future = list.clone();
     future["params"]["_meta"][VERSION] = json!("2031-01-01");
     let listing = mirroring(MODERN, "tools/list");
-    let cases: Vec<(Vec<(&str, &str)>, Value, Verdict)> = vec![
+    let cases = vec![
         (listing.clone(), list.clone(), Ok(Era::Modern)),
         (
             [&listing[..], &[SESSION]].concat(),
