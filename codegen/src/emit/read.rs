@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, Literal as Token, TokenStream};
 use quote::quote;
 
-use super::tokens::{clues, deserialize_impl, ident, index, struct_literal};
+use super::tokens::{clues, deserialize_impl, ident, index, rust_type, struct_literal};
 use crate::Error;
 use crate::model::{
     Clue, Constant, ConstantPresence, Definition, Field, Group, Kind, Literal, Presence, Revision,
@@ -126,7 +126,10 @@ fn field_arm(revision: &Revision, body: &Struct, at: &Token, field: &Field) -> T
         Some(Tolerance::Switches) => {
             Some((quote!(switch), field_and(quote!(JsonMap::read_switches))))
         }
-        Some(Tolerance::Modes) => Some((quote!(modes), quote!((#at, &mut self.#name)))),
+        Some(Tolerance::Modes) => {
+            let modes = rust_type(revision, &field.ty);
+            Some((quote!(modes), field_and(quote!(&#modes::LAYOUT))))
+        }
         Some(Tolerance::Words) => Some((quote!(words), quote!((#at, &mut self.#name)))),
         None => None,
     };

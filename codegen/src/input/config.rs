@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::conversions::Conversions;
 use super::errata::{Errata, Erratum};
 use super::files::{
-    CONVERSIONS, ERRATA, HELPERS, LINTS, METHODS, NAMING, READING, REVISIONS, table,
+    CONVERSIONS, ERRATA, HELPERS, LINTS, METHODS, NAMING, READING, REVISIONS, optional_table, table,
 };
 use super::methods::MethodEntry;
 use super::table::{List, Table};
@@ -121,11 +121,11 @@ impl Config {
         let config = Self {
             revisions: table::<Revisions>(inputs, REVISIONS)?.revision,
             errata: table::<Errata>(inputs, ERRATA)?.erratum,
-            lints: table(inputs, LINTS)?,
-            methods: table(inputs, METHODS)?,
+            lints: optional_table(inputs, LINTS)?,
+            methods: optional_table(inputs, METHODS)?,
             naming: table(inputs, NAMING)?,
             reading: table(inputs, READING)?,
-            conversions: table(inputs, CONVERSIONS)?,
+            conversions: optional_table(inputs, CONVERSIONS)?,
             helpers: table(inputs, HELPERS)?,
         };
         config.check_revision_names()?;

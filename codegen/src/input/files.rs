@@ -28,3 +28,14 @@ pub fn table<T: DeserializeOwned>(inputs: &Files, file: &str) -> Result<T, Error
     let text = text(inputs, file)?.replace("\r\n", "\n");
     toml::from_str(&text).map_err(|cause| Place::root(file).error(cause.to_string()))
 }
+
+/// A table that a small set of schemas can do without.
+pub fn optional_table<T: DeserializeOwned + Default>(
+    inputs: &Files,
+    file: &str,
+) -> Result<T, Error> {
+    match inputs.contains_key(file) {
+        true => table(inputs, file),
+        false => Ok(T::default()),
+    }
+}

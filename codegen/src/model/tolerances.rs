@@ -69,7 +69,9 @@ fn tolerance(
             Some(Tolerance::Words)
         }
         Type::Map(item) if switches && may_be_empty(item) => Some(Tolerance::Switches),
-        ty if switches && may_be_empty(ty) && reading.modes.has(&entry) => Some(Tolerance::Modes),
+        ty if switches && revision.struct_of(ty).is_some() && reading.modes.has(&entry) => {
+            Some(Tolerance::Modes)
+        }
         ty if switches && may_be_empty(ty) => Some(Tolerance::Switch),
         _ => None,
     }

@@ -17,15 +17,7 @@ pub fn read(path: impl AsRef<Path>) -> String {
 /// One revision, called `1`, with this schema and empty tables.
 pub fn inputs_from(schema: &str) -> Files {
     let revisions = r#"revision = [{ name = "1", schema = "schema.json" }]"#;
-    let tables = [
-        "conversions.toml",
-        "errata.toml",
-        "helpers.toml",
-        "lints.toml",
-        "methods.toml",
-        "naming.toml",
-        "reading.toml",
-    ];
+    let tables = ["errata.toml", "helpers.toml", "naming.toml", "reading.toml"];
     let files = [(SCHEMA, schema), ("revisions.toml", revisions)];
     let files = files.into_iter().chain(tables.map(|table| (table, "")));
     files

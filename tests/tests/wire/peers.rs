@@ -137,6 +137,7 @@ fn a_boolean_switches_a_capability_and_nothing_else() {
         (r#"{"form":false,"url":false}"#, false),
         (r#"{"form":false}"#, false),
         ("{}", true),
+        (r#"{"vendor":false}"#, true),
     ] {
         let declared = ClientCapabilities::from_json(&format!(r#"{{"elicitation":{modes}}}"#));
         assert_eq!(

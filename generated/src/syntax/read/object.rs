@@ -134,13 +134,16 @@ impl<'a> Object<'_, 'a> {
         Ok(())
     }
 
-    /// Like [`Self::switch`], and none either where the object's members are all `false`.
-    pub fn modes<T: Read>(&mut self, index: u32, field: &mut Option<T>) -> Step {
+    /// Like [`Self::switch`], and none either where the object has only `modes`, all of them `false`.
+    pub fn modes<T: Read>(&mut self, index: u32, field: &mut Option<T>, modes: &Layout) -> Step {
         let start = self.reader.mark().at;
         self.switch(index, field, T::read)?;
         let json = self.reader.since(start);
         let are_all_off = |reader: &mut Reader<'_>| {
-            reader.members(|reader, _| reader.eat("false").then_some(()).ok_or(Stop))
+            reader.members(|reader, key| {
+                let is_off = modes.keys.contains(&&*key) && reader.eat("false");
+                is_off.then_some(()).ok_or(Stop)
+            })
         };
         if json.contains("false") && Reader::run(json, are_all_off).is_ok() {
             *field = None;

@@ -26,7 +26,9 @@ impl read::Read for ClientCapabilities {
         let mut object = reader.object(&Self::LAYOUT)?;
         while let Some(key) = object.next_key()? {
             match key {
-                "elicitation" => object.modes(0, &mut self.elicitation),
+                "elicitation" => {
+                    object.modes(0, &mut self.elicitation, &ClientElicitation::LAYOUT)
+                }
                 "experimental" => {
                     object.switch(1, &mut self.experimental, JsonMap::read_switches)
                 }
