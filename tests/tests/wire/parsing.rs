@@ -157,7 +157,7 @@ fn a_wrong_value_that_serde_buffered_is_named_if_it_stands_once() {
     for (json, path) in [
         (r#"{"v":["y"],"n":"x"}"#, "/n"),
         (r#"{"v":1,"n":300}"#, "/n"),
-        (r#"{"v":1,"n":0.50}"#, "/n"),
+        (r#"{"v":1,"n":0.5}"#, "/n"),
         (r#"{"v":true,"n":true}"#, ""),
     ] {
         let error = parse::<Flat<Counted>>(json).unwrap_err();

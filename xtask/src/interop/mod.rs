@@ -83,7 +83,8 @@ pub fn run(root: &Path, wanted: &[&str]) -> Result<()> {
     let shell = Shell::new()?;
     shell.change_dir(root);
     let cargo = std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
-    cmd!(shell, "{cargo} build --package mcp-wire-tests --bins").run()?;
+    // With a test among the targets, features are as for `cargo test`, whose build then serves.
+    cmd!(shell, "{cargo} build --workspace --bins --test examples").run()?;
     let metadata = cmd!(shell, "{cargo} metadata --format-version 1 --no-deps").read()?;
     let target = serde_json::from_str::<Metadata>(&metadata)?.target_directory;
 
