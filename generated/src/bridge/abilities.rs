@@ -1,53 +1,60 @@
-use crate::json::JsonObject;
-use crate::message::RpcError;
-use crate::v2026_07_28::{
-    ClientCapabilities, ClientElicitation, ClientSampling, InputRequest, InputRequiredResult,
-};
+use crate::message::capabilities::{self, Capabilities};
+use crate::v2026_07_28::{ClientCapabilities, InputRequest, ProtocolVersion, RpcError};
 
 /// What a request's capabilities say about input, small enough to keep for every call in flight.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Abilities {
     roots: bool,
-    /// Its `form` and `url`.
-    elicitation: Option<(bool, bool)>,
-    /// Its `context` and `tools`.
-    sampling: Option<(bool, bool)>,
+    elicitation: bool,
+    form: bool,
+    url: bool,
+    sampling: bool,
+    context: bool,
+    tools: bool,
 }
 
 impl Abilities {
     #[inline]
-    pub fn of(capabilities: &ClientCapabilities) -> Self {
-        let (elicitation, sampling) = (&capabilities.elicitation, &capabilities.sampling);
+    pub fn of(declared: &ClientCapabilities) -> Self {
+        let (elicitation, sampling) = (declared.elicitation.as_ref(), declared.sampling.as_ref());
         Self {
-            roots: capabilities.roots.is_some(),
-            elicitation: (elicitation.as_ref()).map(|it| (it.form.is_some(), it.url.is_some())),
-            sampling: (sampling.as_ref()).map(|it| (it.context.is_some(), it.tools.is_some())),
+            roots: declared.roots.is_some(),
+            elicitation: elicitation.is_some(),
+            form: elicitation.is_some_and(|it| it.form.is_some()),
+            url: elicitation.is_some_and(|it| it.url.is_some()),
+            sampling: sampling.is_some(),
+            context: sampling.is_some_and(|it| it.context.is_some()),
+            tools: sampling.is_some_and(|it| it.tools.is_some()),
         }
     }
 
-    pub fn check(self, required: &InputRequiredResult) -> Result<(), RpcError> {
-        self.capabilities().check_input_required(required)
+    /// Lets `includeContext` pass undeclared. A client may ignore it, so it does no harm.
+    pub fn with_context(self) -> Self {
+        let context = true;
+        Self { context, ..self }
     }
 
-    pub fn allow(self, request: &InputRequest) -> bool {
-        self.capabilities().check_request(request).is_ok()
+    /// The error is the one that `version` has for a request that was not declared.
+    pub fn check<'r>(
+        self,
+        requests: impl IntoIterator<Item = &'r InputRequest>,
+        version: &ProtocolVersion,
+    ) -> Result<(), RpcError> {
+        capabilities::check_client(&self, requests, version)
     }
+}
 
-    fn capabilities(self) -> ClientCapabilities {
-        let declared = |flag: bool| flag.then(JsonObject::new);
-        ClientCapabilities {
-            roots: declared(self.roots),
-            elicitation: self.elicitation.map(|(form, url)| ClientElicitation {
-                form: declared(form),
-                url: declared(url),
-                ..ClientElicitation::new()
-            }),
-            sampling: self.sampling.map(|(context, tools)| ClientSampling {
-                context: declared(context),
-                tools: declared(tools),
-                ..ClientSampling::new()
-            }),
-            ..ClientCapabilities::new()
+impl Capabilities for Abilities {
+    fn declares(&self, path: &[&str]) -> Option<bool> {
+        match path {
+            ["roots"] => Some(self.roots),
+            ["elicitation"] => Some(self.elicitation),
+            ["elicitation", "form"] => Some(self.form),
+            ["elicitation", "url"] => Some(self.url),
+            ["sampling"] => Some(self.sampling),
+            ["sampling", "context"] => Some(self.context),
+            ["sampling", "tools"] => Some(self.tools),
+            _ => None,
         }
     }
 }

@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use crate::message::{Decoder, RpcError};
+use crate::syntax::read::{MAX_DEPTH, scan};
 
 /// What a session holds at most, and how long it waits. `Duration::MAX` waits for ever.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +25,10 @@ pub struct Limits {
     /// How long a client waits for `server/discover` before it takes the server for a legacy one.
     /// The default is 5 seconds.
     pub probe_timeout: Duration,
+    /// The bytes that wait for `poll_transmit`, with 256 more for each message. The default is 64 MiB.
+    ///
+    /// Past it, notifications and new requests are refused. What was promised is still queued.
+    pub max_unsent_bytes: usize,
     /// The size limit of one input. The default is that of [`Decoder::new`].
     pub decoder: Decoder,
 }
@@ -49,6 +54,7 @@ impl Limits {
             response_timeout: Duration::from_secs(600),
             input_timeout: Duration::from_secs(600),
             probe_timeout: Duration::from_secs(5),
+            max_unsent_bytes: 64 << 20,
             decoder: Decoder::new(),
         }
     }
@@ -60,6 +66,7 @@ impl Limits {
         with_response_timeout(response_timeout: Duration),
         with_input_timeout(input_timeout: Duration),
         with_probe_timeout(probe_timeout: Duration),
+        with_max_unsent_bytes(max_unsent_bytes: usize),
         with_decoder(decoder: Decoder),
     }
 
@@ -75,6 +82,11 @@ impl Limits {
     pub(super) fn admit_subscription(&self, open: usize) -> Result<(), RpcError> {
         admit(open, self.max_subscriptions, "subscriptions")
     }
+
+    #[inline]
+    pub(super) fn admit_unsent(&self, bytes: usize) -> Result<(), RpcError> {
+        admit(bytes, self.max_unsent_bytes, "bytes that wait to be sent")
+    }
 }
 
 impl Default for Limits {
@@ -89,6 +101,24 @@ fn admit(count: usize, limit: usize, things: &str) -> Result<(), RpcError> {
         true => Ok(()),
         false => Err(internal(format!("Too many {things}: the limit is {limit}"))),
     }
+}
+
+/// Refuses a question or an answer that would nest too deep as an entry of `inputRequests` or
+/// `inputResponses`.
+pub(super) fn admit_to_round(json: &str) -> Result<(), RpcError> {
+    const ROOM: usize = MAX_DEPTH - 3;
+    scan::value(json.as_bytes(), 0, ROOM)
+        .map(drop)
+        .map_err(|_| {
+            let message =
+                format!("nesting is deeper than the limit of {ROOM} levels for a round of input");
+            RpcError::invalid_request().with_message(message)
+        })
+}
+
+pub(super) fn id_in_flight() -> RpcError {
+    let message = "Invalid request: a request with this id is still in flight";
+    RpcError::invalid_request().with_message(message)
 }
 
 pub(super) fn timed_out(awaited: &str, timeout: Duration) -> RpcError {

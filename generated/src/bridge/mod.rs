@@ -46,21 +46,27 @@
 
 mod abilities;
 mod client;
-mod glimpse;
+mod dialect;
+mod events;
+mod fingerprint;
+mod ids;
+mod inbound;
+mod indexes;
+mod interests;
 mod limits;
 mod outbox;
-mod payloads;
-mod result_line;
+mod requests;
+mod results;
 mod server;
-mod translate;
-mod waiting;
+mod tags;
 
 pub use client::{CallError, ClientEvent, ClientSession, Reply};
+pub use ids::{CallId, StreamId};
 pub use limits::Limits;
-pub use outbox::{StreamId, Transmit};
+pub use outbox::Transmit;
 pub use server::{ServerEvent, ServerSession};
 
-/// One request as you see it. A session never gives the same one twice, whatever ids its peer
-/// uses, and the retry of a call has a new one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct CallId(u64);
+#[cfg(feature = "_invariants")]
+fn require(holds: bool, otherwise: &'static str) -> Result<(), &'static str> {
+    holds.then_some(()).ok_or(otherwise)
+}

@@ -1,13 +1,17 @@
 //! The lines that wait to be sent, and the replies that a batch collects.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
 
-use crate::message::{MessageKind, RequestId};
+use super::{Limits, StreamId};
+use crate::json::JsonObject;
+use crate::message::{McpResponse, MessageKind, RequestId, RpcError};
 
-/// One HTTP request with its response. A stdio transport has no use for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct StreamId(pub(super) u64);
+/// What a queued message takes beside its line.
+const ENTRY_BYTES: usize = 256;
+
+/// How many requests a full outbox still refuses, before it has no room even for that.
+const MAX_REFUSALS: usize = 1024;
 
 /// A message for the peer. `Display` gives its line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,12 +28,12 @@ pub struct Transmit {
     /// Whether the stream is done with: this is a server's response, or a client's cancellation.
     pub ends_stream: bool,
     #[cfg_attr(not(feature = "http"), allow(dead_code))]
-    verdict: Verdict,
+    status: Status,
 }
 
 /// What decides the HTTP status of a response.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Verdict {
+pub(super) enum Status {
     /// A result, or an error for a legacy client, to whom a 404 would say that its session is gone.
     Served,
     Malformed,
@@ -37,6 +41,7 @@ pub(super) enum Verdict {
 }
 
 impl Transmit {
+    #[inline]
     pub(super) fn new(kind: MessageKind, line: String) -> Self {
         Self {
             line,
@@ -44,29 +49,29 @@ impl Transmit {
             request_id: None,
             stream: None,
             ends_stream: false,
-            verdict: Verdict::Served,
+            status: Status::Served,
         }
     }
 
     pub(super) fn belonging_to(mut self, origin: Option<&Origin>) -> Self {
-        self.request_id = origin.and_then(|origin| origin.id.clone());
+        self.request_id = origin.map(|origin| origin.id.clone());
         self.stream = origin.map(|origin| origin.stream);
         self
     }
 
-    pub(super) fn with_verdict(mut self, verdict: Verdict) -> Self {
-        self.verdict = verdict;
+    pub(super) fn with_status(mut self, status: Status) -> Self {
+        self.status = status;
         self
     }
 
     /// The status of the HTTP response, if this is the first message on its stream.
     #[cfg(feature = "http")]
     pub fn http_status(&self) -> u16 {
-        use crate::{http, message::RpcError};
-        match self.verdict {
-            Verdict::Served => 200,
-            Verdict::Malformed => http::DECODE_ERROR_STATUS,
-            Verdict::ModernError(code) => http::error_status(&RpcError::new(code, "")),
+        use crate::http;
+        match self.status {
+            Status::Served => 200,
+            Status::Malformed => http::DECODE_ERROR_STATUS,
+            Status::ModernError(code) => http::error_status(&RpcError::new(code, "")),
         }
     }
 }
@@ -77,80 +82,191 @@ impl fmt::Display for Transmit {
     }
 }
 
-/// A request that is owed exactly one [`Outbox::respond`] or [`Outbox::release`].
-#[derive(Debug)]
+/// A request and the stream that it came on. A peer's is owed exactly one [`Outbox::respond`] or
+/// [`Outbox::release`].
+#[derive(Clone, Debug)]
 pub(super) struct Origin {
-    /// Only malformed input has none.
-    pub id: Option<RequestId>,
+    pub id: RequestId,
     pub stream: StreamId,
+}
+
+/// What a request of the peer's can be given.
+pub(super) enum Room {
+    Free,
+    /// Only this error.
+    Full(RpcError),
+    /// Nothing, for this reason.
+    Overflowed(RpcError),
+}
+
+#[derive(Debug)]
+enum Entry {
+    Message(Transmit),
+    /// No message behind this one is for the stream.
+    End(StreamId),
+}
+
+impl Entry {
+    #[inline]
+    fn bytes(&self) -> usize {
+        let Self::Message(transmit) = self else {
+            return ENTRY_BYTES;
+        };
+        let id = match &transmit.request_id {
+            Some(RequestId::String(id)) => id.len(),
+            _ => 0,
+        };
+        ENTRY_BYTES + transmit.line.len() + id
+    }
 }
 
 #[derive(Debug)]
 struct Batch {
     /// The responses to come, and one more while the batch is being read.
     open: usize,
-    is_owed_reply: bool,
-    responses: Vec<String>,
+    /// Without its closing bracket. It is empty until there is a response.
+    reply: String,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Outbox {
-    queue: VecDeque<Transmit>,
+    queue: VecDeque<Entry>,
     batches: BTreeMap<StreamId, Batch>,
+    /// The streams that ended while messages for them may be queued.
+    ended: BTreeSet<StreamId>,
+    queued_bytes: usize,
+    /// Those of the batches' replies, which no draining frees.
+    collected_bytes: usize,
+    /// Whether something was dropped since the queue was last empty.
+    has_dropped: bool,
+    /// The requests that have come since there last was room.
+    refusals: usize,
 }
 
 impl Outbox {
     #[inline]
     pub fn push(&mut self, transmit: Transmit) {
-        self.queue.push_back(transmit);
+        self.push_entry(Entry::Message(transmit));
+    }
+
+    #[inline]
+    fn push_entry(&mut self, entry: Entry) {
+        self.queued_bytes += entry.bytes();
+        self.queue.push_back(entry);
     }
 
     #[inline]
     pub fn pop(&mut self) -> Option<Transmit> {
-        self.queue.pop_front()
+        loop {
+            let entry = self.queue.pop_front()?;
+            self.queued_bytes -= entry.bytes();
+            self.has_dropped &= !self.queue.is_empty();
+            match entry {
+                Entry::Message(mut transmit) => {
+                    transmit.stream.take_if(|it| self.ended.contains(it));
+                    return Some(transmit);
+                }
+                Entry::End(stream) => _ = self.ended.remove(&stream),
+            }
+        }
     }
 
-    pub fn has_open_batch(&self) -> bool {
-        !self.batches.is_empty()
-    }
-
-    pub fn begin_batch(&mut self, stream: StreamId) {
-        let batch = Batch {
-            open: 1,
-            is_owed_reply: false,
-            responses: Vec::new(),
-        };
-        self.batches.insert(stream, batch);
-    }
-
-    /// Whether the batch held a request. If so, [`Self::release`] says the rest.
-    pub fn is_owed_reply(&self, stream: StreamId) -> bool {
-        let batch = self.batches.get(&stream);
-        batch.is_some_and(|batch| batch.is_owed_reply)
+    /// Whether there is room for what was not promised.
+    #[inline]
+    pub fn admit(&self, limits: &Limits) -> Result<(), RpcError> {
+        limits.admit_unsent(self.queued_bytes)
     }
 
     #[inline]
-    pub fn owe(&mut self, id: Option<RequestId>, stream: StreamId) -> Origin {
+    pub fn room_for_request(&mut self, stream: StreamId, limits: &Limits) -> Room {
+        let collected = if self.is_batch(stream) {
+            self.collected_bytes
+        } else {
+            0
+        };
+        let Err(error) = limits.admit_unsent(self.queued_bytes + collected) else {
+            self.refusals = 0;
+            return Room::Free;
+        };
+        if self.refusals == MAX_REFUSALS {
+            return Room::Overflowed(error);
+        }
+        self.refusals += 1;
+        Room::Full(error)
+    }
+
+    /// Says whether this is the first message to be dropped since the queue was last drained.
+    pub fn note_drop(&mut self) -> bool {
+        !std::mem::replace(&mut self.has_dropped, true)
+    }
+
+    /// The user is told that `stream` has ended, so what is still queued for it goes on no stream.
+    pub fn end_stream(&mut self, stream: StreamId) {
+        if !self.queue.is_empty() {
+            self.ended.insert(stream);
+            self.push_entry(Entry::End(stream));
+        }
+    }
+
+    /// From here to a [`Self::release`] of its own, responses on `stream` are collected.
+    pub fn begin_batch(&mut self, stream: StreamId) {
+        let (open, reply) = (1, String::new());
+        self.batches.insert(stream, Batch { open, reply });
+    }
+
+    #[inline]
+    pub fn is_batch(&self, stream: StreamId) -> bool {
+        self.batches.contains_key(&stream)
+    }
+
+    #[inline]
+    pub fn owe(&mut self, id: RequestId, stream: StreamId) -> Origin {
         if let Some(batch) = self.batches.get_mut(&stream) {
             batch.open += 1;
-            batch.is_owed_reply = true;
         }
         Origin { id, stream }
     }
 
     #[inline]
-    pub fn respond(&mut self, origin: Origin, mut response: Transmit) {
-        if let Some(batch) = self.batches.get_mut(&origin.stream) {
-            batch.responses.push(response.line);
-            self.release(origin.stream);
-            return;
+    pub fn respond(&mut self, origin: Origin, response: Transmit) {
+        self.respond_at_once(Some(origin.id), origin.stream, response);
+        self.release(origin.stream);
+    }
+
+    #[inline]
+    pub fn respond_with_result(&mut self, origin: Origin, line: String) {
+        self.respond(origin, Transmit::new(MessageKind::Response, line));
+    }
+
+    /// With a legacy revision's empty result.
+    pub fn respond_empty(&mut self, origin: Origin) {
+        let line = McpResponse::new(&origin.id, Ok(JsonObject::new())).to_string();
+        self.respond_with_result(origin, line);
+    }
+
+    /// For a response that was never owed, as to input that is no request.
+    #[inline]
+    pub fn respond_at_once(&mut self, id: Option<RequestId>, stream: StreamId, response: Transmit) {
+        let Some(Batch { reply, .. }) = self.batches.get_mut(&stream) else {
+            return self.push(Transmit {
+                request_id: id,
+                stream: Some(stream),
+                ends_stream: true,
+                ..response
+            });
+        };
+        // Two bytes of a batch can get a hundred back, so to double would pass the stated heap.
+        let needed = response.line.len() + ",]".len();
+        if reply.capacity() - reply.len() < needed {
+            reply.reserve_exact(needed + reply.len() / 8);
         }
-        (response.request_id, response.stream) = (origin.id, Some(origin.stream));
-        response.ends_stream = true;
-        self.push(response);
+        reply.push(if reply.is_empty() { '[' } else { ',' });
+        reply.push_str(&response.line);
+        self.collected_bytes += response.line.len() + 1;
     }
 
     /// Gives up one response on `stream`, and says whether that ends it without a message.
+    #[inline]
     pub fn release(&mut self, stream: StreamId) -> bool {
         let Some(batch) = self.batches.get_mut(&stream) else {
             return true;
@@ -159,17 +275,29 @@ impl Outbox {
         if batch.open > 0 {
             return false;
         }
-        let responses = std::mem::take(&mut batch.responses);
+        let reply = std::mem::take(&mut batch.reply);
         self.batches.remove(&stream);
-        if !responses.is_empty() {
-            let reply = Transmit::new(MessageKind::Response, format!("[{}]", responses.join(",")));
-            self.respond(Origin { id: None, stream }, reply);
+        self.collected_bytes -= reply.len();
+        if reply.is_empty() {
+            return true;
         }
-        responses.is_empty()
+        let reply = Transmit::new(MessageKind::Response, reply + "]");
+        self.respond_at_once(None, stream, reply);
+        false
     }
 
-    /// Nothing can be sent to a peer that is gone.
-    pub fn clear(&mut self) {
-        *self = Self::default();
+    /// `owed` has the stream of each request that waits for its response.
+    #[cfg(feature = "_invariants")]
+    pub fn check(&self, owed: impl Iterator<Item = StreamId>) -> Result<(), &'static str> {
+        let mut counts = BTreeMap::<_, usize>::new();
+        owed.for_each(|stream| *counts.entry(stream).or_default() += 1);
+        let is_counted = |(stream, batch): (_, &Batch)| counts.get(stream) == Some(&batch.open);
+        let collected = self.batches.values().map(|batch| batch.reply.len()).sum();
+        let queued = self.queue.iter().map(Entry::bytes).sum();
+        let is_summed = (queued, collected) == (self.queued_bytes, self.collected_bytes);
+        let ends = self.queue.iter().filter(|it| matches!(it, Entry::End(_)));
+        super::require(self.batches.iter().all(is_counted), "a batch waits in vain")?;
+        super::require(is_summed, "the outbox miscounts its bytes")?;
+        super::require(ends.count() == self.ended.len(), "an ended stream is kept")
     }
 }

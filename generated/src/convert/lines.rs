@@ -9,6 +9,7 @@ use super::{Conversion, ConvertError, Converted, Converter, Convertible, Message
 use crate::message::{
     Decode, DecodeError, Decoder, Envelope, McpRequest, McpResponse, MessageKind, ProtocolVersion,
 };
+use crate::shape::Cursor;
 
 impl Converter<'_> {
     /// Converts one message from revision `from` to one line of revision `to`.
@@ -67,6 +68,26 @@ impl Converter<'_> {
         let converter = self.answering(R::METHOD);
         let converted = converter.line(line, from, &R::VERSION, Root::Response)?;
         converted.try_map(|line| R::parse_response_with(&Decoder::UNLIMITED, &line))
+    }
+
+    /// [`Self::transcode`] for a client's request whose envelope has been read. It gives the params.
+    pub(crate) fn params(
+        &self,
+        request: &Envelope<'_>,
+        from: &ProtocolVersion,
+        to: &ProtocolVersion,
+    ) -> Result<Conversion<String>, DecodeError> {
+        let (line, method) = (request.as_json(), request.method().unwrap_or_default());
+        let plan = self.answering(method).plan(from, to);
+        let plan = plan.map_err(|error| refusal(error, line))?;
+        let params = request.payload().unwrap_or("{}");
+        if let Some(clean) = plan.rewrite_if_clean(params, Root::Params) {
+            return Ok(clean);
+        }
+        let mended = (plan.source.client.mend)(line)?;
+        let params = Cursor::new(&mended).get("params");
+        let converted = plan.rewrite(params.map_or("{}", Cursor::json), Root::Params);
+        converted.map_err(|error| refusal(error.in_request(), line))
     }
 
     fn line(

@@ -20,4 +20,5 @@ with_several_revisions! {
     pub use converter::Converter;
     pub use traits::{Convertible, MessageFamily};
     pub(crate) use converter::{convert_member, json_of, typed};
+    pub(crate) use rewrite::SessionMeta;
 }

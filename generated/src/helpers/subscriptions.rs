@@ -1,10 +1,12 @@
 //! What a subscription asked for.
 
 use super::*;
+use crate::toolkit::covers;
 
 impl SubscriptionFilter {
     /// Whether `notification` is a change that this filter asks for. An update passes for a
-    /// resource that is listed, and for one below it: `a/b/c` for `a/b`, but not `a/bc`.
+    /// resource that is listed, and for one below or within it: `a/b/c`, `a/b#c` and `a/b?c` for
+    /// `a/b`, but not `a/bc`.
     ///
     /// No other notification passes. The acknowledgement is sent whatever the filter says.
     #[inline]
@@ -22,10 +24,4 @@ impl SubscriptionFilter {
         };
         asked == Some(true)
     }
-}
-
-#[inline]
-fn covers(listed: &str, updated: &str) -> bool {
-    let rest = updated.strip_prefix(listed);
-    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/') || listed.ends_with('/'))
 }

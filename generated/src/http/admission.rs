@@ -98,7 +98,7 @@ impl std::error::Error for Refusal {}
 /// | a modern request lacks its `_meta` | 400 | -32602 |
 /// | a header is missing, repeated or differs from the body | 400 | -32020 |
 /// | the version is not supported | 400 | -32022 |
-/// | `initialize` under a modern version | 404 | -32601 |
+/// | `initialize` under a modern version, with no `protocolVersion` to negotiate from | 404 | -32601 |
 pub fn admit(
     headers: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>,
     body: &[u8],
@@ -194,12 +194,15 @@ impl Post<'_> {
             return Err(invalid("/id: this method is a request, and needs an id"));
         }
         let version = self.version()?;
-        let opens_session = facts(envelope).opens_session;
+        let opens_session = known.opens_session;
+        // A client that probed may keep its header. Without a version there is nothing to negotiate.
+        let negotiates = opens_session
+            && (envelope.protocol_version().is_some() || self.supported_in(Era::Modern).is_empty());
         let in_session = self.values(SESSION_ID_HEADER).next().is_some();
         let is_modern = envelope.kind() == MessageKind::Request
             && envelope.era() == Some(Era::Modern)
             || match version.as_ref().map(ProtocolVersion::era) {
-                Some(Some(era)) => era == Era::Modern,
+                Some(Some(era)) => era == Era::Modern && !negotiates,
                 // A revision that is yet to come.
                 Some(None) => !opens_session && !in_session,
                 None => false,
@@ -227,11 +230,14 @@ impl Post<'_> {
                 None => mismatched_version("it is missing"),
             };
             let ours: Vec<_> = self.supported.iter().map(ProtocolVersion::as_str).collect();
-            let message = format!(
+            let mut message = format!(
                 "{}; this server speaks only {}",
                 error.message,
                 ours.join(", ")
             );
+            if facts(envelope).opens_session {
+                message += ", without `initialize`";
+            }
             return Err(error.with_message(message).into());
         }
         // `initialize` negotiates in its body.
@@ -256,7 +262,7 @@ impl Post<'_> {
                 return Err(RpcError::method_not_found().into());
             }
             MessageKind::Request => {}
-            MessageKind::Notification => return Ok(()),
+            MessageKind::Notification => return admit_notification(envelope, version, supported),
             _ => return Err(invalid("A modern client sends no responses")),
         }
         let tool = envelope
@@ -278,6 +284,19 @@ impl Post<'_> {
         }
         Ok(envelope.check_request()?)
     }
+}
+
+/// It needs no version in its `_meta`, but one that it has must be that of the header.
+fn admit_notification(
+    envelope: &Envelope<'_>,
+    header: Option<ProtocolVersion>,
+    supported: &[ProtocolVersion],
+) -> Result<(), Refusal> {
+    let header = header.ok_or_else(|| mismatched_version("it is missing"))?;
+    if envelope.protocol_version().is_some_and(|it| it != header) {
+        return Err(mismatched_version("it differs from the body").into());
+    }
+    Ok(header.check_supported(supported)?)
 }
 
 fn facts(envelope: &Envelope<'_>) -> &'static Method {

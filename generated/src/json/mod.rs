@@ -4,6 +4,7 @@
 mod map;
 mod node;
 mod object;
+mod object_text;
 mod parse;
 mod serialize;
 pub(crate) mod split;
@@ -14,5 +15,6 @@ pub use object::JsonObject;
 pub use value::JsonValue;
 
 pub(crate) use node::Node;
+pub(crate) use object_text::ObjectText;
 pub(crate) use parse::{Coercion, parse};
 pub(crate) use serialize::Compact;

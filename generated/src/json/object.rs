@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Map, Value};
 
-use super::{JsonMap, JsonValue, split};
+use super::{JsonMap, JsonValue, ObjectText, split};
 use crate::syntax::Extra;
 use crate::syntax::read::{self, Read, Reader, Step};
 use crate::syntax::write::raw;
@@ -101,6 +101,15 @@ impl JsonObject {
 
     fn text(&self) -> Option<&str> {
         self.0.as_ref()?.text.as_deref()
+    }
+
+    /// Changes the members as text. An object that has no JSON form stays one.
+    pub(crate) fn edit(&mut self, edit: impl FnOnce(&mut ObjectText)) {
+        if self.fault().is_none() {
+            let mut members = ObjectText::of(&self.to_json());
+            edit(&mut members);
+            *self = Self::from_compact(members.into_text().into());
+        }
     }
 
     pub(crate) fn to_json(&self) -> Cow<'_, str> {

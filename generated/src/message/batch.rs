@@ -3,8 +3,10 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
+use super::diagnosis::explain;
 use super::{Decode, DecodeError, Decoder, rules};
-use crate::syntax::read::{Framing, Read, Reader, Step};
+use crate::json::split;
+use crate::syntax::read::{Fault, Framing, Problem, Read, Reader, Step};
 
 /// One message or a JSON-RPC batch of at most 100,000, which only 2025-03-26 allows.
 ///
@@ -45,6 +47,22 @@ impl<M: Decode> Messages<M> {
     pub fn from_slice(bytes: &[u8]) -> Result<Self, DecodeError> {
         Decoder::new().decode_slice(bytes)
     }
+}
+
+/// The text of each message in the batch `json`, which starts at its bracket. One that nests too
+/// deep costs no other its answer.
+pub fn split_batch(json: &str) -> Result<impl Iterator<Item = &str>, DecodeError> {
+    let elements = split::elements(json).map(str::trim_ascii);
+    let elements = elements.filter(|element| !element.is_empty());
+    let at_start = |problem| Fault { at: 0, problem };
+    let count = elements.clone().take(rules::MAX_BATCH + 1).count();
+    let fault = match Reader::check(json) {
+        _ if count > rules::MAX_BATCH => at_start(rules::LONG_BATCH),
+        Err(fault) if fault.problem != Problem::TooDeep || count == 0 => fault,
+        _ if count == 0 => at_start(rules::EMPTY_BATCH),
+        _ => return Ok(elements),
+    };
+    Err(explain(json, fault, Framing::Message))
 }
 
 /// Collects into a batch.

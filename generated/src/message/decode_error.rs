@@ -1,4 +1,5 @@
 use std::fmt;
+use std::sync::Arc;
 
 use super::{JsonrpcErrorResponse, RequestId, RpcError};
 use crate::syntax::read::{Fault, Framing, Problem, Reader, located, pointer_at, push_segment};
@@ -23,7 +24,8 @@ pub struct DecodeError(Box<Details>);
 #[derive(Clone, PartialEq, Eq)]
 struct Details {
     code: i64,
-    request_id: Option<RequestId>,
+    /// A peer chooses its length, and a list has an error for each bad item.
+    request_id: Option<Arc<RequestId>>,
     path: String,
     message: String,
     needs_response: bool,
@@ -44,7 +46,7 @@ impl DecodeError {
 
     /// The message's id, if the text is JSON and has exactly one usable id.
     pub fn request_id(&self) -> Option<&RequestId> {
-        self.0.request_id.as_ref()
+        self.0.request_id.as_deref()
     }
 
     /// A JSON Pointer to the wrong or missing member. It is empty for the input as a whole.
@@ -125,7 +127,13 @@ impl DecodeError {
     }
 
     pub(crate) fn in_message(mut self, id: Option<RequestId>, needs_response: bool) -> Self {
-        (self.0.request_id, self.0.needs_response) = (id, needs_response);
+        (self.0.request_id, self.0.needs_response) = (id.map(Arc::new), needs_response);
+        self
+    }
+
+    /// Makes it a fault in the same response as `other`.
+    pub(crate) fn beside(mut self, other: &Self) -> Self {
+        (self.0.request_id, self.0.needs_response) = (other.0.request_id.clone(), false);
         self
     }
 }

@@ -1,11 +1,7 @@
 //! The slow path: works out the code, id and path of a message that was refused.
 
-use std::collections::BTreeMap;
-
-use serde_json::value::RawValue;
-
 use super::frame::{self, Head, Payload};
-use super::{Decode, DecodeError, RequestId, RpcError, rules};
+use super::{BrokenMessage, DecodeError, Role, RpcError, rules};
 use crate::syntax::read::{Fault, Framing, Problem, Reader, Step};
 
 struct Skip;
@@ -36,10 +32,13 @@ pub fn explain(text: &str, fault: Fault, framing: Framing) -> DecodeError {
 /// Broken JSON outranks a broken envelope, which outranks `fault`, wherever each one stands.
 fn in_message(text: &str, fault: Fault) -> DecodeError {
     let invalid = |fault| DecodeError::from_fault(text, fault, RpcError::INVALID_REQUEST);
+    let broken = || BrokenMessage::of(text.as_bytes());
+    let in_envelope = |fault| {
+        let BrokenMessage { id, role, .. } = broken();
+        invalid(fault).in_message(id, role != Role::Response)
+    };
     match Reader::check(text) {
-        Err(fault) if fault.problem == Problem::TooDeep => {
-            return Remains::of_deep(text).attach(invalid(fault));
-        }
+        Err(fault) if fault.problem == Problem::TooDeep => return in_envelope(fault),
         Err(fault) => return invalid(fault),
         Ok(()) => {}
     }
@@ -52,64 +51,10 @@ fn in_message(text: &str, fault: Fault) -> DecodeError {
         }
         Ok(())
     });
-    let remains = Remains::of(text);
     match envelope {
         Ok(()) => {
-            DecodeError::from_fault(text, fault, code).in_message(remains.id(), needs_response)
+            DecodeError::from_fault(text, fault, code).in_message(broken().id, needs_response)
         }
-        Err(fault) => remains.attach(invalid(fault)),
-    }
-}
-
-/// What can still be told of a message whose envelope is not to be trusted.
-#[derive(Default)]
-struct Remains {
-    ids: Vec<Option<RequestId>>,
-    has_method: bool,
-    has_outcome: bool,
-}
-
-impl Remains {
-    fn of(text: &str) -> Self {
-        let mut remains = Self::default();
-        let _ = Reader::run(text, |reader| {
-            reader.members(|reader, key| {
-                let span = reader.skip()?;
-                remains.note(&key, reader.since(span.start));
-                Ok(())
-            })
-        });
-        remains
-    }
-
-    /// serde_json skips raw values without recursion or a depth limit.
-    fn of_deep(text: &str) -> Self {
-        let mut remains = Self::default();
-        let text = text.trim_start_matches('\u{feff}');
-        let members: BTreeMap<String, &RawValue> = serde_json::from_str(text).unwrap_or_default();
-        for (key, value) in members {
-            remains.note(&key, value.get());
-        }
-        remains
-    }
-
-    fn note(&mut self, key: &str, json: &str) {
-        match key {
-            "id" if self.ids.len() < 2 => self.ids.push(RequestId::from_json(json).ok()),
-            "method" => self.has_method |= json != "null",
-            "result" | "error" => self.has_outcome = true,
-            _ => {}
-        }
-    }
-
-    fn id(&self) -> Option<RequestId> {
-        match self.ids.as_slice() {
-            [only] => only.clone(),
-            _ => None,
-        }
-    }
-
-    fn attach(&self, error: DecodeError) -> DecodeError {
-        error.in_message(self.id(), self.has_method || !self.has_outcome)
+        Err(fault) => in_envelope(fault),
     }
 }

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use super::diagnosis::explain;
 use super::frame::{self, Head};
-use super::glance::{Glance, required_meta};
+use super::route::{Route, required_meta};
 use super::{
     Decode, DecodeError, Decoder, Era, MessageKind, ProtocolVersion, RequestId, RpcError, method,
 };
@@ -27,7 +27,7 @@ pub struct Envelope<'a> {
     text: &'a str,
     head: Head<'a>,
     id_span: Option<Range<usize>>,
-    glance: Glance<'a>,
+    route: Route<'a>,
 }
 
 impl<'a> Envelope<'a> {
@@ -59,13 +59,13 @@ impl<'a> Envelope<'a> {
     pub fn parse_with(decoder: &Decoder, text: &'a str) -> Result<Self, DecodeError> {
         decoder.admit(text.len())?;
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let mut glance = Glance::default();
-        match Reader::run(text, |reader| frame::read(reader, &mut glance)) {
+        let mut route = Route::default();
+        match Reader::run(text, |reader| frame::read(reader, &mut route)) {
             Ok(frame) => Ok(Self {
                 text,
                 head: frame.head,
                 id_span: frame.id_span,
-                glance,
+                route,
             }),
             Err(fault) => Err(explain(text, fault, Framing::Message)),
         }
@@ -100,12 +100,12 @@ impl<'a> Envelope<'a> {
 
     /// The name of the tool or prompt, the URI of the resource, or the id of the task, that the method is about.
     pub fn target(&self) -> Option<&str> {
-        self.glance.target.as_deref()
+        self.route.target.as_deref()
     }
 
     /// The version in a modern request's `_meta`, or in `initialize` or its result.
     pub fn protocol_version(&self) -> Option<ProtocolVersion> {
-        self.glance.version.as_deref().map(ProtocolVersion::from)
+        self.route.version.as_deref().map(ProtocolVersion::from)
     }
 
     /// The sender's era, where the message shows it.
@@ -116,7 +116,7 @@ impl<'a> Envelope<'a> {
     pub fn era(&self) -> Option<Era> {
         let by_method = || self.method().and_then(|name| method(name).era);
         let by_kind = (self.kind() == MessageKind::Request).then_some(Era::Legacy);
-        self.glance.era.or_else(by_method).or(by_kind)
+        self.route.era.or_else(by_method).or(by_kind)
     }
 
     /// A modern server's check that a request has the `_meta` that every request needs.
@@ -128,7 +128,7 @@ impl<'a> Envelope<'a> {
     /// -32602 with the member's path, if the version or the client's capabilities are missing or
     /// mistyped. Over HTTP its status is 400.
     pub fn check_request(&self) -> Result<(), DecodeError> {
-        let is_whole = self.glance.version.is_some() && self.glance.has_capabilities;
+        let is_whole = self.route.version.is_some() && self.route.has_capabilities;
         if is_whole || self.kind() != MessageKind::Request {
             return Ok(());
         }
@@ -138,7 +138,7 @@ impl<'a> Envelope<'a> {
 
     /// The text of `params` or `result`, exactly as it came, and so perhaps on several lines.
     pub fn payload(&self) -> Option<&'a str> {
-        self.glance.json
+        self.route.json
     }
 
     /// The error of an error response.

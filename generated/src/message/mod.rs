@@ -3,6 +3,7 @@
 
 #[cfg(feature = "2025_03_26")]
 mod batch;
+mod broken;
 pub(crate) mod capabilities;
 mod custom;
 mod decode_error;
@@ -14,7 +15,6 @@ mod error_response;
 mod extension;
 mod frame;
 mod free_form;
-mod glance;
 mod id;
 mod kinds;
 mod method;
@@ -27,6 +27,7 @@ mod parse;
 pub(crate) mod payload;
 mod reading;
 mod response;
+mod route;
 mod rpc_error;
 mod rules;
 mod shapes;
@@ -57,11 +58,15 @@ pub use rpc_error::RpcError;
 pub use traits::{FromMessage, McpRequest, ToMessage};
 pub use version::Era;
 
+#[cfg(feature = "2025_03_26")]
+pub(crate) use batch::split_batch;
+pub(crate) use broken::{BrokenMessage, Role};
 pub(crate) use deserialize::deserialize;
 pub(crate) use method::{Method, MethodOption};
 pub(crate) use methods::method;
 pub(crate) use paged::Listing;
 pub(crate) use parse::{parse, parse_object, parse_typed, parse_with};
-pub(crate) use reading::read;
+pub(crate) use reading::{read, read_request};
+pub(crate) use route::VERSION_IN_META;
 pub(crate) use traits::{Call, forbid_id, require_id, retype};
 pub(crate) use writing::{display, own_result};

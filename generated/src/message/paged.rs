@@ -186,5 +186,5 @@ fn moved(error: &DecodeError, place: &str, whole: &DecodeError) -> DecodeError {
         [place, error.path()].concat(),
         reason,
     )
-    .in_message(whole.request_id().cloned(), false)
+    .beside(whole)
 }

@@ -44,6 +44,19 @@ impl<'a, Q: Call, N: Call, R: Read> Payload<'a> for Pending<Q, N, R> {
     }
 }
 
+/// The request `method` from its `params` alone, for a caller that has read the envelope. If there
+/// is none, reading the whole message says why. The box spares each later step a copy.
+#[inline]
+pub fn read_request<Q: Call, N: Call>(method: &str, params: &str) -> Option<Box<Q>> {
+    let mut request = Box::new(match Q::known(method) {
+        Some(request) => request,
+        None if N::known(method).is_some() => return None,
+        None => Q::custom(method.to_owned(), None),
+    });
+    Reader::run(params, |reader| request.params_mut().read(reader)).ok()?;
+    Some(request)
+}
+
 pub fn read<M, Q: Call, N: Call, R: Read>(message: &mut M, reader: &mut Reader<'_>) -> Step
 where
     M: From<RequestMessage<Q>>

@@ -197,16 +197,16 @@ impl Union {
             Doubt::Nothing => false,
             Doubt::Refusal => met_refusal,
             Doubt::RefusalOrUnknownMember => {
-                met_refusal || (met_unknown && !self.is_first_told(value, guess))
+                met_refusal || (met_unknown && !self.is_first_told(value, guess.shape))
             }
         };
         let right = is_in_doubt.then(|| self.resolve(value))??;
         (!std::ptr::eq(right.shape, guess.shape)).then_some(right)
     }
 
-    /// Whether no arm that goes before `guess` has a clue in `value`.
-    pub fn is_first_told(&self, value: Cursor<'_>, guess: Pick) -> bool {
+    /// Whether no arm that goes before `shape` has a clue in `value`.
+    pub fn is_first_told(&self, value: Cursor<'_>, shape: &Shape) -> bool {
         let first = self.candidates(value).told(value).next();
-        first.is_none_or(|arm| std::ptr::eq(arm.shape, guess.shape))
+        first.is_none_or(|arm| std::ptr::eq(arm.shape, shape))
     }
 }

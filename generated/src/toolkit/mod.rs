@@ -10,6 +10,7 @@ mod meta;
 pub(crate) mod schemas;
 #[cfg(feature = "seal")]
 pub(crate) mod seal;
+mod sub_resource;
 mod uri_template;
 
 pub use arguments::IntoArguments;
@@ -19,3 +20,4 @@ pub use uri_template::UriTemplate;
 
 pub(crate) use arguments::{parse_strings, place_arguments};
 pub(crate) use meta::{read_meta, read_meta_of};
+pub(crate) use sub_resource::covers;

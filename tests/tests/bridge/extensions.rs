@@ -106,7 +106,11 @@ fn custom_notifications_pass_both_ways() {
         client.read(tick.clone());
         assert_eq!(client.notifications(), [(None, written(&custom))]);
         client.session.notify(custom.clone()).unwrap();
-        assert_eq!(only(client.sent()), tick);
+        let mut expected = tick.clone();
+        if version == MODERN {
+            expected["params"]["_meta"] = json!({VERSION: MODERN});
+        }
+        assert_eq!(only(client.sent()), expected);
     }
 }
 

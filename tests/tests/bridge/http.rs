@@ -1,5 +1,6 @@
 //! Which POSTs a server admits, and how a client tells a modern refusal.
 
+use mcp_wire::bridge::Limits;
 use mcp_wire::http::{self, ParamHeaders, Refusal};
 use mcp_wire::v2026_07_28::*;
 use serde_json::{Value, json};
@@ -9,9 +10,9 @@ use crate::support::*;
 const VERSION_HEADER: &str = "mcp-protocol-version";
 const SESSION: (&str, &str) = ("mcp-session-id", "s");
 
-type Verdict = Result<Era, (u16, i64)>;
+type Outcome = Result<Era, (u16, i64)>;
 
-fn verdict(supported: &[ProtocolVersion], headers: &[(&str, &str)], body: &Value) -> Verdict {
+fn admit(supported: &[ProtocolVersion], headers: &[(&str, &str)], body: &Value) -> Outcome {
     let mirrored = |name: &str| {
         assert_eq!(name, "route");
         let schema =
@@ -111,7 +112,12 @@ fn a_post_has_an_era_or_a_refusal() {
             Err((400, -32022)),
         ),
         (listing.clone(), legacy_list.clone(), Err((400, -32602))),
-        (mirroring(MODERN, "initialize"), hello, Err((404, -32601))),
+        (mirroring(MODERN, "initialize"), hello, Ok(Era::Legacy)),
+        (
+            mirroring(MODERN, "initialize"),
+            modern(1, "initialize", json!({})),
+            Err((404, -32601)),
+        ),
         (
             vec![SESSION, (VERSION_HEADER, "1.0")],
             legacy_list,
@@ -127,7 +133,7 @@ fn a_post_has_an_era_or_a_refusal() {
     ];
     for (headers, body, expected) in cases {
         assert_eq!(
-            verdict(ProtocolVersion::KNOWN, &headers, &body),
+            admit(ProtocolVersion::KNOWN, &headers, &body),
             expected,
             "{headers:?} {body}"
         );
@@ -145,7 +151,7 @@ fn a_custom_request_needs_its_meta_too() {
         json!({VERSION: MODERN, CAPABILITIES: "all"}),
     ] {
         let body = request(1, METHOD, json!({"_meta": meta}));
-        let found = verdict(ProtocolVersion::KNOWN, &mirroring(MODERN, METHOD), &body);
+        let found = admit(ProtocolVersion::KNOWN, &mirroring(MODERN, METHOD), &body);
         assert_eq!(found, Err((400, -32602)), "{meta}");
     }
 }
@@ -153,18 +159,15 @@ fn a_custom_request_needs_its_meta_too() {
 #[test]
 fn a_server_of_one_era_refuses_the_other_as_that_expects() {
     let hello = initialize(LATEST_LEGACY, json!({}));
-    assert_eq!(
-        verdict(&[PROTOCOL_VERSION], &[], &hello),
-        Err((400, -32022))
-    );
+    assert_eq!(admit(&[PROTOCOL_VERSION], &[], &hello), Err((400, -32022)));
     let bare = request(1, "tools/list", json!({}));
-    assert_eq!(verdict(&[PROTOCOL_VERSION], &[], &bare), Err((400, -32020)));
+    assert_eq!(admit(&[PROTOCOL_VERSION], &[], &bare), Err((400, -32020)));
     let (headers, list) = (
         mirroring(MODERN, "tools/list"),
         modern(1, "tools/list", json!({})),
     );
     assert_eq!(
-        verdict(&[LATEST_LEGACY.into()], &headers, &list),
+        admit(&[LATEST_LEGACY.into()], &headers, &list),
         Err((400, -32600))
     );
 }
@@ -219,13 +222,61 @@ fn neither_a_batch_nor_a_missing_id_gets_a_call_past_the_headers() {
         (&headers, &no_id),
     ] {
         assert_eq!(
-            verdict(ProtocolVersion::KNOWN, headers, body),
+            admit(ProtocolVersion::KNOWN, headers, body),
             Err((400, -32600)),
             "{body}"
         );
     }
     assert_eq!(
-        verdict(ProtocolVersion::KNOWN, &[SESSION], &cancelled(1)),
+        admit(ProtocolVersion::KNOWN, &[SESSION], &cancelled(1)),
         Ok(Era::Legacy)
     );
+}
+
+#[test]
+fn a_notification_needs_a_version_that_the_server_speaks() {
+    let tick = notification("com.example/tick", json!({}));
+    let stamped = notification(
+        "com.example/tick",
+        json!({"_meta": {VERSION: "2031-01-01"}}),
+    );
+    for (supported, version, body, code) in [
+        (ProtocolVersion::KNOWN, "garbage", &tick, -32022),
+        (ProtocolVersion::KNOWN, "garbage", &cancelled(1), -32022),
+        (&[PROTOCOL_VERSION], "garbage", &tick, -32022),
+        (&[PROTOCOL_VERSION], BATCHING, &tick, -32022),
+        (ProtocolVersion::KNOWN, MODERN, &stamped, -32020),
+    ] {
+        let found = admit(supported, &[(VERSION_HEADER, version)], body);
+        assert_eq!(found, Err((400, code)), "{version} {body}");
+    }
+    let in_session = [SESSION, (VERSION_HEADER, "garbage")];
+    let found = admit(ProtocolVersion::KNOWN, &in_session, &tick);
+    assert_eq!(found, Err((400, -32600)));
+}
+
+#[test]
+fn our_server_admits_our_clients_notification() {
+    let mut client = Client::open(MODERN, Limits::new());
+    let tick = CustomNotification::new("com.example/tick");
+    client.session.notify(tick).unwrap();
+    let line = only(client.transmits()).line;
+    let envelope = Envelope::parse(&line).unwrap();
+    let headers = http::request_headers(&envelope, &ParamHeaders::none()).unwrap();
+    let headers = Vec::from_iter(headers.iter().map(|(name, value)| (&**name, &**value)));
+    assert!(headers.contains(&(http::PROTOCOL_VERSION_HEADER, MODERN)));
+    for supported in [ProtocolVersion::KNOWN, &[PROTOCOL_VERSION]] {
+        assert_eq!(admit(supported, &headers, &parsed(&line)), Ok(Era::Modern));
+    }
+}
+
+#[test]
+fn a_modern_only_server_names_its_version_to_an_initialize_under_any_header() {
+    let hello = initialize(LATEST_LEGACY, json!({}));
+    let headers = [(VERSION_HEADER, MODERN)];
+    assert_eq!(
+        admit(&[PROTOCOL_VERSION], &headers, &hello),
+        Err((400, -32022))
+    );
+    assert_eq!(admit(&[BATCHING.into()], &headers, &hello), Ok(Era::Legacy));
 }

@@ -1,5 +1,7 @@
 //! The bridge's two sessions and HTTP's admission rules, against peers written as plain JSON.
 
+mod bounds;
+mod broken;
 mod client;
 mod extensions;
 mod http;

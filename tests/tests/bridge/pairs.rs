@@ -148,12 +148,16 @@ fn handshake(link: &mut Link) {
         assert_eq!(link.at_server.remove(0), response("ping", json!({})));
     }
     let result = link.client_gets_result("hello");
+    let mut declared = server_capabilities();
+    if link.server < BATCHING && link.client >= BATCHING {
+        declared["completions"] = json!({});
+    }
     if link.client == MODERN {
-        let mut expected = discovery(server_capabilities());
+        let mut expected = discovery(declared);
         expected.as_object_mut().unwrap().remove("resultType");
         return assert_eq!(result, expected);
     }
-    assert_eq!(result, welcome(link.client, server_capabilities()));
+    assert_eq!(result, welcome(link.client, declared));
     link.client_sends(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
     link.asks("ping", "ping", json!({}));
     assert_eq!(link.client_gets_result("ping"), json!({}));

@@ -12,6 +12,7 @@ pub const MODERN: &str = "2026-07-28";
 pub const LATEST_LEGACY: &str = "2025-11-25";
 pub const BATCHING: &str = "2025-03-26";
 pub const REVISIONS: [&str; 5] = ["2024-11-05", BATCHING, "2025-06-18", LATEST_LEGACY, MODERN];
+pub const ERAS: [&str; 2] = [MODERN, LATEST_LEGACY];
 
 pub const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 pub const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
@@ -109,6 +110,20 @@ pub fn form() -> Value {
     json!({"message": "Who?", "requestedSchema": schema})
 }
 
+pub fn elicit(id: impl Serialize) -> Value {
+    request(id, "elicitation/create", form())
+}
+
+pub fn sampling(context: &str) -> Value {
+    let message = json!({"role": "user", "content": {"type": "text", "text": "Hi"}});
+    json!({"messages": [message], "maxTokens": 9, "includeContext": context})
+}
+
+/// Lists within lists, to this depth.
+pub fn nested(depth: usize) -> String {
+    "[".repeat(depth) + &"]".repeat(depth)
+}
+
 pub fn ada() -> Value {
     json!({"action": "accept", "content": {"name": "Ada"}})
 }
@@ -118,6 +133,12 @@ pub fn asking(keys: &[&str], state: &str) -> Value {
     let question = json!({"method": "elicitation/create", "params": form()});
     let requests: Value = keys.iter().map(|key| (*key, question.clone())).collect();
     json!({"resultType": "input_required", "inputRequests": requests, "requestState": state})
+}
+
+/// A result that asks one question.
+pub fn asking_for(method: &str, params: Value) -> Value {
+    let requests = json!({"q": {"method": method, "params": params}});
+    json!({"resultType": "input_required", "inputRequests": requests})
 }
 
 pub fn progress(token: impl Serialize, done: u32) -> Value {
@@ -187,9 +208,22 @@ impl Server {
         server
     }
 
+    /// A session that asks its handler what the server is.
+    pub fn relaying(limits: Limits) -> Self {
+        Self {
+            session: ServerSession::relaying().with_limits(limits),
+            now: Instant::now(),
+        }
+    }
+
     pub fn read(&mut self, message: Value) -> Option<StreamId> {
-        self.session
-            .handle_input(message.to_string().as_bytes(), self.now)
+        self.read_line(message.to_string())
+    }
+
+    pub fn read_line(&mut self, line: impl AsRef<[u8]>) -> Option<StreamId> {
+        let stream = self.session.handle_input(line.as_ref(), self.now);
+        self.session.check_invariants().unwrap();
+        stream
     }
 
     /// Reads a request in the form of the session's era.
@@ -244,7 +278,11 @@ pub struct Client {
 
 impl Client {
     pub fn new(limits: Limits) -> Self {
-        let meta = typed(with_meta(json!({}))["_meta"].take());
+        Self::declaring(client_capabilities(), limits)
+    }
+
+    pub fn declaring(capabilities: Value, limits: Limits) -> Self {
+        let meta = typed(json!({VERSION: MODERN, CAPABILITIES: capabilities}));
         Self {
             session: ClientSession::new(meta).with_limits(limits),
             now: Instant::now(),
@@ -253,17 +291,22 @@ impl Client {
 
     pub fn open(version: &str, limits: Limits) -> Self {
         let mut client = Self::new(limits);
-        client.ask("server/discover", json!({}));
-        if version == MODERN {
-            client.read(response(1, discovery(server_capabilities())));
-        } else {
-            client.read(failure(1, -32601));
-            client.read(response(2, welcome(version, server_capabilities())));
-        }
-        assert_eq!(client.session.version(), Some(version.into()));
-        client.sent();
-        client.result();
+        client.discover(version, server_capabilities());
         client
+    }
+
+    /// Opens the session with a server that declares `capabilities`, and gives what the user learns.
+    pub fn discover(&mut self, version: &str, capabilities: Value) -> Value {
+        self.ask("server/discover", json!({}));
+        if version == MODERN {
+            self.read(response(1, discovery(capabilities)));
+        } else {
+            self.read(failure(1, -32601));
+            self.read(response(2, welcome(version, capabilities)));
+        }
+        assert_eq!(self.session.version(), Some(version.into()));
+        self.sent();
+        self.result().1
     }
 
     pub fn ask(&mut self, method: &str, params: Value) -> CallId {
@@ -291,8 +334,12 @@ impl Client {
     }
 
     pub fn read(&mut self, message: Value) {
-        self.session
-            .handle_input(message.to_string().as_bytes(), self.now);
+        self.read_line(message.to_string());
+    }
+
+    pub fn read_line(&mut self, line: impl AsRef<[u8]>) {
+        self.session.handle_input(line.as_ref(), self.now);
+        self.session.check_invariants().unwrap();
     }
 
     pub fn events(&mut self) -> Vec<ClientEvent> {

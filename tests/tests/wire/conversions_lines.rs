@@ -76,6 +76,67 @@ fn an_escaped_or_repeated_key_hides_nothing() {
 }
 
 #[test]
+fn a_key_comes_once_where_only_the_target_looks_for_a_type() {
+    let asking = |keys: &str| {
+        format!(
+            r#"{{"resultType":"input_required","inputRequests":{{"a":{{"method":"elicitation/create","params":{{{keys},"requestedSchema":{{"type":"object","properties":{{}}}}}}}}}}}}"#
+        )
+    };
+    let line = response(&asking(r#""message":"a","m\u0065ssage":"b""#));
+    let line = up(Converter::exact(), &line).unwrap();
+    assert_eq!(line, response(&asking(r#""m\u0065ssage":"b""#)));
+    v5::ServerMessage::from_json(&line).unwrap();
+
+    // The target gives this up as a tool's result, but only after the first block.
+    let odd = |keys: &str| format!(r#""content":[{{"type":"audio",{keys},"mimeType":"a/b"}},5]}}"#);
+    let line = response(&format!("{{{}", odd(r#""data":"YQ==","data":"Yg==""#)));
+    let converted = Converter::exact().transcode::<family::ServerMessage>(&line, &OLDEST, &LEGACY);
+    let line = converted.unwrap().value;
+    assert_eq!(line, response(&format!("{{{}", odd(r#""data":"Yg==""#))));
+    v4::ServerMessage::from_json(&line).unwrap();
+
+    let form = |keys: &str| {
+        format!(
+            r#"{{"jsonrpc":"2.0","id":1,"method":"elicitation/create","params":{{"message":"?","requestedSchema":{{"type":"object","properties":{{"a":{{"type":"string","oneOf":[{{{keys},"title":"T"}}]}}}}}}}}}}"#
+        )
+    };
+    let (line, before) = (
+        form(r#""const":"a","const":"b""#),
+        ProtocolVersion::V2025_06_18,
+    );
+    let converted = Converter::exact().transcode::<family::ServerMessage>(&line, &before, &LEGACY);
+    let line = converted.unwrap().value;
+    assert_eq!(line, form(r#""const":"b""#));
+    v4::ServerMessage::from_json(&line).unwrap();
+
+    let free = response(r#"{"resultType":"complete","vendor":{"a":1,"a":2}}"#);
+    assert_eq!(up(Converter::exact(), &free).unwrap(), free);
+}
+
+#[test]
+fn a_custom_request_that_the_target_knows_must_fit_it() {
+    let bare = |method: &str| format!(r#"{{"jsonrpc":"2.0","id":7,"method":"{method}"}}"#);
+    for method in ["initialize", "logging/setLevel", "tasks/get"] {
+        assert_eq!(request_down(&bare(method)).unwrap_err().path(), "/params");
+    }
+    assert_eq!(request_down(&bare("ping")).unwrap().value, bare("ping"));
+
+    for (meta, path) in [
+        ("5", "/params/_meta"),
+        (r#"{"progressToken":true}"#, "/params/_meta/progressToken"),
+        (r#"{"progressToken":1.5}"#, "/params/_meta/progressToken"),
+        (r#"{"progressToken":1e30}"#, "/params/_meta/progressToken"),
+    ] {
+        let with = |method: &str| {
+            format!(r#"{{"jsonrpc":"2.0","id":7,"method":"{method}","params":{{"_meta":{meta}}}}}"#)
+        };
+        v4::ClientMessage::from_json(&with("ping")).unwrap_err();
+        assert_eq!(request_down(&with("ping")).unwrap_err().path(), path);
+        assert_eq!(request_down(&with("a/b")).unwrap().value, with("a/b"));
+    }
+}
+
+#[test]
 fn naming_the_method_decides_what_a_result_is() {
     let malformed = response(r#"{"tools":5}"#);
     assert_eq!(

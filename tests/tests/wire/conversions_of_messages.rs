@@ -14,7 +14,7 @@ use crate::support::{SESSION, by_value};
 
 /// Free-form JSON keeps half a surrogate pair, which serde_json cannot parse.
 fn parsed(json: &str) -> Value {
-    crate::support::parsed(&json.replace(r"\ud800", "half a pair"))
+    crate::support::parsed(&json.replace("ud800", "u0020"))
 }
 
 fn pairs() -> impl Iterator<Item = (&'static Revision, &'static Revision)> {
@@ -213,28 +213,36 @@ const DECLARED_SOMEWHERE: [&str; 16] = [
     "ttlMs",
 ];
 
+/// A damaged message of the union `definition`, and whether it may have a key twice.
+fn faulty(revision: &Revision, definition: &str, rng: &mut Rng) -> (String, bool) {
+    let (mut drawn, payload) = message(revision, definition, rng);
+    let site = rng.choice(&drawn.sites).filter(|_| rng.bool());
+    let payload = drawn.value.pointer_mut(payload).unwrap();
+    match site.filter(|site| payload.pointer(&site.pointer).is_some()) {
+        Some(site) => {
+            damage(payload, site, rng);
+            (drawn.value.to_string(), false)
+        }
+        None => garble(&drawn.value.to_string(), rng),
+    }
+}
+
 #[test]
 fn a_faulty_line_is_mended_or_refused_as_the_typed_reader_does() {
     let (mut rng, mut converted, mut refused) = (Rng::with_seed(12), 0, 0);
     for (from, to) in pairs() {
-        for (definition, is_client) in unions(from) {
-            for _ in 0..80 {
-                let (mut drawn, payload) = message(from, definition, &mut rng);
-                let site = rng.choice(&drawn.sites).filter(|_| rng.bool());
-                let payload = drawn.value.pointer_mut(payload).unwrap();
-                let (line, may_repeat) =
-                    match site.filter(|site| payload.pointer(&site.pointer).is_some()) {
-                        Some(site) => {
-                            damage(payload, site, &mut rng);
-                            (drawn.value.to_string(), false)
-                        }
-                        None => garble(&drawn.value.to_string(), &mut rng),
-                    };
-                let converter = [Converter::exact(), Converter::with_stand_ins()][rng.usize(..2)];
-                match both_ways(converter.in_session(&SESSION), &line, (from, to), is_client) {
-                    Ok(conversion) if !may_repeat => assert_no_repeats(&conversion.value),
-                    Ok(_) => converted += 1,
-                    Err(_) => refused += 1,
+        // What only the target defines is free-form JSON to the source, which finds no fault in it.
+        for author in [from, to] {
+            for (definition, is_client) in unions(author) {
+                for _ in 0..80 {
+                    let (line, may_repeat) = faulty(author, definition, &mut rng);
+                    let converter =
+                        [Converter::exact(), Converter::with_stand_ins()][rng.usize(..2)];
+                    match both_ways(converter.in_session(&SESSION), &line, (from, to), is_client) {
+                        Ok(conversion) if !may_repeat => assert_no_repeats(&conversion.value),
+                        Ok(_) => converted += 1,
+                        Err(_) => refused += 1,
+                    }
                 }
             }
         }

@@ -27,8 +27,8 @@ pub enum ClientEvent {
         /// The notification.
         notification: NotificationFromServer,
     },
-    /// Input that was of no use, such as a banner, or an error that names no request. It ends
-    /// nothing.
+    /// Input that was of no use, such as a banner, or an error that names no request. If it was
+    /// a broken response, the call that it names has failed.
     Ignored {
         /// The start of the input.
         excerpt: String,

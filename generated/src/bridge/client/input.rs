@@ -2,26 +2,30 @@
 
 use std::time::Instant;
 
-use super::opening::State;
+use super::state::State;
 use super::{CallError, ClientEvent, ClientSession, Reply};
-use crate::bridge::glimpse::Glimpse;
-use crate::bridge::outbox::Origin;
-use crate::bridge::payloads::number;
-use crate::bridge::{StreamId, Transmit, translate};
-use crate::message::Messages;
+use crate::bridge::dialect::Dialect;
+use crate::bridge::ids::OurId;
+use crate::bridge::inbound::{Inbound, Input};
+use crate::bridge::outbox::{Origin, Room};
+use crate::bridge::{StreamId, Transmit};
+use crate::message::{BrokenMessage, Role};
 use crate::syntax::read::excerpt;
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
 
 const EXCERPT_CHARS: usize = 200;
 
+/// An event takes a hundred times what a useless element of a batch does.
+const MAX_IGNORED_IN_BATCH: usize = 16;
+
 /// Where a message stood.
 #[derive(Clone, Copy)]
 struct Place {
     /// The request of ours on whose stream it came, if the transport knows.
-    request: Option<u64>,
+    request: Option<OurId>,
     /// What its response is collected under, if it is a request in a batch.
-    batch: StreamId,
+    line: StreamId,
 }
 
 impl ClientSession {
@@ -34,178 +38,161 @@ impl ClientSession {
     ///
     /// What comes there belongs to that request, also if it names none.
     pub fn handle_stream_input(&mut self, stream: StreamId, input: &[u8], now: Instant) {
-        self.read_input(input, Some(stream.0), now);
+        self.read_input(input, Some(OurId::of_stream(stream)), now);
     }
 
     /// The HTTP response on `stream` is over, or never began. If its request is still unanswered,
     /// it fails; if that was the probe, the server is taken for a legacy one.
     pub fn handle_stream_end(&mut self, stream: StreamId, now: Instant) {
-        self.read_failure(stream.0, CallError::Closed, now);
+        self.read_outcome(OurId::of_stream(stream), Err(CallError::Closed), now);
     }
 
-    fn read_input(&mut self, input: &[u8], request: Option<u64>, now: Instant) {
-        let first = input.trim_ascii_start().first();
-        let Some(first) = first.filter(|_| !matches!(self.state, State::Closed)) else {
+    fn read_input(&mut self, input: &[u8], request: Option<OurId>, now: Instant) {
+        if let State::Closed = self.state {
+            return;
+        }
+        let line = self.line_ids.stream();
+        let place = Place { request, line };
+        let dialect = self.state.dialect().unwrap_or(Dialect::MODERN);
+        match Input::read(input, &self.limits.decoder, dialect) {
+            Some(Input::Single(message)) => {
+                if let Some(ignored) = self.read(message, place, now) {
+                    self.events.offer(ignored);
+                }
+            }
+            Some(Input::Batch(messages)) => {
+                self.outbox.begin_batch(line);
+                let mut reports = 0..MAX_IGNORED_IN_BATCH;
+                for message in messages {
+                    let ignored = self.read(message, place, now);
+                    if let Some(ignored) = ignored.filter(|_| reports.next().is_some()) {
+                        self.events.offer(ignored);
+                    }
+                }
+                self.outbox.release(line);
+            }
+            None => {}
+        }
+    }
+
+    /// Gives the event for a message that was of no use.
+    fn read(&mut self, message: Inbound<'_>, place: Place, now: Instant) -> Option<ClientEvent> {
+        let bytes = message.bytes().trim_ascii();
+        let read = match message {
+            Inbound::Request(id, envelope) => self.read_request(id, &envelope, place, now),
+            Inbound::Notification(envelope) => self.read_notification(&envelope, place.request),
+            Inbound::Response(envelope) => self.read_response(&envelope, place.request, now),
+            Inbound::Broken { error, message, .. } => {
+                let error = RpcError::from(error);
+                self.read_broken(message, error.clone(), place, now);
+                Err(error)
+            }
+        };
+        let error = read.err()?;
+        // No character has more than four bytes.
+        let start = bytes.get(..4 * EXCERPT_CHARS + 1).unwrap_or(bytes);
+        let excerpt = excerpt(&String::from_utf8_lossy(start), EXCERPT_CHARS);
+        Some(ClientEvent::Ignored { excerpt, error })
+    }
+
+    /// Refuses the server's request, or fails the request of ours that this was to answer.
+    fn read_broken(&mut self, message: BrokenMessage, error: RpcError, place: Place, now: Instant) {
+        // A line of JSON that a server logs may well have an `id`, and is still no message.
+        let Some(id) = message.id.filter(|_| message.has_version) else {
             return;
         };
-        let batch = StreamId(self.next_key());
-        let place = Place { request, batch };
-        let has_batches = self.version() == Some(ProtocolVersion::V2025_03_26);
-        match self.limits.decoder.text(input) {
-            Ok(text) if *first == b'[' && has_batches => self.read_batch(text, place, now),
-            Ok(text) => self.read(text, place, now),
-            Err(error) => {
-                let glimpse = Glimpse::of_ends(input);
-                if glimpse.has_method || glimpse.has_outcome {
-                    self.fail_unreadable(
-                        glimpse.id.as_ref(),
-                        glimpse.has_method,
-                        &error,
-                        place,
-                        now,
-                    );
-                }
-                let start = input.get(..4 * EXCERPT_CHARS).unwrap_or(input);
-                self.ignore(&String::from_utf8_lossy(start), error.into());
-            }
-        }
-    }
-
-    fn read_batch(&mut self, text: &str, place: Place, now: Instant) {
-        let elements = match Decoder::UNLIMITED.decode::<Messages<JsonValue>>(text) {
-            Ok(batch) => batch.into_vec(),
-            Err(error) => return self.ignore(text, error.into()),
-        };
-        self.outbox.begin_batch(place.batch);
-        for element in elements.into_iter().flatten() {
-            self.read(element.as_json(), place, now);
-        }
-        self.outbox.release(place.batch);
-    }
-
-    fn read(&mut self, text: &str, place: Place, now: Instant) {
-        let envelope = match Envelope::parse_with(&Decoder::UNLIMITED, text) {
-            Ok(envelope) => envelope,
-            Err(error) => return self.read_malformed(text, error, place, now),
-        };
-        let id = envelope.request_id();
-        match (envelope.kind(), envelope.error()) {
-            (MessageKind::Request, _) => self.read_request(&envelope, place, now),
-            (MessageKind::Notification, _) => {
-                if let Err(error) = self.read_notification(&envelope, place.request, now) {
-                    self.ignore(text, error);
+        match (message.role, OurId::named_by(&id)) {
+            (Role::Call, _) => {
+                if let Ok(Some(origin)) = self.owe(id, place) {
+                    self.send_error(origin, error);
                 }
             }
-            (_, Some(error)) => match id.and_then(number).or(place.request) {
-                Some(id) => self.read_error(id, error, now),
-                None => match self.oldest_opening_request().filter(|_| id.is_none()) {
-                    Some(id) => self.read_error(id, error, now),
-                    None => self.ignore(text, error.clone()),
-                },
-            },
-            (_, None) => match id.and_then(number) {
-                Some(id) => self.read_result(id, &envelope, now),
-                None => {
-                    let message = "The response has an id that no request had";
-                    self.ignore(text, RpcError::invalid_request().with_message(message));
-                }
-            },
+            (_, Some(id)) => self.read_outcome(id, Err(CallError::Unreadable(error)), now),
+            (_, None) => {}
         }
     }
 
-    /// A line of JSON that a server logs may well have an `id`, and is still no message.
-    fn read_malformed(&mut self, text: &str, error: DecodeError, place: Place, now: Instant) {
-        let members = JsonObject::from_json(text).unwrap_or_default();
-        let is_log = !members.is_empty() && !members.contains_key("jsonrpc");
-        let id = error.request_id().filter(|_| !is_log);
-        self.fail_unreadable(id, members.contains_key("method"), &error, place, now);
-        self.ignore(text, error.into());
-    }
-
-    /// Refuses the server's request `id`, or fails the request of ours that this was to answer.
-    fn fail_unreadable(
+    /// `stream` is the request of ours on whose stream it came.
+    fn read_response(
         &mut self,
-        id: Option<&RequestId>,
-        is_request: bool,
-        error: &DecodeError,
+        envelope: &Envelope<'_>,
+        stream: Option<OurId>,
+        now: Instant,
+    ) -> Result<(), RpcError> {
+        let named = envelope.request_id().and_then(OurId::named_by);
+        let Some(error) = envelope.error() else {
+            let message = "The response has an id that no request had";
+            let id = named.ok_or_else(|| RpcError::invalid_request().with_message(message))?;
+            self.read_outcome(id, Ok(envelope.as_json()), now);
+            return Ok(());
+        };
+        let opening = self.state.opening().and_then(|it| it.oldest_request());
+        let opening = opening.filter(|_| envelope.request_id().is_none());
+        let id = named.or(stream).or(opening).ok_or_else(|| error.clone())?;
+        let dialect = self.state.dialect().unwrap_or(Dialect::MODERN);
+        let converted = dialect.error_up(error.clone());
+        if !self.ask_to_visit(id, error, &converted, now) {
+            self.read_outcome(id, Err(CallError::Server(converted)), now);
+        }
+        Ok(())
+    }
+
+    /// A result is its whole line. What is for no open request is late or repeated, and is dropped.
+    fn read_outcome(&mut self, id: OurId, outcome: Result<&str, CallError>, now: Instant) {
+        let Some(dialect) = self.state.dialect() else {
+            return self.read_opening(id, outcome, now);
+        };
+        let Some(call) = self.calls.get(id).filter(|call| call.state.is_running()) else {
+            return self.subscribed(id, outcome.is_ok());
+        };
+        let method = call.method.clone();
+        let outcome = outcome.and_then(|line| {
+            let translated = dialect
+                .result_up(line, &method)
+                .map_err(CallError::Unreadable)?;
+            self.note_losses(&method, translated.lost);
+            Ok(Reply::new(method, translated.value))
+        });
+        self.complete(id, outcome);
+    }
+
+    /// Takes on the duty to answer the server's request `id`. `None` if it is refused already.
+    fn owe(&mut self, id: RequestId, place: Place) -> Result<Option<Origin>, RpcError> {
+        if let State::Modern = self.state {
+            let message = "A modern server sends no requests, and its client no responses";
+            return Err(RpcError::invalid_request().with_message(message));
+        }
+        match self.outbox.room_for_request(place.line, &self.limits) {
+            Room::Free => Ok(Some(self.outbox.owe(id, place.line))),
+            Room::Full(error) => {
+                let origin = self.outbox.owe(id, place.line);
+                self.send_error(origin, error);
+                Ok(None)
+            }
+            Room::Overflowed(error) => Err(error),
+        }
+    }
+
+    fn read_request(
+        &mut self,
+        id: RequestId,
+        envelope: &Envelope<'_>,
         place: Place,
         now: Instant,
-    ) {
-        match (id, id.and_then(number)) {
-            (Some(id), _) if is_request && self.is_legacy() => {
-                let origin = self.outbox.owe(Some(id.clone()), place.batch);
-                self.send_error(origin, error.clone().into());
+    ) -> Result<(), RpcError> {
+        match self.owe(id, place)? {
+            Some(origin) if envelope.method() == Some(old::PingRequest::METHOD) => {
+                self.outbox.respond_empty(origin);
             }
-            (_, Some(id)) if !is_request => {
-                self.read_failure(id, CallError::Unreadable(error.clone().into()), now);
-            }
-            _ => {}
+            Some(origin) => self.read_question(origin, envelope, place.request, now),
+            None => {}
         }
-    }
-
-    fn ignore(&mut self, text: &str, error: RpcError) {
-        let excerpt = excerpt(text.trim_ascii(), EXCERPT_CHARS);
-        self.events
-            .push_back(ClientEvent::Ignored { excerpt, error });
-    }
-
-    /// A response to a request that is no longer open is late or repeated, and is dropped.
-    fn read_result(&mut self, id: u64, envelope: &Envelope<'_>, now: Instant) {
-        let Some(method) = self.exchanges.get(&id).map(|it| it.method.clone()) else {
-            self.subscribed(id, true);
-            return self.opening_result(id, envelope, now);
-        };
-        let response = match self.is_legacy() {
-            true => translate::result_up(envelope, &method).map(|translated| {
-                self.note_losses(&method, translated.lost);
-                translated.value
-            }),
-            false => Ok(envelope.as_json().to_owned()),
-        };
-        let outcome = response.map(|response| Reply::new(method, response));
-        self.complete(id, outcome.map_err(CallError::Unreadable), now);
-    }
-
-    fn read_error(&mut self, id: u64, error: &RpcError, now: Instant) {
-        if !self.ask_to_visit(id, error, now) {
-            let error = CallError::Server(translate::error_up(error.clone()));
-            self.read_failure(id, error, now);
-        }
-    }
-
-    fn read_failure(&mut self, id: u64, error: CallError, now: Instant) {
-        if self.opening_id() == Some(id) {
-            return self.opening_failed(error, now);
-        }
-        self.note_probe_answered(id);
-        self.subscribed(id, false);
-        self.complete(id, Err(error), now);
-    }
-
-    fn read_request(&mut self, envelope: &Envelope<'_>, place: Place, now: Instant) {
-        if matches!(self.state, State::Modern) {
-            let message = "A modern server sends no requests, and its client no responses";
-            return self.ignore(
-                envelope.as_json(),
-                RpcError::invalid_request().with_message(message),
-            );
-        }
-        let origin = self.outbox.owe(envelope.request_id().cloned(), place.batch);
-        match (envelope.method(), envelope.request_id()) {
-            (Some(old::PingRequest::METHOD), Some(id)) => {
-                let line = McpResponse::new(id, Ok(JsonObject::new())).to_string();
-                self.send_response(origin, MessageKind::Response, line);
-            }
-            _ => self.read_question(origin, envelope, place.request, now),
-        }
+        Ok(())
     }
 
     pub(super) fn send_error(&mut self, origin: Origin, error: RpcError) {
-        let line = translate::error_line(origin.id.clone(), error, None);
-        self.send_response(origin, MessageKind::Error, line);
-    }
-
-    pub(super) fn send_response(&mut self, origin: Origin, kind: MessageKind, line: String) {
-        self.outbox.respond(origin, Transmit::new(kind, line));
+        let line = Dialect::LATEST_LEGACY.error_line(Some(origin.id.clone()), error);
+        self.outbox
+            .respond(origin, Transmit::new(MessageKind::Error, line));
     }
 }

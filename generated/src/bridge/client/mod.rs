@@ -1,30 +1,36 @@
 //! The side that stands behind a client.
 
+mod calls;
 mod event;
-mod exchange;
 mod input;
+mod lifetime;
 mod notifications;
 mod opening;
 mod questions;
+mod queue;
 mod reply;
 mod retry;
+mod state;
+mod tokens;
 mod watches;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Instant;
 
 pub use event::{CallError, ClientEvent};
 pub use reply::Reply;
 
-use super::limits::timed_out;
+use super::dialect::Dialect;
+use super::fingerprint::Fingerprints;
+use super::ids::Counter;
+use super::limits::{internal, timed_out};
 use super::outbox::Outbox;
-use super::payloads::{fill_meta, is_retry, refuse_tasks};
-use super::waiting::Waiting;
-use super::{CallId, Limits, Transmit};
-use crate::message::{MessageKind, ProgressToken, ProtocolVersion, RequestId, RpcError};
-use crate::v2026_07_28::{PROTOCOL_VERSION, RequestFromClient, RequestMetaObject};
-use exchange::Exchange;
-use opening::State;
+use super::{Limits, Transmit};
+use crate::message::{MessageKind, ProtocolVersion};
+use crate::v2026_07_28::{PROTOCOL_VERSION, RequestMetaObject};
+use calls::{CallState, Calls, QuestionKey};
+use queue::Queue;
+use state::State;
+use tokens::Tokens;
 use watches::Watches;
 
 /// A client's side of one connection, whatever revision the server speaks.
@@ -41,29 +47,17 @@ pub struct ClientSession {
     versions: Vec<ProtocolVersion>,
     limits: Limits,
     state: State,
-    /// The last id of a call or of a request of the session's own. A call's request has its id.
-    last_id: u64,
-    /// The last key of a parked call, a question or a server's batch.
-    last_key: u64,
-    /// The calls that wait for a response or an acknowledgement, with the id of their exchange.
-    calls: Waiting<u64>,
-    /// Those that wait for the server's era to be known.
-    held: BTreeMap<u64, RequestFromClient>,
-    /// The notifications that wait with them, each with the last id before it.
-    held_notifications: VecDeque<(u64, Transmit)>,
-    /// The calls that are subscriptions, acknowledged or not.
-    subscriptions: BTreeSet<u64>,
-    /// The requests that the server has, by their id.
-    exchanges: BTreeMap<u64, Exchange>,
-    /// The exchange of each progress token that the server knows.
-    tokens: BTreeMap<ProgressToken, u64>,
-    /// The exchanges that wait for the user's retry.
-    parked: Waiting<u64>,
-    /// The exchange of each open request of a legacy server's.
-    questions: BTreeMap<RequestId, u64>,
+    calls: Calls,
+    /// For calls and the session's own requests, so that a call is sent under its number.
+    ids: Counter,
+    /// For a server's lines, under which the responses to a batch are collected.
+    line_ids: Counter,
+    last_question: QuestionKey,
+    fingerprints: Fingerprints,
+    tokens: Tokens,
     watches: Watches,
     outbox: Outbox,
-    events: VecDeque<ClientEvent>,
+    events: Queue,
 }
 
 impl ClientSession {
@@ -78,20 +72,16 @@ impl ClientSession {
             },
             versions: ProtocolVersion::ENABLED.to_vec(),
             limits: Limits::new(),
-            state: State::New,
-            last_id: 0,
-            last_key: 0,
-            calls: Waiting::new(),
-            held: BTreeMap::new(),
-            held_notifications: VecDeque::new(),
-            subscriptions: BTreeSet::new(),
-            exchanges: BTreeMap::new(),
-            tokens: BTreeMap::new(),
-            parked: Waiting::new(),
-            questions: BTreeMap::new(),
-            watches: Watches::new(),
+            state: State::Opening(Box::default()),
+            calls: Calls::default(),
+            ids: Counter::default(),
+            line_ids: Counter::default(),
+            last_question: QuestionKey::default(),
+            fingerprints: Fingerprints::new(),
+            tokens: Tokens::default(),
+            watches: Watches::default(),
             outbox: Outbox::default(),
-            events: VecDeque::new(),
+            events: Queue::new(),
         }
     }
 
@@ -106,10 +96,8 @@ impl ClientSession {
     /// opens with `initialize` at once.
     #[must_use]
     pub fn with_versions(mut self, versions: &[ProtocolVersion]) -> Self {
-        let enabled = ProtocolVersion::ENABLED.iter();
-        self.versions = enabled
-            .filter(|it| versions.contains(it))
-            .cloned()
+        self.versions = Dialect::all_in(versions)
+            .map(|it| it.version().clone())
             .collect();
         self
     }
@@ -121,119 +109,44 @@ impl ClientSession {
 
     /// The revision that the server is spoken to in, once it is known.
     pub fn version(&self) -> Option<ProtocolVersion> {
-        match &self.state {
-            State::Modern => Some(PROTOCOL_VERSION),
-            State::Legacy(legacy) => Some(legacy.version.clone()),
-            _ => None,
-        }
+        self.state.dialect().map(|it| it.version().clone())
     }
 
     /// Whether nothing waits for the server or for you. Acknowledged subscriptions do not count.
     pub fn is_idle(&self) -> bool {
-        let listens = |id: &u64| self.subscriptions.contains(id);
-        let is_open = |id: &u64| self.exchanges.contains_key(id) || self.watches.has_listener(*id);
-        self.calls.is_empty()
-            && self.held.is_empty()
-            && self.parked.is_empty()
-            && self.questions.is_empty()
-            && self
-                .exchanges
-                .keys()
-                .chain(self.tokens.values())
-                .all(listens)
-            && self.subscriptions.iter().all(is_open)
-            && self.watches.is_idle()
-            && !self.outbox.has_open_batch()
-    }
-
-    /// Sends a request, or the retry of one. Its end, a refusal too, comes as a
-    /// [`ClientEvent::Response`].
-    ///
-    /// A custom request gets the members of the session's `_meta` that it lacks.
-    pub fn request(&mut self, request: impl Into<RequestFromClient>, now: Instant) -> CallId {
-        let call = self.next_id();
-        let accepted = match self.state {
-            State::Closed => Err(CallError::Closed),
-            _ => self
-                .accept(call, request.into(), now)
-                .map_err(CallError::Refused),
-        };
-        if let Err(error) = accepted {
-            self.finish(call, Err(error));
-        }
-        CallId(call)
-    }
-
-    fn accept(
-        &mut self,
-        call: u64,
-        mut request: RequestFromClient,
-        now: Instant,
-    ) -> Result<(), RpcError> {
-        if let RequestFromClient::CustomRequest(custom) = &mut request {
-            fill_meta(custom, &self.meta)?;
-        }
-        if matches!(self.state, State::Legacy(_)) && is_retry(&mut request) {
-            refuse_tasks(request.method())?;
-            return self.resume(call, request, now);
-        }
-        self.limits
-            .admit_request(self.calls.len() + self.parked.len())?;
-        if let RequestFromClient::SubscriptionsListenRequest(_) = request {
-            self.limits.admit_subscription(self.subscriptions.len())?;
-            self.subscriptions.insert(call);
-        }
-        self.calls.insert(call, now, call);
-        self.dispatch(call, request, now)
-    }
-
-    /// Gives up a call or ends a subscription, and tells the server. It will have no response.
-    pub fn cancel(&mut self, call: CallId) {
-        self.stop(call.0, "The client cancelled the request");
+        self.calls.in_flight() == 0
     }
 
     /// Fails all that has waited too long by `now`.
     pub fn handle_timeout(&mut self, now: Instant) {
         let (for_server, for_user) = (self.limits.response_timeout, self.limits.input_timeout);
-        if self
-            .opening_deadline()
-            .is_some_and(|deadline| deadline <= now)
-        {
-            self.opening_failed(CallError::TimedOut(for_server), now);
+        while let Some(id) = self.calls.timers().expired(now) {
+            let reason = match self.calls.state(id) {
+                Some(CallState::AwaitingInput(..)) => timed_out("answer from the client", for_user),
+                _ => internal("The request timed out"),
+            };
+            if let Some(call) = self.give_up(id, &reason) {
+                self.tell(call, Err(CallError::TimedOut(for_server)));
+            }
         }
-        while let Some(call) = self.calls.expired(for_server, now) {
-            self.stop(call, "The request timed out");
-            self.finish(call, Err(CallError::TimedOut(for_server)));
-        }
-        while let Some(id) = self.watches.expired(for_server, now) {
+        while let Some(id) = self.watches.timers().expired(now) {
             self.give_up_subscribing(id);
         }
-        while let Some(key) = self.parked.expired(for_user, now) {
-            self.unpark(key, &timed_out("answer from the client", for_user));
+        if self.state.deadline().is_some_and(|it| it <= now) {
+            self.opening_timed_out(now);
         }
     }
 
     /// The server is gone: every call fails, now and from now on.
     pub fn handle_close(&mut self) {
-        let calls: BTreeSet<_> = self
-            .calls
-            .keys()
-            .chain(self.subscriptions.clone())
-            .collect();
-        for call in calls {
-            self.finish(call, Err(CallError::Closed));
-        }
-        *self = Self {
-            state: State::Closed,
-            last_id: self.last_id,
-            events: std::mem::take(&mut self.events),
-            ..Self::new(self.meta())
-        };
+        self.fail_all(&CallError::Closed);
+        self.state = State::Closed;
+        (self.watches, self.outbox) = Default::default();
     }
 
     /// The next thing that happened.
     pub fn poll_event(&mut self) -> Option<ClientEvent> {
-        self.events.pop_front()
+        self.events.pop()
     }
 
     /// The next message to send.
@@ -249,28 +162,47 @@ impl ClientSession {
     /// When to call [`Self::handle_timeout`], if anything waits.
     pub fn poll_timeout(&self) -> Option<Instant> {
         let deadlines = [
-            self.opening_deadline(),
-            self.calls.deadline(self.limits.response_timeout),
-            self.watches.deadline(self.limits.response_timeout),
-            self.parked.deadline(self.limits.input_timeout),
+            self.state.deadline(),
+            self.calls.timers().next(),
+            self.watches.timers().next(),
         ];
         deadlines.into_iter().flatten().min()
     }
 
-    fn next_id(&mut self) -> u64 {
-        self.last_id += 1;
-        self.last_id
-    }
-
-    fn next_key(&mut self) -> u64 {
-        self.last_key += 1;
-        self.last_key
+    /// For the crate's own tests: the number of calls and watched resources that it holds, or what
+    /// is unsound.
+    #[cfg(feature = "_invariants")]
+    #[doc(hidden)]
+    pub fn check_invariants(&self) -> Result<usize, &'static str> {
+        let (calls, mut streams) = (self.calls.check()?, Vec::new());
+        for call in calls.values() {
+            let fits_state = match (&call.state, &self.state) {
+                (CallState::Held(..), state) => state.is_being_opened(),
+                (CallState::AwaitingInput(_, round), State::Legacy(_)) => {
+                    let origins = round.questions.values().filter_map(|it| it.origin.as_ref());
+                    streams.extend(origins.map(|origin| origin.stream));
+                    true
+                }
+                (CallState::Sent(_, rounds), State::Modern) => rounds.is_none(),
+                (CallState::Sent(..), State::Legacy(_)) => true,
+                (CallState::Subscribing(_, it) | CallState::Listening(_, it), State::Modern) => {
+                    it.is_none()
+                }
+                (CallState::Subscribing(_, it) | CallState::Listening(_, it), State::Legacy(_)) => {
+                    it.is_some()
+                }
+                _ => false,
+            };
+            super::require(fits_state, "a call does not fit the session's state")?;
+        }
+        self.outbox.check(streams.into_iter())?;
+        Ok(calls.len() + self.watches.check(calls)?)
     }
 
     fn note_losses(&mut self, method: &str, paths: Vec<String>) {
         if !paths.is_empty() {
             let method = method.to_owned();
-            self.events.push_back(ClientEvent::Lost { method, paths });
+            self.events.offer(ClientEvent::Lost { method, paths });
         }
     }
 }

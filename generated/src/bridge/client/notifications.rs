@@ -1,12 +1,15 @@
 //! Finds the call that each of the server's notifications belongs to.
 
-use std::time::Instant;
+use std::collections::BTreeSet;
 
-use super::exchange::Exchange;
-use super::opening::State;
+use super::state::State;
 use super::{CallError, ClientEvent, ClientSession};
-use crate::bridge::payloads::{is_logged, number, tag_of};
-use crate::bridge::{CallId, translate};
+use crate::bridge::CallId;
+use crate::bridge::dialect::level_down;
+use crate::bridge::ids::OurId;
+use crate::bridge::requests::is_logged;
+use crate::bridge::tags::tag_of;
+use crate::message::method;
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
 use NotificationFromServer as Notification;
@@ -16,120 +19,126 @@ impl ClientSession {
     pub(super) fn read_notification(
         &mut self,
         envelope: &Envelope<'_>,
-        stream: Option<u64>,
-        now: Instant,
+        stream: Option<OurId>,
     ) -> Result<(), RpcError> {
-        let notification = match self.state {
-            State::Legacy(_) => {
-                let Some(translated) = translate::notification_up(envelope)? else {
-                    return Ok(());
-                };
-                self.note_losses(translated.value.method(), translated.lost);
-                translated.value
-            }
-            State::Modern => match envelope.decode()? {
-                ServerMessage::Notification(message) => message.notification,
-                _ => return Ok(()),
-            },
-            _ => return Ok(()),
+        let Some(dialect) = self.state.dialect() else {
+            return Ok(());
         };
-        match notification {
+        let name = envelope.method().unwrap_or_default();
+        // These mean nothing in 2026-07-28.
+        if dialect.is_legacy() && method(name).era == Some(Era::Legacy) {
+            return Ok(());
+        }
+        let translated = dialect.notification_up(envelope.as_json())?;
+        self.note_losses(name, translated.lost);
+        match translated.value {
             Notification::ProgressNotification(report) => self.read_progress(report),
             Notification::LoggingMessageNotification(log) => self.read_log(log, stream),
-            other if self.is_legacy() => self.read_from_legacy(other, stream),
-            other => self.read_from_modern(other, stream, now),
+            other if dialect.is_legacy() => self.read_from_legacy(other, stream),
+            other => self.read_from_modern(other, stream),
         }
         Ok(())
     }
 
-    pub(super) fn deliver(&mut self, call: Option<u64>, notification: impl Into<Notification>) {
-        let (call, notification) = (call.map(CallId), notification.into());
+    fn deliver(&mut self, call: Option<CallId>, notification: impl Into<Notification>) {
+        let notification = notification.into();
+        let opens_subscription = matches!(
+            notification,
+            Notification::SubscriptionsAcknowledgedNotification(_)
+        );
+        let event = ClientEvent::Notification { call, notification };
+        match opens_subscription && call.is_some() {
+            true => self.events.push(event),
+            false => self.events.offer(event),
+        }
+    }
+
+    /// Delivers what the session says on these subscriptions in a legacy server's name.
+    pub(super) fn deliver_tagged(&mut self, calls: BTreeSet<CallId>, notification: Notification) {
+        let call = None;
         self.events
-            .push_back(ClientEvent::Notification { call, notification });
+            .push_for(calls, ClientEvent::Notification { call, notification });
+    }
+
+    fn waiting_on(&self, stream: Option<OurId>) -> Option<CallId> {
+        self.calls.get(stream?)?.awaiting()
     }
 
     fn read_progress(&mut self, mut report: ProgressNotification) {
-        let id = self.tokens.get(&report.params.progress_token);
-        let exchange = id.and_then(|id| self.exchanges.get(id));
-        if let Some((call, token)) = exchange.and_then(|it| it.call.zip(it.progress_token.clone()))
-        {
+        let id = self.calls.with_token(&report.params.progress_token);
+        let waiter = id.and_then(|id| self.calls.waiter(id));
+        let own = waiter.and_then(|it| Some((it.call, it.progress_token.clone()?)));
+        if let Some((call, token)) = own {
             report.params.progress_token = token;
             self.deliver(Some(call), report);
         }
     }
 
-    fn read_log(&mut self, log: LoggingMessageNotification, stream: Option<u64>) {
+    fn read_log(&mut self, log: LoggingMessageNotification, stream: Option<OurId>) {
         let level = &log.params.level;
-        let wanting = |it: &Exchange| it.call.filter(|_| is_logged(level, it.log_level.as_ref()));
-        let call = match stream {
-            Some(id) => self.exchanges.get(&id).and_then(wanting),
-            None => self.exchanges.values().find_map(wanting),
-        };
+        let id = stream.or_else(|| self.calls.logging_at(level));
+        let waiter = id.and_then(|id| self.calls.waiter(id));
+        let call = waiter
+            .filter(|it| is_logged(level, it.log_level.as_ref()))
+            .map(|it| it.call);
         // A legacy server also logs between calls, at the level that the session set.
-        let session_level = self.legacy().ok().and_then(|it| it.log_level.as_ref());
+        let session_level = self.state.legacy().and_then(|it| it.log_level.as_ref());
         if call.is_some() || (stream.is_none() && is_logged(level, session_level)) {
             self.deliver(call, log);
         }
     }
 
-    fn read_from_legacy(&mut self, notification: Notification, stream: Option<u64>) {
+    fn read_from_legacy(&mut self, notification: Notification, stream: Option<OurId>) {
         match notification {
-            Notification::CancelledNotification(cancelled) => {
-                self.withdraw_question(&cancelled.params.request_id);
+            Notification::CancelledNotification(it) => {
+                self.withdraw_question(&it.params.request_id)
             }
             Notification::CustomNotification(custom) => {
-                self.deliver(stream.and_then(|id| self.call_of(id)), custom);
+                self.deliver(self.waiting_on(stream), custom)
             }
-            change => self.announce(&change),
+            change if self.events.has_room() => {
+                self.deliver_tagged(self.calls.interests().wanting(&change), change);
+            }
+            _ => {}
         }
     }
 
-    fn read_from_modern(&mut self, notification: Notification, stream: Option<u64>, now: Instant) {
+    fn read_from_modern(&mut self, notification: Notification, stream: Option<OurId>) {
         let named = match &notification {
             Notification::CancelledNotification(it) => Some(it.params.request_id.clone()),
             other => tag_of(other),
         };
         let Some(named) = named else {
-            return self.deliver(stream.and_then(|id| self.call_of(id)), notification);
+            return self.deliver(self.waiting_on(stream), notification);
         };
         // What still comes for a subscription that has ended is dropped.
-        let Some(call) = number(&named).filter(|id| self.subscriptions.contains(id)) else {
+        let is_open = |id: &OurId| self.calls.state(*id).is_some_and(|it| it.is_subscription());
+        let Some(id) = OurId::named_by(&named).filter(is_open) else {
             return;
         };
         match notification {
-            Notification::CancelledNotification(_) => {
-                self.complete(call, Err(CallError::Closed), now)
-            }
-            Notification::SubscriptionsAcknowledgedNotification(_) => {
-                if self.calls.remove(call).is_some() {
-                    self.deliver(Some(call), notification);
-                }
-            }
-            _ => self.deliver(Some(call), notification),
+            Notification::CancelledNotification(_) => self.complete(id, Err(CallError::Closed)),
+            Notification::SubscriptionsAcknowledgedNotification(_)
+                if self.calls.listen(id, |_| true).is_none() => {}
+            _ => self.deliver(self.waiting_on(Some(id)), notification),
         }
     }
 
-    /// A legacy server has one level, so it is set to the lowest that any call in flight wants.
-    pub(super) fn adjust_log_level(&mut self, wanted: Option<&LoggingLevel>) {
-        let (State::Legacy(legacy), Some(wanted)) = (&mut self.state, wanted) else {
+    /// A legacy server has one level. If the call `id` wants messages, that is set to the lowest
+    /// that any call in flight wants.
+    pub(super) fn adjust_log_level(&mut self, id: OurId) {
+        let wanted = self.calls.waiter(id).and_then(|it| it.log_level.as_ref());
+        let (State::Legacy(legacy), Some(_)) = (&mut self.state, wanted) else {
             return;
         };
-        if legacy.discovery.capabilities.logging.is_none()
-            || legacy.log_level.as_ref() == Some(wanted)
-        {
+        let lowest = self.calls.lowest_log_level();
+        if legacy.discovery.capabilities.logging.is_none() || legacy.log_level.as_ref() == lowest {
             return;
         }
-        let in_flight = self
-            .exchanges
-            .values()
-            .filter_map(|it| it.log_level.as_ref());
-        let lowest = in_flight.fold(wanted, Ord::min).clone();
-        if legacy.log_level.replace(lowest.clone()).as_ref() != Some(&lowest) {
-            if let Ok(level) = translate::level_down(lowest) {
-                self.send_own(old::SetLevelRequest::new(old::SetLevelRequestParams::new(
-                    level,
-                )));
-            }
+        legacy.log_level = lowest.cloned();
+        if let Some(Ok(level)) = lowest.cloned().map(level_down) {
+            let params = old::SetLevelRequestParams::new(level);
+            self.send_own(old::SetLevelRequest::new(params));
         }
     }
 }

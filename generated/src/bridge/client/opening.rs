@@ -2,279 +2,253 @@
 
 use std::time::Instant;
 
+use super::calls::{Call, CallState};
+use super::lifetime::Outgoing;
+use super::state::{Asked, Attempt, Legacy, State, Step};
 use super::{CallError, ClientSession, Reply};
+use crate::bridge::Transmit;
+use crate::bridge::dialect::Dialect;
+use crate::bridge::ids::OurId;
 use crate::bridge::limits::internal;
-use crate::bridge::payloads::withdraw_tasks;
-use crate::bridge::{Transmit, translate};
 use crate::syntax::read::excerpt;
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
 
-#[derive(Debug)]
-pub(super) enum State {
-    New,
-    Opening(Opening),
-    Modern,
-    Legacy(Box<Legacy>),
-    Closed,
+/// The versions that an error lists, whatever its code: a legacy server's is -32602.
+fn versions_in(error: &CallError) -> Vec<ProtocolVersion> {
+    let CallError::Server(error) = error else {
+        return Vec::new();
+    };
+    let listed = error.data.as_ref().and_then(|data| data.get("supported"));
+    listed.and_then(|it| it.parse().ok()).unwrap_or_default()
 }
 
-#[derive(Debug)]
-pub(super) struct Opening {
-    /// The request whose answer is awaited.
-    id: u64,
-    since: Instant,
-    step: Step,
-}
-
-#[derive(Debug)]
-enum Step {
-    Probe {
-        is_second: bool,
-    },
-    Initialize {
-        /// A server that was only slow to start still answers the probe, and may refuse this.
-        probe: Option<u64>,
-        is_probe_open: bool,
-        late_discovery: Option<Reply>,
-    },
-}
-
-#[derive(Debug)]
-pub(super) struct Legacy {
-    pub version: ProtocolVersion,
-    pub discovery: DiscoverResult,
-    /// The last one that was set.
-    pub log_level: Option<LoggingLevel>,
+fn is_modern_refusal(error: &CallError) -> bool {
+    matches!(error, CallError::Server(error) if error.is_modern())
 }
 
 impl ClientSession {
-    pub(super) fn legacy(&self) -> Result<&Legacy, RpcError> {
-        match &self.state {
-            State::Legacy(legacy) => Ok(legacy),
-            _ => Err(internal("The session is not open")),
+    /// Keeps a request until the server's era is known. The first one begins the opening.
+    pub(super) fn hold(&mut self, outgoing: Outgoing, now: Instant) {
+        let (waiter, request, deadline) = (outgoing.waiter, outgoing.request, outgoing.deadline);
+        let (id, method) = (OurId::of_call(waiter.call), request.method().to_owned());
+        let as_probe = matches!(request, RequestFromClient::DiscoverRequest(_)).then_some(id);
+        let state = CallState::Held(waiter, Box::new(request));
+        self.calls.insert(id, Call::new(method, state, deadline));
+        if !self.state.is_being_opened() {
+            self.begin(as_probe, now);
         }
     }
 
-    pub(super) fn is_legacy(&self) -> bool {
-        matches!(self.state, State::Legacy(_))
-    }
-
-    pub(super) fn hold(&mut self, call: u64, request: RequestFromClient, now: Instant) {
-        let is_discovery = matches!(request, RequestFromClient::DiscoverRequest(_));
-        self.held.insert(call, request);
-        match self.state {
-            State::New if self.versions.contains(&PROTOCOL_VERSION) => {
-                let id = if is_discovery { call } else { self.next_id() };
-                self.probe(id, false, now);
-            }
-            State::New => self.initialize(ProtocolVersion::ENABLED, None, now),
-            _ => {}
+    /// A server takes only one `initialize`, so an overdue one gets a little more time first.
+    fn begin(&mut self, as_probe: Option<OurId>, now: Instant) {
+        let deadline = now.checked_add(self.limits.probe_timeout);
+        match self.state.opening().map(|it| it.is_initialize_open()) {
+            Some(true) => self.state.enter(Step::AwaitingLateAnswer, deadline),
+            _ => self.begin_anew(as_probe, now),
         }
     }
 
-    fn probe(&mut self, id: u64, is_second: bool, since: Instant) {
+    fn begin_anew(&mut self, as_probe: Option<OurId>, now: Instant) {
+        match self.versions.contains(&PROTOCOL_VERSION) {
+            true => self.probe(as_probe, Attempt::First, now),
+            false => self.initialize(ProtocolVersion::ENABLED, Attempt::First, now),
+        }
+    }
+
+    fn probe(&mut self, id: Option<OurId>, attempt: Attempt, now: Instant) {
+        let id = id.unwrap_or_else(|| self.ids.request());
         let request = DiscoverRequest::new(RequestParams::new(self.meta()));
-        self.send_request(id, ClientMessage::request(id, request).to_string());
-        let step = Step::Probe { is_second };
-        self.state = State::Opening(Opening { id, since, step });
+        let message = ClientMessage::request(id.on_wire(), request);
+        self.send_request(id, message.to_string());
+        // Without a revision to fall back on, there is no reason to hurry.
+        let timeout = match self.can_fall_back(attempt) {
+            true => self.limits.probe_timeout,
+            false => self.limits.response_timeout,
+        };
+        let step = Step::Probing(id, attempt);
+        self.state.enter(step, now.checked_add(timeout));
     }
 
-    /// Asks for the latest legacy revision of ours among those `offered`.
-    fn initialize(&mut self, offered: &[ProtocolVersion], probe: Option<u64>, since: Instant) {
-        let legacy = offered
-            .iter()
-            .filter(|version| version.era() == Some(Era::Legacy));
-        let Some(version) = legacy
-            .filter(|it| self.versions.contains(it))
-            .max()
-            .cloned()
-        else {
-            return self.fail_held(&CallError::Refused(self.no_common_version(offered)));
+    fn can_fall_back(&self, attempt: Attempt) -> bool {
+        attempt == Attempt::First && self.latest_legacy(ProtocolVersion::ENABLED).is_some()
+    }
+
+    /// The latest legacy revision of ours among those `offered`.
+    fn latest_legacy(&self, offered: &[ProtocolVersion]) -> Option<Dialect> {
+        Dialect::all_in(&self.versions).rfind(|it| it.is_legacy() && offered.contains(it.version()))
+    }
+
+    fn initialize(&mut self, offered: &[ProtocolVersion], attempt: Attempt, now: Instant) {
+        let Some(dialect) = self.latest_legacy(offered) else {
+            return self.fail_held(&self.no_common_version(offered));
         };
-        let (id, mut meta) = (self.next_id(), self.meta());
-        withdraw_tasks(&mut meta.client_capabilities.extensions);
-        match translate::initialize_line(id, meta, &version) {
+        let id = self.ids.request();
+        match dialect.hello_down(id, self.meta()) {
             Ok(line) => self.send_request(id, line),
             Err(error) => return self.fail_held(&CallError::Refused(error)),
         }
-        let step = Step::Initialize {
-            probe,
-            is_probe_open: false,
-            late_discovery: None,
-        };
-        self.state = State::Opening(Opening { id, since, step });
+        let deadline = now.checked_add(self.limits.response_timeout);
+        let step = Step::Initializing(id, dialect, attempt);
+        self.state.enter(step, deadline);
     }
 
-    fn has_legacy_version(&self) -> bool {
-        self.versions
-            .iter()
-            .any(|version| *version != PROTOCOL_VERSION)
-    }
-
-    fn no_common_version(&self, offered: &[ProtocolVersion]) -> RpcError {
+    fn no_common_version(&self, offered: &[ProtocolVersion]) -> CallError {
         let list = |versions: &[ProtocolVersion]| {
             let names: Vec<_> = versions.iter().map(ProtocolVersion::as_str).collect();
             excerpt(&names.join(", "), 160)
         };
         let (theirs, ours) = (list(offered), list(&self.versions));
-        internal(format!(
+        CallError::Refused(internal(format!(
             "The server speaks [{theirs}], and this client [{ours}]"
-        ))
+        )))
     }
 
-    pub(super) fn opening_deadline(&self) -> Option<Instant> {
-        let State::Opening(opening) = &self.state else {
-            return None;
-        };
-        // Without a revision to fall back on, there is no reason to hurry.
-        let timeout = match opening.step {
-            Step::Probe { is_second: false } if self.has_legacy_version() => {
-                self.limits.probe_timeout
-            }
-            _ => self.limits.response_timeout,
-        };
-        opening.since.checked_add(timeout)
-    }
-
-    /// The request that opens the session, while its answer is awaited.
-    pub(super) fn opening_id(&self) -> Option<u64> {
-        match &self.state {
-            State::Opening(opening) => Some(opening.id),
-            _ => None,
-        }
-    }
-
-    /// The probe that `initialize` followed, and whether it is still unanswered.
-    fn earlier_probe(&mut self) -> Option<(u64, &mut bool)> {
-        match &mut self.state {
-            State::Opening(Opening {
-                step:
-                    Step::Initialize {
-                        probe,
-                        is_probe_open,
-                        ..
-                    },
-                ..
-            }) => Some(((*probe)?, is_probe_open)),
-            _ => None,
-        }
-    }
-
-    /// The request that an error without an id means while the session opens.
-    pub(super) fn oldest_opening_request(&mut self) -> Option<u64> {
-        let probe = self
-            .earlier_probe()
-            .and_then(|(id, is_open)| is_open.then_some(id));
-        probe.or(self.opening_id())
-    }
-
-    pub(super) fn note_probe_answered(&mut self, id: u64) {
-        if let Some((probe, is_open)) = self.earlier_probe() {
-            *is_open &= probe != id;
-        }
-    }
-
-    /// Reads a result that comes while the session opens.
-    pub(super) fn opening_result(&mut self, id: u64, envelope: &Envelope<'_>, now: Instant) {
-        self.note_probe_answered(id);
-        let State::Opening(opening) = &mut self.state else {
+    /// Reads the outcome of the request `id` while the session opens. A result is its whole line.
+    pub(super) fn read_opening(
+        &mut self,
+        id: OurId,
+        outcome: Result<&str, CallError>,
+        now: Instant,
+    ) {
+        let Some(opening) = self.state.opening() else {
             return;
         };
-        let reply = Reply::new(DiscoverRequest::METHOD, envelope.as_json());
-        let offered = reply
-            .parse::<DiscoverRequest>()
-            .map(|it| it.supported_versions);
-        match (&mut opening.step, offered) {
-            (
-                Step::Initialize {
-                    probe,
-                    late_discovery,
-                    ..
-                },
-                Ok(offered),
-            ) if *probe == Some(id) && offered.contains(&PROTOCOL_VERSION) => {
-                *late_discovery = Some(reply);
-            }
-            _ if id != opening.id => {}
-            (Step::Initialize { .. }, _) => {
-                if let Err(error) = self.welcome(envelope, now) {
-                    self.opening_failed(error, now);
+        match opening.step {
+            Step::Probing(probe, attempt) if probe == id => self.read_probe(outcome, attempt, now),
+            Step::Initializing(hello, dialect, attempt) if hello == id => {
+                if let Err(error) = outcome.and_then(|line| self.welcome(line, now)) {
+                    self.initialize_failed(&error, dialect, attempt, now);
                 }
             }
-            (Step::Probe { .. }, Ok(offered)) if offered.contains(&PROTOCOL_VERSION) => {
-                self.open(State::Modern, Some(Ok(reply)), now);
-            }
-            (Step::Probe { .. }, Ok(offered)) => self.initialize(&offered, None, now),
-            // Some legacy servers answer any method with `{}`.
-            (Step::Probe { .. }, Err(error)) => {
-                self.opening_failed(CallError::Unreadable(error), now)
-            }
+            _ => match (opening.take_earlier(id), outcome) {
+                (Some(Asked::Probe), Ok(line)) => self.read_late_probe(line, now),
+                (Some(Asked::Initialize), outcome) => self.read_late_welcome(outcome, now),
+                _ => {}
+            },
         }
     }
 
-    /// The request that opens the session got an error, no answer, or one that cannot be read.
-    pub(super) fn opening_failed(&mut self, error: CallError, now: Instant) {
-        let State::Opening(Opening { id, step, .. }) =
-            std::mem::replace(&mut self.state, State::New)
-        else {
-            return;
-        };
-        let modern = match &error {
-            CallError::Server(error) if error.is_modern() => Some(error),
-            _ => None,
-        };
-        let offered = modern
-            .and_then(RpcError::supported_versions)
-            .unwrap_or_default();
-        let offers_ours = offered.contains(&PROTOCOL_VERSION);
-        match (step, modern.map(|error| error.code)) {
-            (
-                Step::Initialize {
-                    late_discovery: Some(reply),
-                    ..
-                },
-                _,
-            ) => {
-                self.open(State::Modern, Some(Ok(reply)), now);
+    fn read_probe(&mut self, outcome: Result<&str, CallError>, attempt: Attempt, now: Instant) {
+        // Some legacy servers answer any method with `{}`.
+        let error = match outcome.and_then(discovery_in) {
+            Ok((reply, offered)) if offered.contains(&PROTOCOL_VERSION) => {
+                return self.open(State::Modern, Some(Ok(reply)), now);
             }
-            (Step::Probe { is_second: false } | Step::Initialize { probe: Some(_), .. }, _)
-                if offers_ours =>
+            Ok((_, offered)) => return self.initialize(&offered, Attempt::Second, now),
+            Err(error) => error,
+        };
+        match &error {
+            CallError::Server(refusal)
+                if refusal.code == RpcError::UNSUPPORTED_PROTOCOL_VERSION =>
             {
-                let id = self.next_id();
-                self.probe(id, true, now);
-            }
-            (Step::Probe { is_second: false }, None) if self.has_legacy_version() => {
-                self.initialize(ProtocolVersion::ENABLED, Some(id), now);
-                if let Some((_, is_open)) = self.earlier_probe() {
-                    *is_open = matches!(error, CallError::TimedOut(_));
-                }
-            }
-            (Step::Probe { .. }, Some(RpcError::UNSUPPORTED_PROTOCOL_VERSION)) => {
-                // No fallback, unless the server itself names a legacy revision.
-                match ProtocolVersion::latest_common(&self.versions, &offered) {
-                    Some(_) if !offers_ours => self.initialize(&offered, None, now),
+                let offered = versions_in(&error);
+                match (offered.contains(&PROTOCOL_VERSION), attempt) {
+                    (true, Attempt::First) => self.probe(None, Attempt::Second, now),
+                    // No fallback, unless the server itself names a legacy revision.
+                    (false, _) if self.latest_legacy(&offered).is_some() => {
+                        self.initialize(&offered, Attempt::Second, now);
+                    }
                     _ => self.fail_held(&error),
                 }
             }
-            (Step::Probe { .. }, Some(_)) => self.open(State::Modern, Some(Err(error)), now),
+            _ if is_modern_refusal(&error) => self.open(State::Modern, Some(Err(error)), now),
+            _ if self.can_fall_back(attempt) => {
+                self.initialize(ProtocolVersion::ENABLED, Attempt::First, now);
+            }
             _ => self.fail_held(&error),
         }
     }
 
-    fn welcome(&mut self, envelope: &Envelope<'_>, now: Instant) -> Result<(), CallError> {
-        let mut discovery = translate::discovery_up(envelope).map_err(CallError::Unreadable)?;
-        let offered = std::mem::replace(&mut discovery.supported_versions, vec![PROTOCOL_VERSION]);
-        let version = ProtocolVersion::latest_common(&self.versions, &offered);
-        let Some(version) = version.filter(|version| version.era() == Some(Era::Legacy)) else {
-            return Err(CallError::Refused(self.no_common_version(&offered)));
+    /// A modern server that was only slow to start answers the probe after all.
+    fn read_late_probe(&mut self, line: &str, now: Instant) {
+        let (Ok((reply, offered)), Some(opening)) = (discovery_in(line), self.state.opening())
+        else {
+            return;
         };
-        withdraw_tasks(&mut discovery.capabilities.extensions);
+        if offered.contains(&PROTOCOL_VERSION) {
+            opening.late_discovery = Some(reply);
+            if !opening.is_initialize_open() {
+                self.open_by_late_probe(now);
+            }
+        }
+    }
+
+    fn read_late_welcome(&mut self, outcome: Result<&str, CallError>, now: Instant) {
+        let is_welcome = outcome.and_then(|line| self.welcome(line, now)).is_ok();
+        if is_welcome || self.open_by_late_probe(now) {
+            return;
+        }
+        if self.state.opening().map(|it| it.step) == Some(Step::AwaitingLateAnswer) {
+            self.begin_anew(None, now);
+        }
+    }
+
+    /// Says whether there was a late result to open the session with.
+    fn open_by_late_probe(&mut self, now: Instant) -> bool {
+        let Some(reply) = self.state.opening().and_then(|it| it.late_discovery.take()) else {
+            return false;
+        };
+        self.open(State::Modern, Some(Ok(reply)), now);
+        true
+    }
+
+    /// A version that the server names in place of the one that was `asked` for is tried once.
+    fn initialize_failed(
+        &mut self,
+        error: &CallError,
+        asked: Dialect,
+        attempt: Attempt,
+        now: Instant,
+    ) {
+        if self.open_by_late_probe(now) {
+            return;
+        }
+        let mut offered = versions_in(error);
+        offered.retain(|it| it != asked.version() && self.versions.contains(it));
+        let can_probe = attempt == Attempt::First && offered.contains(&PROTOCOL_VERSION);
+        let can_initialize = attempt != Attempt::Last && self.latest_legacy(&offered).is_some();
+        match (can_probe, can_initialize) {
+            // Without a modern code, a server that has just failed the probe would again.
+            (true, _) if is_modern_refusal(error) || !can_initialize => {
+                self.probe(None, Attempt::Second, now)
+            }
+            (_, true) => self.initialize(&offered, Attempt::Last, now),
+            _ => self.fail_held(error),
+        }
+    }
+
+    /// The calls that have waited as long have failed already. Later ones still need a session.
+    pub(super) fn opening_timed_out(&mut self, now: Instant) {
+        let Some(opening) = self.state.opening() else {
+            return;
+        };
+        let step = opening.step;
+        opening.note_overdue();
+        match step {
+            _ if self.open_by_late_probe(now) => {}
+            Step::Probing(_, attempt) if self.can_fall_back(attempt) => {
+                self.initialize(ProtocolVersion::ENABLED, Attempt::First, now);
+            }
+            _ if self.is_idle() => {
+                self.fail_held(&CallError::TimedOut(self.limits.response_timeout))
+            }
+            Step::AwaitingLateAnswer => self.begin_anew(None, now),
+            _ => self.begin(None, now),
+        }
+    }
+
+    fn welcome(&mut self, line: &str, now: Instant) -> Result<(), CallError> {
+        let mut discovery = Dialect::welcome_up(line).map_err(CallError::Unreadable)?;
+        let offered = std::mem::replace(&mut discovery.supported_versions, vec![PROTOCOL_VERSION]);
+        let dialect = self.latest_legacy(&offered);
+        let dialect = dialect.ok_or_else(|| self.no_common_version(&offered))?;
+        dialect.capabilities_up(&mut discovery.capabilities);
         let ready = old::ClientMessage::notification(old::InitializedNotification::new());
         self.outbox
             .push(Transmit::new(MessageKind::Notification, ready.to_string()));
         let legacy = Legacy {
-            version,
+            dialect,
             discovery,
             log_level: None,
         };
@@ -282,36 +256,51 @@ impl ClientSession {
         Ok(())
     }
 
-    /// Sends the requests that were held. The probe's outcome serves those that ask the same.
+    /// Sends what was held, in order. The probe's outcome serves the calls that ask the same.
     fn open(&mut self, state: State, probed: Option<Result<Reply, CallError>>, now: Instant) {
-        self.state = state;
-        let mut notifications = std::mem::take(&mut self.held_notifications)
-            .into_iter()
-            .peekable();
-        for (call, request) in std::mem::take(&mut self.held) {
-            while let Some((_, earlier)) = notifications.next_if(|(after, _)| *after < call) {
-                self.outbox.push(earlier);
+        let State::Opening(opening) = std::mem::replace(&mut self.state, state) else {
+            return;
+        };
+        // Each was written once already, so none fails.
+        let mut notifications = opening.notifications.into_iter().peekable();
+        for held in self.calls.take_all() {
+            let CallState::Held(waiter, request) = held.state else {
+                continue;
+            };
+            let call = waiter.call;
+            while let Some((_, earlier)) = notifications.next_if(|(place, _)| *place < call) {
+                _ = self.send_notification(earlier);
             }
-            match (request, &probed) {
+            match (*request, &probed) {
                 (RequestFromClient::DiscoverRequest(_), Some(outcome)) => {
-                    self.finish(call, outcome.clone())
+                    self.tell(call, outcome.clone())
                 }
                 (request, _) => {
-                    if let Err(error) = self.dispatch(call, request, now) {
-                        self.finish(call, Err(CallError::Refused(error)));
+                    let outgoing = Outgoing::new(waiter, request, held.deadline);
+                    if let Err(error) = self.dispatch(outgoing, now) {
+                        self.tell(call, Err(CallError::Refused(error)));
                     }
                 }
             }
         }
-        notifications.for_each(|(_, later)| self.outbox.push(later));
+        notifications.for_each(|(_, later)| _ = self.send_notification(later));
     }
 
     /// The next request will try again from the start.
     fn fail_held(&mut self, error: &CallError) {
-        self.state = State::New;
-        self.held_notifications.clear();
-        for call in std::mem::take(&mut self.held).into_keys() {
-            self.finish(call, Err(error.clone()));
+        self.state.enter(Step::Idle, None);
+        if let Some(opening) = self.state.opening() {
+            opening.notifications.clear();
         }
+        self.fail_all(error);
+    }
+}
+
+/// A probe's result, and the versions that it offers.
+fn discovery_in(line: &str) -> Result<(Reply, Vec<ProtocolVersion>), CallError> {
+    let reply = Reply::new(DiscoverRequest::METHOD, line);
+    match reply.parse::<DiscoverRequest>() {
+        Ok(discovery) => Ok((reply, discovery.supported_versions)),
+        Err(error) => Err(CallError::Unreadable(error)),
     }
 }

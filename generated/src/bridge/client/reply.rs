@@ -1,9 +1,11 @@
 use serde::{Serialize, Serializer, ser};
 
+use crate::bridge::CallId;
+use crate::bridge::ids::OurId;
 use crate::bridge::limits::internal;
-use crate::bridge::result_line::ResultLine;
+use crate::bridge::results::ResultLine;
 use crate::json::JsonObject;
-use crate::message::{Decoder, McpRequest, McpResponse, RequestId, RpcError};
+use crate::message::{Decoder, McpRequest, McpResponse, RpcError};
 
 /// A server's result in its 2026-07-28 form, still as text.
 ///
@@ -24,11 +26,13 @@ impl Reply {
     }
 
     /// A result that the session gives in the server's name.
-    pub(super) fn of(method: &str, id: u64, result: impl Serialize) -> Result<Self, RpcError> {
-        Ok(Self::new(
-            method,
-            ResultLine::write(&RequestId::from(id), result)?.line,
-        ))
+    pub(super) fn of(
+        method: &str,
+        call: CallId,
+        result: &impl Serialize,
+    ) -> Result<Self, RpcError> {
+        let id = OurId::of_call(call).on_wire();
+        Ok(Self::new(method, ResultLine::write(&id, result)?.finish()))
     }
 
     /// The method of the request.

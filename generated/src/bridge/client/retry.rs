@@ -2,15 +2,17 @@
 
 use std::time::Instant;
 
-use super::ClientSession;
-use super::questions::{Input, Question};
-use crate::bridge::abilities::Abilities;
-use crate::bridge::limits::internal;
-use crate::bridge::payloads::{answers, foreign_state, retry_of};
-use crate::bridge::translate;
-use crate::v2026_07_28::*;
+use super::calls::{CallState, Question, Round, ServerSide};
+use super::lifetime::Outgoing;
+use super::tokens::PREFIX;
+use super::{CallError, ClientSession};
 
-const STATE_PREFIX: &str = "mcp-wire/";
+use crate::bridge::abilities::Abilities;
+use crate::bridge::dialect::Dialect;
+use crate::bridge::ids::OurId;
+use crate::bridge::limits::internal;
+use crate::bridge::requests::{Retry, foreign_state, with_meta};
+use crate::v2026_07_28::*;
 
 /// What a retry must repeat.
 #[derive(Debug, PartialEq)]
@@ -37,14 +39,55 @@ impl Subject {
     }
 }
 
-/// It only names the parked call, so it needs no seal: all else stays in the session.
-pub(super) fn request_state(key: u64) -> String {
-    format!("{STATE_PREFIX}{key}")
+/// It only names a round, so it needs no seal: all else stays in the session. The `fingerprint` of
+/// the questions keeps another round's state from fitting, in this session or any other.
+pub(super) fn request_state(id: OurId, fingerprint: &str) -> String {
+    format!("{PREFIX}{}/{fingerprint}", id.on_wire())
 }
 
-fn key_in(state: &str) -> Option<u64> {
-    let key = state.strip_prefix(STATE_PREFIX)?.parse().ok();
-    key.filter(|&key| request_state(key) == state)
+/// Whether `response` is the kind of answer that `request` asks for.
+fn answers(response: &InputResponse, request: &InputRequest) -> bool {
+    use {InputRequest as Request, InputResponse as Response};
+    matches!(
+        (response, request),
+        (Response::ElicitResult(_), Request::ElicitRequest(_))
+            | (Response::ListRootsResult(_), Request::ListRootsRequest(_))
+            | (
+                Response::CreateMessageResult(_),
+                Request::CreateMessageRequest(_)
+            )
+    )
+}
+
+impl Question {
+    fn answer_in<'a>(&self, responses: &'a InputResponses) -> Option<&'a InputResponse> {
+        responses.get(&self.key.name()).filter(|_| self.is_shown)
+    }
+
+    fn is_accepted_in(&self, responses: &InputResponses) -> bool {
+        let answer = self.answer_in(responses);
+        matches!(answer, Some(InputResponse::ElicitResult(it)) if it.action == ElicitResultAction::Accept)
+    }
+
+    /// The line that answers the server's request, if there is an answer.
+    fn answer_line(
+        &self,
+        responses: &InputResponses,
+        dialect: Dialect,
+    ) -> Result<Option<String>, RpcError> {
+        let Some((origin, answer)) = self.origin.as_ref().zip(self.answer_in(responses)) else {
+            return Ok(None);
+        };
+        let line = match answers(answer, &self.request) {
+            true => (dialect.down(&ClientMessage::response(&origin.id, answer.clone())))
+                .map_err(|it| it.message),
+            false => Err(format!("it does not answer `{}`", self.request.method())),
+        };
+        line.map(|line| Some(line.value)).map_err(|reason| {
+            let message = format!("/params/inputResponses/{}: {reason}", self.key.name());
+            RpcError::invalid_params().with_message(message)
+        })
+    }
 }
 
 impl ClientSession {
@@ -54,125 +97,87 @@ impl ClientSession {
     /// [`Limits::input_timeout`](crate::bridge::Limits::input_timeout) is up. For a modern one
     /// this does nothing.
     pub fn abandon(&mut self, request_state: &str) {
-        if let Some(key) = key_in(request_state) {
-            self.unpark(key, &internal("The client gave no answer"));
+        if let Some((id, ..)) = self.round_with(request_state) {
+            self.give_up(id, &internal("The client gave no answer"));
         }
     }
 
-    pub(super) fn unpark(&mut self, key: u64, error: &RpcError) {
-        if let Some(id) = self.parked.remove(key) {
-            self.drop_exchange(id, error);
-        }
+    fn round_with(&self, state: &str) -> Option<(OurId, &Subject, &Round)> {
+        let id = OurId::from_digits(state.strip_prefix(PREFIX)?.split_once('/')?.0)?;
+        let CallState::AwaitingInput(rounds, round) = self.calls.state(id)? else {
+            return None;
+        };
+        (round.request_state == state).then_some((id, &rounds.subject, round))
     }
 
-    /// Lets the retry `call` take over the parked exchange. A refused retry leaves that as it was.
+    /// From `AwaitingInput` to `Sent`, with the retry as the call that waits. A refused retry
+    /// leaves the round as it was.
     pub(super) fn resume(
         &mut self,
-        call: u64,
-        mut request: RequestFromClient,
+        mut outgoing: Outgoing,
+        Retry { responses, state }: Retry,
+        dialect: Dialect,
         now: Instant,
     ) -> Result<(), RpcError> {
-        let retry = retry_of(&mut request).ok_or_else(foreign_state)?;
-        let (state, responses) = (
-            retry.state.take(),
-            retry.responses.take().unwrap_or_default(),
-        );
-        let key = state
-            .as_deref()
-            .and_then(key_in)
-            .ok_or_else(foreign_state)?;
-        let id = *self.parked.get(key).ok_or_else(foreign_state)?;
-        let input = self.exchanges.get(&id).and_then(|it| it.input.as_deref());
-        let input = input.filter(|it| Subject::of(&request).as_ref() == Some(&it.subject));
-        let input = input.ok_or_else(foreign_state)?;
-        let lines = self.write_answers(input, &responses)?;
-        let has_visited = |it: &Question| match responses.get(&it.key) {
-            Some(InputResponse::ElicitResult(answer)) => {
-                answer.action == ElicitResultAction::Accept
-            }
-            _ => false,
+        let found = state.and_then(|state| self.round_with(&state));
+        let retried = Subject::of(&outgoing.request);
+        let found = found.filter(|(_, subject, _)| retried.as_ref() == Some(subject));
+        let (id, _, round) = found.ok_or_else(foreign_state)?;
+        let questions = round.questions.values();
+        let lines = questions.map(|it| it.answer_line(&responses, dialect));
+        let lines = lines.collect::<Result<Vec<_>, _>>()?;
+        let abilities = with_meta(&outgoing.request, |meta| {
+            Abilities::of(&meta.client_capabilities)
+        })?;
+        let mut entry = self.calls.remove(id).ok_or_else(foreign_state)?;
+        let CallState::AwaitingInput(mut rounds, round) = entry.state else {
+            return Err(foreign_state());
         };
-        let starts_over = input.starts_over && input.questions.iter().all(has_visited);
-        let rounds = input.rounds;
-        self.parked.remove(key);
-        if starts_over {
-            self.remove_exchange(id);
-            self.calls.insert(call, now, call);
-            return self.dispatch_legacy(call, request, rounds, now);
-        }
-        self.calls.insert(call, now, id);
-        self.take_over(id, call, &request);
-        self.send_answers(id, lines);
-        match self
-            .input_mut(id)
-            .map(|it| (it.outcome.take(), it.questions.is_empty()))
-        {
-            Some((Some(outcome), _)) => self.complete(id, outcome, now),
-            Some((None, false)) => self.present(id, now),
-            _ => {}
+        let Round {
+            questions, server, ..
+        } = *round;
+        let call = outgoing.waiter.call;
+        match server {
+            ServerSide::Running => {
+                rounds.abilities = abilities;
+                entry.state = CallState::Sent(outgoing.waiter, Some(rounds));
+                entry.deadline = outgoing.deadline;
+                self.calls.insert(id, entry);
+                self.adjust_log_level(id);
+                let open = self.send_answers(questions.into_values(), lines);
+                if !open.is_empty() {
+                    self.present(id, open, ServerSide::Running, now);
+                }
+            }
+            ServerSide::Finished(outcome) => {
+                let open = self.send_answers(questions.into_values(), lines);
+                self.tell(call, outcome);
+                open.into_iter().for_each(|it| self.reassign(it, now));
+            }
+            ServerSide::AwaitsVisits(_)
+                if questions.values().all(|it| it.is_accepted_in(&responses)) =>
+            {
+                outgoing.played = rounds.played;
+                self.send(outgoing, dialect)?;
+            }
+            ServerSide::AwaitsVisits(error) => self.tell(call, Err(CallError::Server(error))),
         }
         Ok(())
     }
 
-    /// The line that answers each question of `input`, where there is one.
-    fn write_answers(
-        &self,
-        input: &Input,
-        responses: &InputResponses,
-    ) -> Result<Vec<Option<String>>, RpcError> {
-        let version = &self.legacy()?.version;
-        let write = |question: &Question| {
-            let Some((id, response)) = question.id().zip(responses.get(&question.key)) else {
-                return Ok(None);
-            };
-            let line = match answers(response, &question.request) {
-                true => {
-                    translate::answer_down(id, response.clone(), version).map_err(|it| it.message)
-                }
-                false => Err(format!(
-                    "it does not answer `{}`",
-                    question.request.method()
-                )),
-            };
-            line.map(Some).map_err(|reason| {
-                let message = format!("/params/inputResponses/{}: {reason}", question.key);
-                RpcError::invalid_params().with_message(message)
-            })
-        };
-        input.questions.iter().map(write).collect()
-    }
-
-    fn take_over(&mut self, id: u64, call: u64, request: &RequestFromClient) {
-        let (Some(exchange), Some(meta)) = (self.exchanges.get_mut(&id), request.meta()) else {
-            return;
-        };
-        exchange.call = Some(call);
-        exchange.progress_token.clone_from(&meta.progress_token);
-        exchange.log_level.clone_from(&meta.log_level);
-        if let Some(input) = &mut exchange.input {
-            input.abilities = Abilities::of(&meta.client_capabilities);
-        }
-        self.adjust_log_level(meta.log_level.as_ref());
-    }
-
-    /// A request of the server's that has no answer yet stays, and will be asked again.
-    fn send_answers(&mut self, id: u64, lines: Vec<Option<String>>) {
-        let questions = self
-            .input_mut(id)
-            .map(|input| std::mem::take(&mut input.questions));
+    /// Gives back the questions that have no answer yet.
+    fn send_answers(
+        &mut self,
+        questions: impl Iterator<Item = Question>,
+        lines: Vec<Option<String>>,
+    ) -> Vec<Question> {
         let mut open = Vec::new();
-        for (question, line) in questions.into_iter().flatten().zip(lines) {
-            match line {
-                Some(line) => {
-                    if let Some(origin) = self.settle(question) {
-                        self.send_response(origin, MessageKind::Response, line);
-                    }
-                }
-                None => open.extend(question.origin.is_some().then_some(question)),
+        for (mut question, line) in questions.zip(lines) {
+            match line.and_then(|line| Some((question.origin.take()?, line))) {
+                Some((origin, line)) => self.outbox.respond_with_result(origin, line),
+                None => open.push(question),
             }
         }
-        if let Some(input) = self.input_mut(id) {
-            input.questions = open;
-        }
+        open
     }
 }

@@ -1,188 +1,173 @@
 //! Plays `subscriptions/listen` for a legacy server, which knows only single resources.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::ClientSession;
-use crate::bridge::payloads::{set_tag, supported_filter};
-use crate::bridge::waiting::Waiting;
+use super::calls::{Call, CallState, Listener, Waiter};
+use crate::bridge::ids::OurId;
+use crate::bridge::indexes::{Groups, Timers};
+use crate::bridge::interests::{acknowledgement, can_watch, lists_of, supported_filter, uris_in};
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
 
-#[derive(Debug)]
-pub(super) struct Watches {
-    listeners: BTreeMap<u64, Listener>,
-    resources: BTreeMap<String, Watch>,
-    /// The URI of each `resources/subscribe` that the server has yet to answer.
-    requests: Waiting<String>,
-}
-
-#[derive(Debug)]
-struct Listener {
-    filter: SubscriptionFilter,
-    /// How many of its resources the server has yet to agree to. At none, it is acknowledged.
-    pending: usize,
-}
-
+/// The resources that the server has been asked to watch.
 #[derive(Debug, Default)]
-struct Watch {
-    listeners: BTreeSet<u64>,
-    /// The `resources/subscribe`, until it is answered.
-    request: Option<u64>,
+pub(super) struct Watches {
+    /// The subscriptions that share each.
+    listeners: Groups<String, OurId>,
+    /// Each `resources/subscribe` that it has yet to answer.
+    requests: BTreeMap<OurId, (String, Option<Instant>)>,
+    request_by_uri: BTreeMap<String, OurId>,
+    timers: Timers<OurId>,
 }
 
 impl Watches {
-    pub const fn new() -> Self {
-        Self {
-            listeners: BTreeMap::new(),
-            resources: BTreeMap::new(),
-            requests: Waiting::new(),
+    pub fn timers(&self) -> &Timers<OurId> {
+        &self.timers
+    }
+
+    fn add_request(&mut self, id: OurId, uri: &str, deadline: Option<Instant>) {
+        self.requests.insert(id, (uri.to_owned(), deadline));
+        self.request_by_uri.insert(uri.to_owned(), id);
+        self.timers.insert(deadline, id);
+    }
+
+    fn remove_request(&mut self, id: OurId) -> Option<String> {
+        let (uri, deadline) = self.requests.remove(&id)?;
+        self.request_by_uri.remove(&uri);
+        self.timers.remove(deadline, id);
+        Some(uri)
+    }
+
+    fn is_watched_for(&self, uri: &str, subscription: OurId) -> bool {
+        (self.listeners.get(uri)).is_some_and(|it| it.contains(&subscription))
+    }
+
+    fn pending_among(&self, uris: &BTreeSet<&String>) -> usize {
+        let is_pending = |uri: &&&String| self.request_by_uri.contains_key(**uri);
+        uris.iter().filter(is_pending).count()
+    }
+
+    /// Gives the number of resources.
+    #[cfg(feature = "_invariants")]
+    pub fn check(&self, calls: &BTreeMap<OurId, Call>) -> Result<usize, &'static str> {
+        use crate::bridge::require;
+        let mut listeners = Groups::default();
+        for (&id, call) in calls {
+            let Some(it) = call.state.listener() else {
+                continue;
+            };
+            let uris = uris_in(&it.wanted).filter(|uri| self.is_watched_for(uri, id));
+            let uris = BTreeSet::from_iter(uris);
+            let is_open = matches!(call.state, CallState::Listening(..));
+            let is_counted =
+                self.pending_among(&uris) == it.pending && is_open == (it.pending == 0);
+            require(is_counted, "a subscription miscounts")?;
+            for uri in uris {
+                listeners.insert(uri.clone(), id);
+            }
         }
-    }
-
-    pub fn has_listener(&self, call: u64) -> bool {
-        self.listeners.contains_key(&call)
-    }
-
-    pub fn is_idle(&self) -> bool {
-        let is_wanted = |watch: &Watch| watch.listeners.iter().any(|&call| self.has_listener(call));
-        self.requests.is_empty() && self.resources.values().all(is_wanted)
-    }
-
-    pub fn deadline(&self, timeout: Duration) -> Option<Instant> {
-        self.requests.deadline(timeout)
-    }
-
-    pub fn expired(&self, timeout: Duration, now: Instant) -> Option<u64> {
-        self.requests.expired(timeout, now)
+        let is_wanted = |(id, (uri, _)): (_, &(String, _))| {
+            listeners.contains_key(uri) && self.request_by_uri.get(uri) == Some(id)
+        };
+        require(self.requests.iter().all(is_wanted), "a stray request")?;
+        require(listeners == self.listeners, "a stray resource")?;
+        Ok(listeners.len())
     }
 }
 
 impl ClientSession {
     pub(super) fn listen(
         &mut self,
-        call: u64,
+        waiter: Waiter,
         asked: &SubscriptionFilter,
+        deadline: Option<Instant>,
         now: Instant,
     ) -> Result<(), RpcError> {
-        let filter = supported_filter(asked, &self.legacy()?.discovery.capabilities);
-        let uris: BTreeSet<_> = filter
-            .resource_subscriptions
-            .iter()
-            .flatten()
-            .cloned()
-            .collect();
-        let known = &self.watches.resources;
-        let new = uris.iter().filter(|uri| !known.contains_key(*uri)).count();
-        if new > 0 {
-            self.limits.admit_subscription(known.len() + new - 1)?;
+        let legacy = self.state.legacy();
+        let can_watch = legacy.is_some_and(|it| can_watch(&it.discovery.capabilities));
+        // A list change is passed on also if the server did not declare it.
+        let wanted = SubscriptionFilter {
+            resource_subscriptions: asked.resource_subscriptions.clone().filter(|_| can_watch),
+            ..lists_of(asked)
+        };
+        let id = OurId::of_call(waiter.call);
+        let uris = BTreeSet::from_iter(uris_in(&wanted));
+        let known = &self.watches.listeners;
+        let new = Vec::from_iter(uris.iter().filter(|uri| !known.contains_key(**uri)));
+        if !new.is_empty() {
+            let before_last = known.len() + new.len() - 1;
+            self.limits.admit_subscription(before_last)?;
         }
-        let mut pending = 0;
+        for uri in new {
+            let params = old::SubscribeRequestParams::new(uri.as_str());
+            let request = self.send_own(old::SubscribeRequest::new(params));
+            let deadline = now.checked_add(self.limits.response_timeout);
+            self.watches.add_request(request, uri, deadline);
+        }
+        let pending = self.watches.pending_among(&uris);
         for uri in uris {
-            let request = (!self.watches.resources.contains_key(&uri)).then(|| {
-                let params = old::SubscribeRequestParams::new(uri.as_str());
-                let id = self.send_own(old::SubscribeRequest::new(params));
-                self.watches.requests.insert(id, now, uri.clone());
-                id
-            });
-            let watch = self.watches.resources.entry(uri).or_default();
-            watch.request = watch.request.or(request);
-            watch.listeners.insert(call);
-            pending += usize::from(watch.request.is_some());
+            self.watches.listeners.insert(uri.clone(), id);
         }
-        self.watches
-            .listeners
-            .insert(call, Listener { filter, pending });
-        self.acknowledge_if_settled(call);
+        let state = CallState::Subscribing(waiter, Some(Box::new(Listener { wanted, pending })));
+        let call = Call::new(SubscriptionsListenRequest::METHOD, state, deadline);
+        self.calls.insert(id, call);
+        if pending == 0 {
+            self.acknowledge(id);
+        }
         Ok(())
     }
 
-    /// Settles the `resources/subscribe` with this id, if there is one. A resource that the server
-    /// refused is left out of the acknowledgement.
-    pub(super) fn subscribed(&mut self, id: u64, has_agreed: bool) {
-        let Some(uri) = self.watches.requests.remove(id) else {
+    /// Settles the `resources/subscribe` with this id, if there is one.
+    pub(super) fn subscribed(&mut self, id: OurId, has_agreed: bool) {
+        let Some(uri) = self.watches.remove_request(id) else {
             return;
         };
-        let Some(mut watch) = self.watches.resources.remove(&uri) else {
-            return;
+        let listeners = match has_agreed {
+            true => self.watches.listeners.get(&uri).cloned(),
+            false => self.watches.listeners.remove_group(&uri),
         };
-        watch.request = None;
-        for &call in &watch.listeners {
-            if let Some(listener) = self.watches.listeners.get_mut(&call) {
-                listener.pending -= 1;
-                if let (false, Some(uris)) =
-                    (has_agreed, &mut listener.filter.resource_subscriptions)
-                {
-                    uris.retain(|asked| *asked != uri);
-                }
+        for subscription in listeners.into_iter().flatten() {
+            if self.calls.settle_resource(subscription) {
+                self.acknowledge(subscription);
             }
-            self.acknowledge_if_settled(call);
-        }
-        if has_agreed {
-            self.watches.resources.insert(uri, watch);
         }
     }
 
     /// The server did not answer in time, and may still agree.
-    pub(super) fn give_up_subscribing(&mut self, id: u64) {
-        if let Some(uri) = self.watches.requests.get(id).cloned() {
+    pub(super) fn give_up_subscribing(&mut self, id: OurId) {
+        if let Some((uri, _)) = self.watches.requests.get(&id).cloned() {
             self.subscribed(id, false);
-            self.unsubscribe(uri);
+            self.unsubscribe(&uri);
         }
     }
 
-    fn unsubscribe(&mut self, uri: String) {
+    fn unsubscribe(&mut self, uri: &str) {
         let params = old::UnsubscribeRequestParams::new(uri);
         self.send_own(old::UnsubscribeRequest::new(params));
     }
 
-    fn acknowledge_if_settled(&mut self, call: u64) {
-        let Some(listener) = self
-            .watches
-            .listeners
-            .get(&call)
-            .filter(|it| it.pending == 0)
-        else {
-            return;
-        };
-        let params = SubscriptionsAcknowledgedNotificationParams::new(listener.filter.clone());
-        self.calls.remove(call);
-        self.deliver_tagged(
-            call,
-            SubscriptionsAcknowledgedNotification::new(params).into(),
-        );
+    /// It promises only what the server declared, and the resources that it agreed to.
+    fn acknowledge(&mut self, id: OurId) {
+        let is_watched = |uri: &String| self.watches.is_watched_for(uri, id);
+        let opened = self.calls.listen(id, is_watched).zip(self.state.legacy());
+        if let Some((CallState::Listening(waiter, Some(listener)), legacy)) = opened {
+            let agreed = supported_filter(&listener.wanted, &legacy.discovery.capabilities);
+            let calls = BTreeSet::from([waiter.call]);
+            self.deliver_tagged(calls, acknowledgement(agreed).into());
+        }
     }
 
-    pub(super) fn stop_listening(&mut self, call: u64) {
-        let listener = self.watches.listeners.remove(&call);
-        let uris = listener.and_then(|it| it.filter.resource_subscriptions);
-        for uri in uris.unwrap_or_default() {
-            let Some(watch) = self.watches.resources.get_mut(&uri) else {
-                continue;
-            };
-            watch.listeners.remove(&call);
-            if watch.listeners.is_empty() {
-                watch
-                    .request
-                    .and_then(|id| self.watches.requests.remove(id));
-                self.watches.resources.remove(&uri);
+    /// The subscription `id` has ended. What it alone `wanted` is given up.
+    pub(super) fn stop_watching(&mut self, id: OurId, wanted: &SubscriptionFilter) {
+        for uri in uris_in(wanted) {
+            if self.watches.listeners.remove(uri, &id) {
+                if let Some(&request) = self.watches.request_by_uri.get(uri) {
+                    self.watches.remove_request(request);
+                }
                 self.unsubscribe(uri);
             }
         }
-    }
-
-    /// Gives a change to each subscription that asked for it.
-    pub(super) fn announce(&mut self, change: &NotificationFromServer) {
-        let listeners = self.watches.listeners.iter();
-        let interested = listeners.filter(|(_, it)| it.pending == 0 && it.filter.allows(change));
-        let calls: Vec<u64> = interested.map(|(call, _)| *call).collect();
-        for call in calls {
-            self.deliver_tagged(call, change.clone());
-        }
-    }
-
-    fn deliver_tagged(&mut self, call: u64, mut notification: NotificationFromServer) {
-        set_tag(&mut notification, Some(&call.into()));
-        self.deliver(Some(call), notification);
     }
 }

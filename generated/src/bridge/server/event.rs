@@ -30,8 +30,14 @@ pub enum ServerEvent {
     },
     /// A notification of an extension.
     Notification(CustomNotification),
-    /// No response will come on this stream, as its requests were cancelled. Close it.
+    /// No response will come on this stream, as its requests were cancelled. Close it: nothing
+    /// more is sent on it.
     StreamEnded(StreamId),
+    /// More than [`max_unsent_bytes`](crate::bridge::Limits::max_unsent_bytes) wait to be sent, and
+    /// the client will miss something: a notification that it asked for, or the response to a
+    /// request that there was no room to refuse. Close the connection if it must not. This comes
+    /// once until you have drained `poll_transmit`.
+    Overflowed,
     /// A message lost something between the revisions, or got a stand-in for it.
     Lost {
         /// The method of the message, or of the request that it answers.

@@ -1,52 +1,26 @@
 //! `server/discover`, and the legacy session that stands in for it.
 
-use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::ServerSession;
-use super::call::{Call, Purpose, Wishes};
-use crate::bridge::outbox::{Origin, Verdict};
-use crate::bridge::payloads::withdraw_tasks;
-use crate::bridge::result_line::ResultLine;
-use crate::bridge::translate::{self, Context};
+use super::calls::{Call, CallState};
+use super::profile::{Hello, Profile};
+use super::state::{State, Welcome};
+use crate::bridge::dialect::{self, Dialect};
+use crate::bridge::limits::internal;
+use crate::bridge::outbox::{Origin, Status};
+use crate::bridge::requests::withdraw_tasks;
+use crate::bridge::results::{Method, ResultLine};
 use crate::syntax::read::excerpt;
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
-
-#[derive(Debug)]
-pub(super) struct Legacy {
-    pub version: ProtocolVersion,
-    pub context: Context,
-    /// The server's, once `initialize` is answered.
-    pub capabilities: Option<ServerCapabilities>,
-    /// The subscription that stands for each resource that the client watches.
-    pub watched: BTreeMap<String, u64>,
-    /// The subscription that stands for the list changes that it gets unasked.
-    pub lists: Option<u64>,
-}
-
-impl Legacy {
-    /// Refuses what the server is known not to declare.
-    pub fn require(
-        &self,
-        capability: &str,
-        is_in: impl FnOnce(&ServerCapabilities) -> bool,
-    ) -> Result<(), RpcError> {
-        match self.capabilities.as_ref().is_none_or(is_in) {
-            true => Ok(()),
-            false => Err(RpcError::method_not_found().with_message(format!(
-                "Method not found: the capability `{capability}` was not declared"
-            ))),
-        }
-    }
-}
 
 pub(super) fn unknown_level(name: &str) -> RpcError {
     RpcError::invalid_params().with_message(format!("Unknown log level: {}", excerpt(name, 40)))
 }
 
 /// Reads a request that only legacy revisions have. 2025-11-25 only adds to the earlier ones.
-pub(super) fn decode_legacy<R>(envelope: &Envelope<'_>) -> Result<R, RpcError>
+pub(super) fn decode_session_request<R>(envelope: &Envelope<'_>) -> Result<R, RpcError>
 where
     R: TryFrom<old::RequestFromClient, Error = RpcError>,
 {
@@ -56,128 +30,181 @@ where
     }
 }
 
+fn under_id(response: &str, id: &RequestId) -> Result<String, RpcError> {
+    Envelope::parse_with(&Decoder::UNLIMITED, response)?.forward_as(id)
+}
+
 impl ServerSession {
     pub(super) fn initialize(&mut self, origin: Origin, envelope: &Envelope<'_>, now: Instant) {
-        let legacy = match self.negotiate(&origin, envelope) {
-            Ok(legacy) => legacy,
-            Err(error) if error.code == RpcError::UNSUPPORTED_PROTOCOL_VERSION => {
-                return self.send_error(origin, error, Verdict::Malformed);
+        let hello =
+            || decode_session_request::<old::InitializeRequest>(envelope).map(|it| it.params);
+        match &self.state {
+            _ if self.outbox.is_batch(origin.stream) => {
+                self.refuse_invalid(origin, "`initialize` cannot be part of a batch");
             }
-            Err(error) => return self.refuse(origin, Era::Legacy, error),
-        };
-        let meta = legacy.context.meta.clone();
-        self.end_legacy_subscriptions();
-        self.legacy = Some(Box::new(legacy));
-        match &self.discovery {
-            Some(discovery) => self.welcome(origin, (**discovery).clone(), now),
-            None => {
-                let call = Call::new(
-                    Some(origin),
-                    Era::Legacy,
-                    Purpose::Discovery,
-                    Wishes::default(),
-                );
-                self.start(
-                    call,
-                    DiscoverRequest::new(RequestParams::new(meta)).into(),
-                    now,
-                );
+            State::New => match hello().and_then(|hello| self.negotiate(&origin, hello)) {
+                Ok(profile) => self.begin_session(origin, profile, now),
+                Err(error) if error.is_modern() => {
+                    self.send_error(origin, error, Status::Malformed)
+                }
+                Err(error) => self.send_error(origin, error, Status::Served),
+            },
+            // Some tunnels send it again whenever they reconnect.
+            State::Legacy(profile, welcome)
+                if (hello().and_then(|mut it| Hello::of(&mut it)))
+                    .is_ok_and(|it| profile.said(&it)) =>
+            {
+                let again = under_id(&welcome.line, &origin.id);
+                self.send_response(origin, self.state.dialect(), again);
             }
+            State::Initializing(..) => {
+                self.refuse_invalid(origin, "an earlier `initialize` still waits for its result");
+            }
+            _ => self.refuse_invalid(origin, "the session is initialized already"),
         }
     }
 
-    fn negotiate(&self, origin: &Origin, envelope: &Envelope<'_>) -> Result<Legacy, RpcError> {
-        if self.outbox.is_owed_reply(origin.stream) {
-            let message = "Invalid request: `initialize` cannot be part of a batch";
-            return Err(RpcError::invalid_request().with_message(message));
-        }
-        if self
-            .legacy
-            .as_ref()
-            .is_some_and(|legacy| legacy.capabilities.is_some())
-        {
-            let message = "Invalid request: the session is initialized already";
-            return Err(RpcError::invalid_request().with_message(message));
-        }
-        if self.discovery.is_none() {
-            self.admit(origin)?;
-        }
-        let hello = decode_legacy::<old::InitializeRequest>(envelope)?.params;
+    fn negotiate(
+        &self,
+        origin: &Origin,
+        hello: old::InitializeRequestParams,
+    ) -> Result<Profile, RpcError> {
         // A legacy client can do nothing with this error but show its message.
-        let version =
-            (hello.protocol_version.negotiate_legacy(&self.versions)).map_err(|error| {
-                let ours: Vec<_> = self.versions.iter().map(ProtocolVersion::as_str).collect();
-                let message = format!(
-                    "{}: this server speaks only {}",
-                    error.message,
-                    ours.join(", ")
-                );
-                error.with_message(message)
-            })?;
-        let mut meta = translate::session_meta(hello, &version)?;
-        withdraw_tasks(&mut meta.client_capabilities.extensions);
-        Ok(Legacy {
-            version,
-            context: Context::new(meta),
-            capabilities: None,
-            watched: BTreeMap::new(),
-            lists: None,
-        })
+        let version = hello.protocol_version.negotiate_legacy(&self.versions);
+        let version = version.map_err(|mut error| {
+            let ours: Vec<_> = self.versions.iter().map(ProtocolVersion::as_str).collect();
+            error.message += &format!(": this server speaks only {}", ours.join(", "));
+            if !self.speaks(Era::Legacy) {
+                error.message += ", without `initialize`";
+            }
+            error
+        })?;
+        let dialect = Dialect::all_in(&[version]).next();
+        let dialect = dialect.ok_or_else(RpcError::internal_error)?;
+        if self.is_relaying() {
+            self.admit(&origin.id, dialect)?;
+        }
+        Profile::new(dialect, hello)
+    }
+
+    fn begin_session(&mut self, origin: Origin, profile: Profile, now: Instant) {
+        let dialect = profile.dialect;
+        match self.discovery.as_deref().cloned() {
+            Some(discovery) => {
+                self.state.initialize(profile, self.ids.call());
+                self.welcome(origin, discovery, now);
+            }
+            None => {
+                let request = DiscoverRequest::new(RequestParams::new(profile.meta.clone()));
+                let call = Call::new(Some(origin), dialect, CallState::Discovering);
+                let call = self.start(call, Box::new(request.into()), now);
+                self.state.initialize(profile, call);
+            }
+        }
     }
 
     /// Answers `initialize`.
-    pub(super) fn welcome(&mut self, origin: Origin, mut discovery: DiscoverResult, now: Instant) {
-        let Some(legacy) = &mut self.legacy else {
-            return self.refuse(origin, Era::Legacy, RpcError::internal_error());
-        };
+    fn welcome(&mut self, origin: Origin, mut discovery: DiscoverResult, now: Instant) {
+        let dialect = self.state.dialect();
         withdraw_tasks(&mut discovery.capabilities.extensions);
-        legacy.capabilities = Some(discovery.capabilities.clone());
-        discovery.instructions = self.instructions.clone().or(discovery.instructions);
-        discovery.supported_versions = vec![legacy.version.clone()];
-        // A modern server may keep its name to itself, and a legacy one may not.
         let meta = discovery.meta.get_or_insert_with(ResultMetaObject::new);
-        meta.server_info.get_or_insert_with(translate::unnamed);
-        let line = origin.write(discovery);
-        self.send_legacy_result(origin, DiscoverRequest::METHOD, line);
+        meta.server_info.get_or_insert_with(dialect::unnamed);
+        let line = self.discovery_line(&RequestId::Integer(0), dialect, &mut discovery);
+        let response = line.clone().and_then(|line| under_id(&line, &origin.id));
+        self.send_response(origin, dialect, response);
+        let Ok(line) = line else {
+            return self.end_unopened_session();
+        };
+        let capabilities = discovery.capabilities;
+        self.state.welcome(Welcome { capabilities, line });
         self.listen_for_lists(now);
     }
 
     pub(super) fn send_discovery(&mut self, origin: Origin, mut discovery: DiscoverResult) {
-        discovery.instructions = self.instructions.clone().or(discovery.instructions);
-        discovery.supported_versions = vec![PROTOCOL_VERSION];
-        let line = origin.write(discovery);
-        self.send_modern_result(origin, line);
+        let line = self.discovery_line(&origin.id, Dialect::MODERN, &mut discovery);
+        self.send_response(origin, Dialect::MODERN, line);
     }
 
+    fn discovery_line(
+        &mut self,
+        id: &RequestId,
+        dialect: Dialect,
+        discovery: &mut DiscoverResult,
+    ) -> Result<String, RpcError> {
+        discovery.instructions = self.instructions.clone().or(discovery.instructions.take());
+        discovery.supported_versions = vec![dialect.version().clone()];
+        self.own_result_line(id, dialect, DiscoverRequest::METHOD, discovery)
+    }
+
+    /// The handler has answered a relayed `server/discover` or `initialize`.
     pub(super) fn relay_discovery(
         &mut self,
-        origin: Origin,
-        era: Era,
-        result: &ResultLine,
+        mut call: Box<Call>,
+        mut result: ResultLine,
         now: Instant,
     ) {
-        match (result.decode(), era) {
-            (Ok(discovery), Era::Modern) => self.send_discovery(origin, discovery),
-            (Ok(discovery), Era::Legacy) => self.welcome(origin, discovery, now),
-            (Err(error), _) => self.refuse(origin, era, error),
+        let fitted = result.fit(&Method::named(DiscoverRequest::METHOD));
+        let discovery = match fitted.and_then(|()| result.decode()) {
+            Ok(discovery) => discovery,
+            Err(error) => return self.fail_call(call, error),
+        };
+        match call.origin.take() {
+            Some(origin) if call.dialect.is_legacy() => self.welcome(origin, discovery, now),
+            Some(origin) => self.send_discovery(origin, discovery),
+            None => {}
+        }
+    }
+
+    /// `call` has ended without a result.
+    pub(super) fn note_unserved(&mut self, call: &Call) {
+        if matches!(call.state, CallState::Discovering) && call.dialect.is_legacy() {
+            self.end_unopened_session();
+        }
+    }
+
+    /// The requests that did not wait for the result of `initialize` fail with it.
+    fn end_unopened_session(&mut self) {
+        let Some(initialize) = self.state.refuse() else {
+            return;
+        };
+        let later = self.calls.after(Some(initialize));
+        let legacy = later.filter(|(_, call)| call.dialect.is_legacy());
+        for call in Vec::from_iter(legacy.map(|(call, _)| call)) {
+            let error = internal("The session did not open: `initialize` failed");
+            self.end_with_error(call, error);
+        }
+    }
+
+    /// Refuses what the server is known not to declare.
+    pub(super) fn require(
+        &self,
+        capability: &str,
+        is_in: impl FnOnce(&ServerCapabilities) -> bool,
+    ) -> Result<(), RpcError> {
+        match self.state.declared().is_none_or(is_in) {
+            true => Ok(()),
+            false => Err(RpcError::method_not_found().with_message(format!(
+                "Method not found: the capability `{capability}` was not declared"
+            ))),
         }
     }
 
     pub(super) fn set_level(&mut self, origin: Origin, envelope: &Envelope<'_>) {
-        let set = self.legacy.as_mut().map_or(Ok(()), |legacy| {
-            legacy.require("logging", |declared| declared.logging.is_some())?;
-            match decode_legacy::<old::SetLevelRequest>(envelope)?
-                .params
-                .level
-            {
-                old::LoggingLevel::Unknown(name) => Err(unknown_level(&name)),
-                level => translate::level_up(level)
-                    .map(|level| legacy.context.meta.log_level = Some(level)),
-            }
+        let declared = self.require("logging", |declared| declared.logging.is_some());
+        let request =
+            declared.and_then(|()| decode_session_request::<old::SetLevelRequest>(envelope));
+        let level = request.and_then(|request| match request.params.level {
+            old::LoggingLevel::Unknown(name) => Err(unknown_level(&name)),
+            level => dialect::level_up(level),
         });
-        match set {
-            Ok(()) => self.send_empty(origin),
-            Err(error) => self.refuse(origin, Era::Legacy, error),
+        match level {
+            Ok(level) => {
+                if let Some(profile) = self.state.profile_mut() {
+                    profile.meta.log_level = Some(level);
+                }
+                self.outbox.respond_empty(origin);
+            }
+            Err(error) => self.send_error(origin, error, Status::Served),
         }
     }
 }

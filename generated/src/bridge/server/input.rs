@@ -2,16 +2,17 @@
 
 use std::time::Instant;
 
-use super::call::{Call, Purpose, Wishes};
+use super::calls::{Call, CallState, Work};
 use super::handshake::unknown_level;
-use super::rounds::unusable_answer;
 use super::{ServerEvent, ServerSession};
 use crate::bridge::StreamId;
-use crate::bridge::glimpse::Glimpse;
-use crate::bridge::outbox::{Origin, Verdict};
-use crate::bridge::payloads::{is_session_method, number, refuse_tasks, with_meta};
-use crate::json::JsonValue;
-use crate::message::{Decoder, Messages};
+use crate::bridge::abilities::Abilities;
+use crate::bridge::dialect::Dialect;
+use crate::bridge::inbound::{Inbound, Input};
+use crate::bridge::outbox::{Origin, Room, Status};
+use crate::bridge::requests::{Retry, foreign_state, is_session_method, refuse_tasks, with_meta};
+use crate::bridge::results::Method;
+use crate::message::Role;
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
 
@@ -21,201 +22,164 @@ impl ServerSession {
     /// It gives the stream on which the response will come, or `None` if none will: an HTTP server
     /// then answers 202. A blank line is skipped.
     pub fn handle_input(&mut self, input: &[u8], now: Instant) -> Option<StreamId> {
-        let first = input
-            .trim_ascii_start()
-            .first()
-            .filter(|_| !self.is_closed)?;
-        let stream = StreamId(self.next_key());
-        let is_owed = match self.limits.decoder.text(input) {
-            Ok(text) if *first == b'[' && self.takes_batches() => {
-                self.read_batch(text, stream, now)
-            }
-            Ok(text) => self.read_usual(text, stream, now) || self.read(text, stream, now),
-            Err(error) => {
-                let glimpse = Glimpse::of_ends(input);
-                let is_request = glimpse.has_method || !glimpse.has_outcome;
-                let id = glimpse
-                    .id
-                    .filter(|_| glimpse.has_method || glimpse.has_outcome);
-                self.read_malformed(error.in_message(id, is_request), None, stream)
+        if self.state.is_closed() {
+            return None;
+        }
+        self.received_bytes = self.received_bytes.saturating_add(input.len());
+        let stream = self.ids.stream();
+        let is_owed = match Input::read(input, &self.limits.decoder, self.state.dialect())? {
+            Input::Single(message) => self.read(message, stream, now),
+            Input::Batch(messages) => {
+                self.outbox.begin_batch(stream);
+                let is_owed = messages.fold(false, |any, it| self.read(it, stream, now) | any);
+                match is_owed {
+                    true => self.leave_unanswered(stream),
+                    false => _ = self.outbox.release(stream),
+                }
+                is_owed
             }
         };
         is_owed.then_some(stream)
     }
 
-    fn takes_batches(&self) -> bool {
-        self.legacy_version() == Some(&ProtocolVersion::V2025_03_26)
-    }
-
-    /// Serves a sound request for the handler without a first pass for its envelope, and leaves
-    /// all else alone.
+    /// Says whether `message` is owed a response.
     #[inline]
-    fn read_usual(&mut self, text: &str, stream: StreamId, now: Instant) -> bool {
-        match self.legacy {
-            Some(_) => self.read_usual_legacy(text, stream, now),
-            None => self.is_modern && self.read_usual_modern(text, stream, now),
-        }
-    }
-
-    fn read_usual_legacy(&mut self, text: &str, stream: StreamId, now: Instant) -> bool {
-        let Some(read) = self
-            .legacy
-            .as_ref()
-            .and_then(|it| it.context.plain_call(text))
-        else {
-            return false;
-        };
-        let origin = self.outbox.owe(Some(read.value.id.clone()), stream);
-        self.serve_legacy(origin, text, read, now);
-        true
-    }
-
-    #[inline]
-    fn read_usual_modern(&mut self, text: &str, stream: StreamId, now: Instant) -> bool {
-        let Ok(ClientMessage::Request(message)) = Decoder::UNLIMITED.decode(text) else {
-            return false;
-        };
-        let meta = match message.request {
-            RequestFromClient::CustomRequest(_) => None,
-            _ => message.request.meta(),
-        };
-        let Some(meta) = meta.filter(|meta| meta.protocol_version == PROTOCOL_VERSION) else {
-            return false;
-        };
-        let (wishes, origin) = (Wishes::of(&meta), self.outbox.owe(Some(message.id), stream));
-        self.serve_modern(origin, message.request, wishes, now);
-        true
-    }
-
-    fn read_batch(&mut self, text: &str, stream: StreamId, now: Instant) -> bool {
-        let elements = match Decoder::UNLIMITED.decode::<Messages<JsonValue>>(text) {
-            Ok(batch) => batch.into_vec(),
-            Err(error) => return self.read_malformed(error, Some(text), stream),
-        };
-        self.outbox.begin_batch(stream);
-        for element in elements {
-            match element {
-                Ok(element) => self.read(element.as_json(), stream, now),
-                Err(error) => self.read_malformed(error, None, stream),
-            };
-        }
-        let is_owed = self.outbox.is_owed_reply(stream);
-        if self.outbox.release(stream) && is_owed {
-            self.events.push_back(ServerEvent::StreamEnded(stream));
-        }
-        is_owed
-    }
-
-    /// Says whether `text` is owed a response.
-    fn read(&mut self, text: &str, stream: StreamId, now: Instant) -> bool {
-        let envelope = match Envelope::parse_with(&Decoder::UNLIMITED, text) {
-            Ok(envelope) => envelope,
-            Err(error) => return self.read_malformed(error, Some(text), stream),
-        };
-        match envelope.kind() {
-            MessageKind::Request => {
-                let origin = self.outbox.owe(envelope.request_id().cloned(), stream);
-                match envelope.era() {
-                    // No header mirrors it there, and its revision has no batches.
-                    Some(Era::Modern) if self.outbox.is_owed_reply(stream) => {
-                        let message = "Invalid request: a modern request cannot be part of a batch";
-                        let error = RpcError::invalid_request().with_message(message);
-                        self.refuse(origin, Era::Legacy, error);
-                    }
-                    Some(Era::Modern) if self.is_modern => self.read_modern(origin, &envelope, now),
-                    _ => self.read_legacy(origin, &envelope, now),
+    fn read(&mut self, message: Inbound<'_>, stream: StreamId, now: Instant) -> bool {
+        match message {
+            Inbound::Request(id, envelope) => return self.read_request(id, &envelope, stream, now),
+            Inbound::Notification(envelope) => self.read_notification(&envelope),
+            Inbound::Response(envelope) => self.read_answer(&envelope, now),
+            Inbound::Broken { error, message, .. } => {
+                // The two sides' ids overlap, so only what is no call may end a question.
+                let is_answer = message.role != Role::Call && self.read_broken_answer(&error);
+                if !is_answer && error.needs_response() && self.room(stream).is_some() {
+                    let id = error.request_id().cloned();
+                    let response = self.error_message(id.clone(), error.into(), Status::Malformed);
+                    self.outbox.respond_at_once(id, stream, response);
+                    return true;
                 }
-                return true;
             }
-            MessageKind::Notification => self.read_notification(&envelope),
-            MessageKind::Response | MessageKind::Error => self.read_answer(&envelope, now),
         }
         false
     }
 
-    fn read_malformed(&mut self, error: DecodeError, text: Option<&str>, stream: StreamId) -> bool {
-        let id = error.request_id().cloned();
-        // The two sides' ids overlap, so an error under a question's id could end another request.
-        let is_asked =
-            (id.as_ref().and_then(number)).is_some_and(|id| self.questions.contains_key(&id));
-        let is_answer = is_asked && text.is_some_and(|text| !Glimpse::of(text).has_method);
-        if is_answer || !error.needs_response() {
-            if let Some(round) = id.and_then(|id| self.questions.remove(&number(&id)?)) {
-                self.withdraw(round, Some(unusable_answer(error.into())));
+    /// `None` if the outbox has no room for any response, and an error if only for that.
+    #[inline]
+    fn room(&mut self, stream: StreamId) -> Option<Result<(), RpcError>> {
+        match self.outbox.room_for_request(stream, &self.limits) {
+            Room::Free => Some(Ok(())),
+            Room::Full(error) => Some(Err(error)),
+            Room::Overflowed(_) => {
+                self.note_drop();
+                None
             }
-            return false;
-        }
-        let origin = self.outbox.owe(id, stream);
-        self.send_error(origin, error.into(), Verdict::Malformed);
-        true
-    }
-
-    fn read_modern(&mut self, origin: Origin, envelope: &Envelope<'_>, now: Instant) {
-        match decode_modern(envelope) {
-            Ok((request, _)) if is_session_method(request.method()) => {
-                self.refuse(origin, Era::Modern, RpcError::method_not_found());
-            }
-            Ok((request, wishes)) => self.serve_modern(origin, request, wishes, now),
-            Err(error) => self.send_error(origin, error, Verdict::Malformed),
         }
     }
 
     #[inline]
-    fn serve_modern(
+    fn read_request(
         &mut self,
-        origin: Origin,
-        request: RequestFromClient,
-        wishes: Wishes,
+        id: RequestId,
+        envelope: &Envelope<'_>,
+        stream: StreamId,
         now: Instant,
-    ) {
-        use RequestFromClient as Request;
-        if let Some(LoggingLevel::Unknown(name)) = &wishes.log_level {
-            return self.send_error(origin, unknown_level(name), Verdict::Malformed);
+    ) -> bool {
+        let Some(room) = self.room(stream) else {
+            return false;
+        };
+        let origin = self.outbox.owe(id, stream);
+        match (room, envelope.era()) {
+            (Err(error), _) => self.send_error(origin, error, Status::Served),
+            // No header mirrors it there, and its revision has no batches.
+            (_, Some(Era::Modern)) if self.outbox.is_batch(stream) => {
+                self.refuse_invalid(origin, "a modern request cannot be part of a batch");
+            }
+            (_, Some(Era::Modern)) if self.speaks(Era::Modern) => {
+                self.read_modern(origin, envelope, now);
+            }
+            _ => self.read_legacy(origin, envelope, now),
         }
-        let purpose = match (&request, &self.discovery) {
+        true
+    }
+
+    #[inline]
+    fn read_modern(&mut self, origin: Origin, envelope: &Envelope<'_>, now: Instant) {
+        use RequestFromClient as Request;
+        let dialect = Dialect::MODERN;
+        let (request, work) = match decode_modern(envelope) {
+            Ok(decoded) => decoded,
+            Err(error) => return self.send_error(origin, error, Status::Malformed),
+        };
+        let state = match (&*request, &self.discovery) {
+            (Request::CustomRequest(it), _) if is_session_method(&it.method) => {
+                return self.refuse(origin, dialect, RpcError::method_not_found());
+            }
             (Request::DiscoverRequest(_), Some(discovery)) => {
                 return self.send_discovery(origin, (**discovery).clone());
             }
-            (Request::DiscoverRequest(_), None) => Ok(Purpose::Discovery),
-            (Request::SubscriptionsListenRequest(listen), _) => {
-                self.new_subscription(listen.params.notifications.clone(), None)
-            }
-            _ => Ok(Purpose::Modern {
-                has_rounds: has_rounds(&request),
-            }),
+            (Request::DiscoverRequest(_), None) => Ok(CallState::Discovering),
+            (Request::SubscriptionsListenRequest(listen), _) => self
+                .admit_subscription()
+                .map(|()| CallState::subscribing(listen.params.notifications.clone(), None)),
+            _ => Ok(CallState::Working(work)),
         };
-        match self.admit(&origin).and(purpose) {
-            Ok(purpose) => {
-                let call = Call::new(Some(origin), Era::Modern, purpose, wishes);
-                self.start(call, request, now);
-            }
-            Err(error) => self.refuse(origin, Era::Modern, error),
+        match self.admit(&origin.id, dialect).and(state) {
+            Ok(state) => _ = self.start(Call::new(Some(origin), dialect, state), request, now),
+            Err(error) => self.refuse(origin, dialect, error),
         }
     }
 
     fn read_legacy(&mut self, origin: Origin, envelope: &Envelope<'_>, now: Instant) {
-        let method = envelope.method().unwrap_or_default();
-        match (method, &self.legacy) {
+        let dialect = self.state.profile().map(|profile| profile.dialect);
+        match (envelope.method().unwrap_or_default(), dialect) {
             (old::InitializeRequest::METHOD, _) => self.initialize(origin, envelope, now),
-            (old::PingRequest::METHOD, _) => self.send_empty(origin),
-            (DiscoverRequest::METHOD | SubscriptionsListenRequest::METHOD, _) => {
-                self.refuse(origin, Era::Legacy, RpcError::method_not_found());
+            (old::PingRequest::METHOD, _) if self.speaks(Era::Legacy) => {
+                self.outbox.respond_empty(origin)
             }
-            (_, None) => self.send_error(origin, self.no_session(), Verdict::Malformed),
+            (DiscoverRequest::METHOD | SubscriptionsListenRequest::METHOD, _) => {
+                self.send_error(origin, RpcError::method_not_found(), Status::Served);
+            }
+            (_, None) => self.send_error(origin, self.no_session(), Status::Malformed),
             (old::SetLevelRequest::METHOD, _) => self.set_level(origin, envelope),
             (old::SubscribeRequest::METHOD, _) => self.subscribe(origin, envelope, now),
             (old::UnsubscribeRequest::METHOD, _) => self.unsubscribe(origin, envelope),
-            _ => match refuse_tasks(method).and_then(|()| self.read_up(envelope.as_json())) {
-                Ok(read) => self.serve_legacy(origin, envelope.as_json(), read, now),
-                Err(error) => self.refuse(origin, Era::Legacy, error),
-            },
+            (method, Some(dialect)) => {
+                // Before the conversion, which copies the client's capabilities.
+                let admitted = refuse_tasks(method).and_then(|()| self.admit(&origin.id, dialect));
+                match admitted.and_then(|()| self.decode_legacy(envelope)) {
+                    Ok((request, work)) => {
+                        let call = Call::new(Some(origin), dialect, CallState::Working(work));
+                        self.start(call, request, now);
+                    }
+                    Err(error) => self.refuse(origin, dialect, error),
+                }
+            }
         }
     }
 
+    fn decode_legacy(
+        &mut self,
+        envelope: &Envelope<'_>,
+    ) -> Result<(Box<RequestFromClient>, Work), RpcError> {
+        let profile = self.state.profile().ok_or_else(|| self.no_session())?;
+        let translated = profile.dialect.request_up(envelope)?;
+        let mut request = translated.value;
+        // The states of a legacy client's calls never leave the session.
+        if Retry::take(&mut request).is_some() {
+            return Err(foreign_state());
+        }
+        profile.fill(&mut request)?;
+        let mut work = work_for(&request)?;
+        if work.method.has_rounds() {
+            envelope.as_json().clone_into(&mut work.line);
+        }
+        self.note_losses(request.method(), translated.lost);
+        Ok((request, work))
+    }
+
     fn no_session(&self) -> RpcError {
-        let has_legacy = self.versions.len() > usize::from(self.is_modern);
         let lacks_meta = "/params/_meta: the protocol version and client capabilities are missing";
-        match (self.is_modern, has_legacy) {
+        match (self.speaks(Era::Modern), self.speaks(Era::Legacy)) {
             (true, true) => RpcError::invalid_params()
                 .with_message(format!("{lacks_meta}, and no `initialize` came first")),
             (true, false) => RpcError::invalid_params().with_message(lacks_meta),
@@ -230,43 +194,44 @@ impl ServerSession {
         };
         match message.notification {
             old::NotificationFromClient::CancelledNotification(cancelled) => {
-                let id = cancelled.params.request_id;
-                if let Some(&key) = id.and_then(|id| self.keys.get(&id)) {
-                    self.withdraw(key, None);
+                if let Some(id) = &cancelled.params.request_id {
+                    self.cancel(id);
                 }
             }
             // A modern request without its id is no custom notification.
             old::NotificationFromClient::CustomNotification(custom)
                 if envelope.decode::<ClientMessage>().is_ok() =>
             {
-                self.events.push_back(ServerEvent::Notification(custom));
+                self.events.offer(ServerEvent::Notification(custom));
             }
             _ => {}
         }
     }
 }
 
-/// Whether an `InputRequiredResult` may answer `request`. For a custom one, its extension knows.
 #[inline]
-pub(super) fn has_rounds(request: &RequestFromClient) -> bool {
-    use RequestFromClient as Request;
-    matches!(
-        request,
-        Request::CallToolRequest(_)
-            | Request::GetPromptRequest(_)
-            | Request::ReadResourceRequest(_)
-            | Request::CustomRequest(_)
-    )
+fn work_for(request: &RequestFromClient) -> Result<Work, RpcError> {
+    with_meta(request, |meta| Work {
+        method: Method::of(request),
+        abilities: Abilities::of(&meta.client_capabilities),
+        log_level: meta.log_level.clone(),
+        progress_token: meta.progress_token.clone(),
+        progress: None,
+        line: String::new(),
+        rounds: 0,
+    })
 }
 
-fn decode_modern(envelope: &Envelope<'_>) -> Result<(RequestFromClient, Wishes), RpcError> {
+#[inline]
+fn decode_modern(envelope: &Envelope<'_>) -> Result<(Box<RequestFromClient>, Work), RpcError> {
     // Before the params, which another version may shape differently.
     if let Some(version) = envelope.protocol_version() {
         version.check_supported(&[PROTOCOL_VERSION])?;
     }
-    let ClientMessage::Request(RequestMessage { request, .. }) = envelope.decode()? else {
-        return Err(RpcError::invalid_request());
-    };
-    let wishes = with_meta(&request, Wishes::of)?;
-    Ok((request, wishes))
+    let request = Dialect::MODERN.request_up(envelope)?.value;
+    let work = work_for(&request)?;
+    match &work.log_level {
+        Some(LoggingLevel::Unknown(name)) => Err(unknown_level(name)),
+        _ => Ok((request, work)),
+    }
 }

@@ -1,38 +1,42 @@
 //! The side that stands before a server's handler.
 
-mod call;
+mod calls;
 mod event;
 mod handshake;
 mod input;
+mod lifetime;
 mod notify;
+mod profile;
 mod respond;
 mod rounds;
+mod state;
 mod subscriptions;
 
-use std::collections::{BTreeMap, VecDeque};
 use std::time::Instant;
 
 pub use event::ServerEvent;
 
+use super::dialect::Dialect;
+use super::events::Events;
+use super::fingerprint::Fingerprints;
+use super::ids::Counter;
 use super::limits::timed_out;
 use super::outbox::Outbox;
-use super::result_line::signature;
-use super::waiting::Waiting;
+use super::results::Identity;
 use super::{Limits, Transmit};
-use crate::message::{ProtocolVersion, RequestId};
+use crate::message::{Era, ProtocolVersion};
 use crate::v2026_07_28::{
     DiscoverResult, Implementation, PROTOCOL_VERSION, ResultMetaObject, ServerCapabilities,
 };
-use call::Call;
-use handshake::Legacy;
-use rounds::Round;
+use calls::{CallState, Calls};
+use state::State;
 
 /// A server's side of one client's connection, whatever revision that client speaks.
 ///
 /// Give it what the client sends. It answers the handshake, `server/discover`, `ping`, bad input
 /// and unsupported versions, and hands you every other request as a 2026-07-28 one. Answer in any
 /// order, at any time, from any thread that holds the session. Each request gets exactly one
-/// response unless it is cancelled.
+/// response, unless it is cancelled or the session has [overflowed](ServerEvent::Overflowed).
 ///
 /// On stdio, one session serves the process. On HTTP, one serves each modern POST, and one each
 /// `Mcp-Session-Id`. Never share one between users.
@@ -41,30 +45,21 @@ pub struct ServerSession {
     /// `None` if the handler answers for it.
     discovery: Option<Box<DiscoverResult>>,
     instructions: Option<String>,
-    /// The member of `_meta` that names the server, as JSON, if results are to have it.
-    signature: Option<String>,
+    /// `None` unless results are to have it.
+    identity: Option<Identity>,
     versions: Vec<ProtocolVersion>,
-    is_modern: bool,
     limits: Limits,
-    legacy: Option<Box<Legacy>>,
-    /// The last key of a call, a round or a stream.
-    last_key: u64,
-    last_question: u64,
-    /// The calls that the handler has yet to answer or acknowledge.
-    working: Waiting<Box<Call>>,
-    /// The subscriptions that it has acknowledged.
-    listening: BTreeMap<u64, Box<Call>>,
-    /// Those, and the ones that it has yet to acknowledge.
-    subscriptions: usize,
-    /// The calls that wait for a legacy client's answers.
-    rounds: Waiting<Round>,
-    /// The key of each request of the client's, in one of the three tables above.
-    keys: BTreeMap<RequestId, u64>,
-    /// The round of each request of ours.
-    questions: BTreeMap<u64, u64>,
+    state: State,
+    calls: Calls,
+    /// For calls and streams.
+    ids: Counter,
+    question_ids: Counter,
+    fingerprints: Fingerprints,
+    received_bytes: usize,
     outbox: Outbox,
-    events: VecDeque<ServerEvent>,
-    is_closed: bool,
+    events: Events<ServerEvent>,
+    /// How many of those are requests.
+    unread_requests: usize,
 }
 
 impl ServerSession {
@@ -91,22 +86,18 @@ impl ServerSession {
         Self {
             discovery: None,
             instructions: None,
-            signature: None,
+            identity: None,
             versions: ProtocolVersion::ENABLED.to_vec(),
-            is_modern: true,
             limits: Limits::new(),
-            legacy: None,
-            last_key: 0,
-            last_question: 0,
-            working: Waiting::new(),
-            listening: BTreeMap::new(),
-            subscriptions: 0,
-            rounds: Waiting::new(),
-            keys: BTreeMap::new(),
-            questions: BTreeMap::new(),
+            state: State::New,
+            calls: Calls::default(),
+            ids: Counter::default(),
+            question_ids: Counter::default(),
+            fingerprints: Fingerprints::new(),
+            received_bytes: 0,
             outbox: Outbox::default(),
-            events: VecDeque::new(),
-            is_closed: false,
+            events: Events::new(),
+            unread_requests: 0,
         }
     }
 
@@ -123,7 +114,9 @@ impl ServerSession {
     pub fn with_server_info_in_results(mut self, is_added: bool) -> Self {
         let meta = self.discovery.as_ref().and_then(|it| it.meta.as_ref());
         let identity = meta.and_then(|meta| meta.server_info.as_ref());
-        self.signature = identity.filter(|_| is_added).and_then(signature);
+        self.identity = identity
+            .filter(|_| is_added)
+            .and_then(|it| Identity::of(it).ok());
         self
     }
 
@@ -137,57 +130,52 @@ impl ServerSession {
     /// Speaks only these of the revisions. The default is all.
     #[must_use]
     pub fn with_versions(mut self, versions: &[ProtocolVersion]) -> Self {
-        let enabled = ProtocolVersion::ENABLED.iter();
-        self.versions = enabled
-            .filter(|it| versions.contains(it))
-            .cloned()
+        self.versions = Dialect::all_in(versions)
+            .map(|it| it.version().clone())
             .collect();
-        self.is_modern = self.versions.contains(&PROTOCOL_VERSION);
         self
     }
 
-    /// The revision that `initialize` settled on, if the client sent one.
+    /// The revision that `initialize` settled on, if the client sent one and it was not refused.
     pub fn legacy_version(&self) -> Option<&ProtocolVersion> {
-        self.legacy.as_ref().map(|legacy| &legacy.version)
+        let dialect = self.state.dialect();
+        dialect.is_legacy().then_some(dialect.version())
     }
 
     /// Whether every request has had its response. Acknowledged subscriptions do not count.
     pub fn is_idle(&self) -> bool {
-        self.working.is_empty()
-            && self.rounds.is_empty()
-            && self.questions.is_empty()
-            && self
-                .keys
-                .values()
-                .all(|key| self.listening.contains_key(key))
-            && self.subscriptions == self.listening.len()
-            && !self.outbox.has_open_batch()
+        self.calls.in_flight() == 0
     }
 
     /// Fails all that has waited too long by `now`.
     pub fn handle_timeout(&mut self, now: Instant) {
-        let (for_handler, for_client) = (self.limits.response_timeout, self.limits.input_timeout);
-        while let Some(key) = self.working.expired(for_handler, now) {
-            self.withdraw(key, Some(timed_out("result from the server", for_handler)));
-        }
-        while let Some(key) = self.rounds.expired(for_client, now) {
-            self.withdraw(key, Some(timed_out("answer from the client", for_client)));
+        while let Some(call) = self.calls.timers().expired(now) {
+            let error = match self.calls.get(call).map(|it| &it.state) {
+                Some(CallState::AwaitingInput(..)) => {
+                    timed_out("answer from the client", self.limits.input_timeout)
+                }
+                _ => timed_out("result from the server", self.limits.response_timeout),
+            };
+            self.end_with_error(call, error);
         }
     }
 
     /// The client is gone: every call is cancelled, and nothing more is read or sent.
     pub fn handle_close(&mut self) {
-        let keys = self.working.keys().chain(self.rounds.keys());
-        let keys: Vec<_> = keys.chain(self.listening.keys().copied()).collect();
-        keys.into_iter().for_each(|key| self.withdraw(key, None));
-        self.outbox.clear();
-        self.is_closed = true;
+        self.state.close();
+        let calls: Vec<_> = self.calls.after(None).map(|(call, _)| call).collect();
+        for call in calls {
+            self.end_without_response(call);
+        }
+        self.outbox = Outbox::default();
     }
 
     /// The next thing that happened.
     #[inline]
     pub fn poll_event(&mut self) -> Option<ServerEvent> {
-        self.events.pop_front()
+        let event = self.events.pop();
+        self.unread_requests -= usize::from(matches!(event, Some(ServerEvent::Request { .. })));
+        event
     }
 
     /// The next message to send.
@@ -198,21 +186,46 @@ impl ServerSession {
 
     /// When to call [`Self::handle_timeout`], if anything waits.
     pub fn poll_timeout(&self) -> Option<Instant> {
-        let for_handler = self.working.deadline(self.limits.response_timeout);
-        let for_client = self.rounds.deadline(self.limits.input_timeout);
-        for_handler.into_iter().chain(for_client).min()
+        self.calls.timers().next()
+    }
+
+    /// For the crate's own tests: the number of calls that it holds, or what is unsound.
+    #[cfg(feature = "_invariants")]
+    #[doc(hidden)]
+    pub fn check_invariants(&self) -> Result<usize, &'static str> {
+        self.outbox.check(self.calls.check()?.into_iter())?;
+        let fits_state = |call: &calls::Call| match &self.state {
+            State::Closed(_) => false,
+            state => !call.dialect.is_legacy() || call.dialect == state.dialect(),
+        };
+        let all_fit = self.calls.after(None).all(|(_, call)| fits_state(call));
+        super::require(all_fit, "a call has outlived its session")?;
+        if let State::Initializing(_, call) = self.state {
+            super::require(self.calls.get(call).is_some(), "`initialize` waits in vain")?;
+        }
+        Ok(self.calls.after(None).count())
+    }
+
+    fn is_relaying(&self) -> bool {
+        self.discovery.is_none()
     }
 
     #[inline]
-    fn next_key(&mut self) -> u64 {
-        self.last_key += 1;
-        self.last_key
+    fn speaks(&self, era: Era) -> bool {
+        self.versions.iter().rev().any(|it| it.era() == Some(era))
     }
 
+    fn note_drop(&mut self) {
+        if self.outbox.note_drop() {
+            self.events.push(ServerEvent::Overflowed);
+        }
+    }
+
+    #[inline]
     fn note_losses(&mut self, method: &str, paths: Vec<String>) {
         if !paths.is_empty() {
             let method = method.to_owned();
-            self.events.push_back(ServerEvent::Lost { method, paths });
+            self.events.offer(ServerEvent::Lost { method, paths });
         }
     }
 }

@@ -1,10 +1,13 @@
 //! Takes the handler's notifications to a client that asked for them.
 
 use super::ServerSession;
-use super::call::Purpose;
-use crate::bridge::payloads::{is_logged, set_tag};
-use crate::bridge::result_line::write;
-use crate::bridge::{CallId, Transmit, translate};
+use super::calls::{Call, CallState};
+use crate::bridge::dialect::Dialect;
+use crate::bridge::interests::lists_of;
+use crate::bridge::outbox::Origin;
+use crate::bridge::requests::is_logged;
+use crate::bridge::tags::set_tag;
+use crate::bridge::{CallId, Transmit};
 use crate::v2026_07_28::*;
 use NotificationFromServer as Notification;
 
@@ -14,20 +17,21 @@ impl ServerSession {
     ///
     /// | notification | is sent |
     /// |---|---|
-    /// | progress | with the call's token |
+    /// | progress | with the call's token, if it is more than the last |
     /// | a log message | at or above the call's level |
     /// | an acknowledgement | once, and opens the subscription `call` |
-    /// | a change | if the open subscription `call` agreed to it |
+    /// | a change | if the open subscription `call` agreed to it. A relaying session passes on any list change that was asked for |
     /// | an extension's | for any call but a subscription that is not open yet |
     /// | a cancellation | for a subscription, which it ends without a response |
     ///
-    /// The session sets the subscription's id.
+    /// The session sets the subscription's id. While the outbox is full, only an acknowledgement or
+    /// a cancellation is sent, and [`ServerEvent::Overflowed`](super::ServerEvent::Overflowed) says so.
     pub fn notify(
         &mut self,
         call: CallId,
         notification: impl Into<NotificationFromServer>,
     ) -> bool {
-        self.notify_call(call.0, notification.into())
+        self.notify_call(call, notification.into())
     }
 
     /// Sends a notification that belongs to no call, and says whether anything was sent.
@@ -35,151 +39,152 @@ impl ServerSession {
     /// A change goes to each subscription that agreed to it. A log message goes only to a legacy
     /// client, which sets a level for the whole session. An extension's goes out once, untagged.
     pub fn broadcast(&mut self, notification: impl Into<NotificationFromServer>) -> bool {
-        let mut notification = notification.into();
+        let notification = notification.into();
         let stands_alone = match &notification {
+            _ if self.state.is_closed() => false,
             Notification::CustomNotification(_) => true,
             Notification::LoggingMessageNotification(log) => {
                 is_logged(&log.params.level, self.legacy_log_level())
             }
             _ => return self.announce(&notification),
         };
-        let era = if self.legacy.is_some() {
-            Era::Legacy
-        } else {
-            Era::Modern
-        };
-        set_tag(&mut notification, None);
-        let transmit = (stands_alone && !self.is_closed).then(|| self.write_for(era, notification));
-        transmit.flatten().map(|it| self.outbox.push(it)).is_some()
+        stands_alone
+            && self.has_room()
+            && self.send_notification(self.state.dialect(), None, None, notification)
     }
 
     fn announce(&mut self, change: &Notification) -> bool {
+        let mut calls = self.calls.interests().wanting(change);
+        // A legacy client cannot tell its subscriptions apart, so once is enough.
         let mut has_legacy = false;
-        let interested = self
-            .listening
-            .iter()
-            .filter(|(_, call)| match &call.purpose {
-                // A legacy client cannot tell its subscriptions apart, so once is enough.
-                Purpose::Subscription(it) if it.filter.allows(change) => {
-                    call.era == Era::Modern || !std::mem::replace(&mut has_legacy, true)
-                }
-                _ => false,
-            });
-        let keys: Vec<u64> = interested.map(|(key, _)| *key).collect();
-        let sent = keys
+        calls.retain(|&id| {
+            let is_legacy = self.calls.get(id).is_some_and(|it| it.dialect.is_legacy());
+            !(is_legacy && std::mem::replace(&mut has_legacy, true))
+        });
+        let sent = calls
             .into_iter()
-            .filter(|&key| self.notify_call(key, change.clone()));
+            .filter(|&id| self.has_room() && self.send_on_call(id, change.clone()));
         sent.count() > 0
     }
 
+    /// For a notification that the client wants, and else misses.
+    fn has_room(&mut self) -> bool {
+        let admitted = self.outbox.admit(&self.limits);
+        admitted.inspect_err(|_| self.note_drop()).is_ok()
+    }
+
     fn legacy_log_level(&self) -> Option<&LoggingLevel> {
-        self.legacy.as_ref()?.context.meta.log_level.as_ref()
+        self.state.profile()?.meta.log_level.as_ref()
     }
 
-    fn notify_call(&mut self, key: u64, mut notification: Notification) -> bool {
-        let is_wanted = match &mut notification {
-            Notification::SubscriptionsAcknowledgedNotification(acknowledged) => {
-                self.open_subscription(key, &mut acknowledged.params.notifications)
+    fn notify_call(&mut self, id: CallId, notification: Notification) -> bool {
+        let progress = match notification {
+            Notification::SubscriptionsAcknowledgedNotification(agreed) => {
+                return self.open_subscription(id, agreed);
             }
-            Notification::CancelledNotification(_) => return self.tear_down(key, notification),
-            other => self.wants(key, other),
+            Notification::CancelledNotification(cancelled) => return self.tear_down(id, cancelled),
+            Notification::ProgressNotification(ref report) => Some(report.params.progress),
+            _ => None,
         };
-        let call = (self.working.get(key)).or_else(|| self.listening.get(&key));
-        let Some(call) = call.filter(|_| is_wanted) else {
-            return false;
-        };
-        let belonging = Transmit::new(MessageKind::Notification, String::new());
-        let mut belonging = belonging.belonging_to(call.origin.as_ref());
-        let is_tagged = matches!(call.purpose, Purpose::Subscription(_));
-        set_tag(
-            &mut notification,
-            belonging.request_id.as_ref().filter(|_| is_tagged),
-        );
-        let Some(written) = self.write_for(call.era, notification) else {
-            return false;
-        };
-        belonging.line = written.line;
-        self.outbox.push(belonging);
-        true
-    }
-
-    fn wants(&mut self, key: u64, notification: &Notification) -> bool {
-        if let Some(Purpose::Subscription(open)) = self.listening.get(&key).map(|it| &it.purpose) {
-            return matches!(notification, Notification::CustomNotification(_))
-                || open.filter.allows(notification);
+        let is_sent =
+            self.wants(id, &notification) && self.has_room() && self.send_on_call(id, notification);
+        if let Some(work) = self.calls.work_mut(id).filter(|_| is_sent) {
+            work.progress = progress.or(work.progress);
         }
-        let session_level = self.legacy_log_level().cloned();
-        let Some(call) = self.working.get_mut(key) else {
+        is_sent
+    }
+
+    fn wants(&self, id: CallId, notification: &Notification) -> bool {
+        let Some(Call { state, dialect, .. }) = self.calls.get(id) else {
             return false;
         };
-        match (notification, &mut call.purpose) {
-            (_, Purpose::Subscription(_)) => false,
-            (Notification::ProgressNotification(report), _)
-                if call.wishes.progress_token.as_ref() != Some(&report.params.progress_token) =>
-            {
-                false
+        match (state, notification) {
+            (
+                CallState::Discovering | CallState::Working(_) | CallState::Listening(_),
+                Notification::CustomNotification(_),
+            ) => true,
+            (CallState::Working(work), Notification::ProgressNotification(report)) => {
+                work.progress_token.as_ref() == Some(&report.params.progress_token)
+                    && work
+                        .progress
+                        .is_none_or(|last| report.params.progress > last)
             }
-            (Notification::ProgressNotification(report), Purpose::Legacy(legacy)) => {
-                let has_grown = report.params.progress > legacy.progress;
-                legacy.progress = legacy.progress.max(report.params.progress);
-                has_grown || legacy.rounds == 0
+            (CallState::Working(work), Notification::LoggingMessageNotification(log)) => {
+                let least = match dialect.is_legacy() {
+                    true => self.legacy_log_level(),
+                    false => work.log_level.as_ref(),
+                };
+                is_logged(&log.params.level, least)
             }
-            (Notification::LoggingMessageNotification(log), Purpose::Legacy(_)) => {
-                is_logged(&log.params.level, session_level.as_ref())
-            }
-            (Notification::LoggingMessageNotification(log), _) => {
-                is_logged(&log.params.level, call.wishes.log_level.as_ref())
-            }
-            (Notification::ProgressNotification(_) | Notification::CustomNotification(_), _) => {
-                true
+            // A legacy server behind a gateway may send what it did not declare.
+            (CallState::Listening(it), change) => {
+                it.has_agreed_to(change)
+                    || (self.is_relaying() && lists_of(&it.asked).allows(change))
             }
             _ => false,
         }
     }
 
+    /// Sends a notification on the stream of the call `id`, tagged if that is a subscription.
+    pub(super) fn send_on_call(&mut self, id: CallId, notification: Notification) -> bool {
+        let Some(call) = self.calls.get(id) else {
+            return false;
+        };
+        let (dialect, origin) = (call.dialect, call.origin.clone());
+        let subscription = call.state.subscription().and(origin.as_ref());
+        self.send_notification(dialect, origin.as_ref(), subscription, notification)
+    }
+
+    pub(super) fn send_notification(
+        &mut self,
+        dialect: Dialect,
+        origin: Option<&Origin>,
+        subscription: Option<&Origin>,
+        notification: Notification,
+    ) -> bool {
+        let Some(written) = self.write_notification(dialect, subscription, notification) else {
+            return false;
+        };
+        self.outbox.push(written.belonging_to(origin));
+        true
+    }
+
     /// A server may cancel nothing but a subscription.
-    fn tear_down(&mut self, key: u64, mut notification: Notification) -> bool {
-        let call = (self.working.get(key)).or_else(|| self.listening.get(&key));
-        if !call.is_some_and(|call| matches!(call.purpose, Purpose::Subscription(_))) {
-            return false;
-        }
-        let Some((era, Some(origin))) = self.take(key).map(|call| (call.era, call.origin)) else {
+    fn tear_down(&mut self, id: CallId, mut cancelled: CancelledNotification) -> bool {
+        let subscription = self.calls.get(id).and_then(|it| it.state.subscription());
+        let call = subscription
+            .is_some()
+            .then(|| self.calls.remove(id))
+            .flatten();
+        let Some(origin) = call.and_then(|call| self.end_subscription(call)) else {
             return false;
         };
-        let (Era::Modern, Some(id), Notification::CancelledNotification(cancelled)) =
-            (era, &origin.id, &mut notification)
+        cancelled.params.request_id = origin.id.clone();
+        let Some(mut last) =
+            self.write_notification(Dialect::MODERN, Some(&origin), cancelled.into())
         else {
-            let message = "The server ended the subscription before it began";
-            self.refuse(
-                origin,
-                era,
-                RpcError::internal_error().with_message(message),
-            );
+            self.leave_unanswered(origin.stream);
             return false;
         };
-        cancelled.params.request_id = id.clone();
-        set_tag(&mut notification, Some(id));
-        let line = ServerMessage::notification(notification).to_string();
-        let mut last = Transmit::new(MessageKind::Notification, line).belonging_to(Some(&origin));
         last.ends_stream = self.outbox.release(origin.stream);
-        self.outbox.push(last);
+        self.outbox.push(last.belonging_to(Some(&origin)));
         true
     }
 
     /// `None`, and an event that says so, if the notification cannot be said.
-    fn write_for(&mut self, era: Era, notification: Notification) -> Option<Transmit> {
-        let method = notification.method().to_owned();
+    fn write_notification(
+        &mut self,
+        dialect: Dialect,
+        subscription: Option<&Origin>,
+        mut notification: Notification,
+    ) -> Option<Transmit> {
+        set_tag(&mut notification, subscription.map(|it| &it.id));
         let message = ServerMessage::notification(notification);
-        let line = match self.legacy_version().filter(|_| era == Era::Legacy) {
-            None => write(&message),
-            Some(version) => translate::server_message_down(&message, version).map(|translated| {
-                self.note_losses(&method, translated.lost);
-                translated.value
-            }),
+        let (line, lost) = match dialect.down(&message) {
+            Ok(translated) => (Some(translated.value), translated.lost),
+            Err(_) => (None, vec![String::new()]),
         };
-        if line.is_err() {
-            self.note_losses(&method, vec![String::new()]);
-        }
-        Some(Transmit::new(MessageKind::Notification, line.ok()?))
+        self.note_losses(message.method().unwrap_or_default(), lost);
+        Some(Transmit::new(MessageKind::Notification, line?))
     }
 }

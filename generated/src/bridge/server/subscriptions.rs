@@ -3,30 +3,16 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use super::call::{Call, Purpose, Wishes};
-use super::handshake::decode_legacy;
-use super::{ServerEvent, ServerSession};
+use super::ServerSession;
+use super::calls::{Call, CallState, StandIn};
+use super::handshake::decode_session_request;
 use crate::bridge::CallId;
+use crate::bridge::interests::{acknowledgement, can_watch, supported_filter, uris_in};
 use crate::bridge::limits::internal;
-use crate::bridge::outbox::Origin;
-use crate::bridge::payloads::{supported_filter, tag_object};
-use crate::bridge::result_line::ResultLine;
+use crate::bridge::outbox::{Origin, Status};
+use crate::bridge::results::{Method, ResultLine};
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
-
-#[derive(Debug)]
-pub(super) struct Subscription {
-    /// What was asked for and, once it is acknowledged, agreed to.
-    pub filter: SubscriptionFilter,
-    /// What it stands for, if the client is a legacy one.
-    stand_in: Option<StandIn>,
-}
-
-#[derive(Debug)]
-pub(super) enum StandIn {
-    Lists,
-    Resource(String),
-}
 
 impl ServerSession {
     /// Accepts the `subscriptions/listen` request `call`, as far as the server's capabilities go.
@@ -34,197 +20,145 @@ impl ServerSession {
     /// To agree to another filter, such as one with an extension's members, pass your own
     /// `SubscriptionsAcknowledgedNotification` to [`Self::notify`] instead.
     pub fn acknowledge(&mut self, call: CallId) {
-        let Some(Purpose::Subscription(asked)) = self.working.get(call.0).map(|it| &it.purpose)
-        else {
+        let Some(CallState::Subscribing(it)) = self.calls.get(call).map(|it| &it.state) else {
             return;
         };
-        let filter = match &self.discovery {
-            Some(discovery) => supported_filter(&asked.filter, &discovery.capabilities),
-            None => SubscriptionFilter {
-                extra: JsonObject::new(),
-                ..asked.filter.clone()
-            },
+        let agreed = match &self.discovery {
+            Some(discovery) => supported_filter(&it.asked, &discovery.capabilities),
+            None => it.asked.clone().with_extra(JsonObject::new()),
         };
-        let params = SubscriptionsAcknowledgedNotificationParams::new(filter);
-        self.notify(call, SubscriptionsAcknowledgedNotification::new(params));
+        self.notify(call, acknowledgement(agreed));
     }
 
-    pub(super) fn new_subscription(
-        &self,
-        filter: SubscriptionFilter,
-        stand_in: Option<StandIn>,
-    ) -> Result<Purpose, RpcError> {
-        let for_lists = self.legacy.as_ref().and_then(|legacy| legacy.lists);
-        if !matches!(stand_in, Some(StandIn::Lists)) {
-            let asked_for = self.subscriptions - usize::from(for_lists.is_some());
-            self.limits.admit_subscription(asked_for)?;
-        }
-        Ok(Purpose::Subscription(Box::new(Subscription {
-            filter,
-            stand_in,
-        })))
+    pub(super) fn admit_subscription(&self) -> Result<(), RpcError> {
+        self.limits.admit_subscription(self.calls.subscriptions())
     }
 
-    /// Opens the subscription `key`, and narrows `agreed` to what was asked for.
+    /// Opens the subscription `id` for what was both asked for and agreed to.
     ///
-    /// Says whether the acknowledgement itself is to be sent.
-    pub(super) fn open_subscription(&mut self, key: u64, agreed: &mut SubscriptionFilter) -> bool {
-        let Some(call) = self.working.get_mut(key) else {
+    /// Says whether the acknowledgement itself was sent, which only a modern client gets.
+    pub(super) fn open_subscription(
+        &mut self,
+        id: CallId,
+        mut agreed: SubscriptionsAcknowledgedNotification,
+    ) -> bool {
+        let call = self.calls.get(id).map(|it| (&it.state, it.dialect));
+        let Some((CallState::Subscribing(it), dialect)) = call else {
             return false;
         };
-        let Purpose::Subscription(subscription) = &mut call.purpose else {
-            return false;
-        };
-        narrow(agreed, &subscription.filter);
-        subscription.filter.clone_from(agreed);
-        let is_watched = agreed
-            .resource_subscriptions
-            .iter()
-            .flatten()
-            .next()
-            .is_some();
-        if matches!(subscription.stand_in, Some(StandIn::Resource(_))) && !is_watched {
+        let (filter, is_legacy) = (&mut agreed.params.notifications, dialect.is_legacy());
+        narrow(filter, &it.asked);
+        if matches!(it.stand_in, Some(StandIn::Resource(_))) && uris_in(filter).next().is_none() {
             let message = "The server sends no updates for this resource";
-            self.withdraw(key, Some(RpcError::invalid_params().with_message(message)));
+            self.end_with_error(id, RpcError::invalid_params().with_message(message));
             return false;
         }
-        let is_modern = call.era == Era::Modern;
-        let subscribe = call.origin.take_if(|_| !is_modern);
-        self.listening
-            .extend(self.working.remove(key).map(|call| (key, call)));
-        if let Some(origin) = subscribe {
-            self.unfile(Some(&origin));
-            self.send_empty(origin);
+        for origin in self.calls.listen(id, filter.clone()) {
+            self.outbox.respond_empty(origin);
         }
-        is_modern
+        !is_legacy && self.send_on_call(id, agreed.into())
     }
 
-    pub(super) fn close_subscription(&mut self, origin: Origin, era: Era, result: &ResultLine) {
-        if era == Era::Legacy {
+    /// The handler ends a subscription with a result.
+    pub(super) fn close_subscription(&mut self, call: Box<Call>, mut result: ResultLine) {
+        let (dialect, method) = (call.dialect, SubscriptionsListenRequest::METHOD);
+        if let Err(error) = result.fit(&Method::named(method)) {
+            return self.fail_call(call, error);
+        }
+        if let Some(origin) = self.end_subscription(call) {
+            let tagged = result.tag(&origin.id);
+            let line = tagged.and_then(|()| self.result_line(dialect, method, result));
+            self.send_response(origin, dialect, line);
+        }
+    }
+
+    /// Gives a modern client's request, which is ready for its last message.
+    pub(super) fn end_subscription(&mut self, call: Box<Call>) -> Option<Origin> {
+        if call.dialect.is_legacy() {
             let error = internal("The server ended the subscription before it began");
-            return self.refuse(origin, era, error);
+            self.fail_call(call, error);
+            return None;
         }
-        let tagged = result.decode().and_then(|mut result: JsonObject| {
-            tag_object(&mut result, origin.id.as_ref());
-            origin.write(result)
-        });
-        self.send_modern_result(origin, tagged);
-    }
-
-    pub(super) fn forget_subscription(&mut self, subscription: &Subscription) {
-        self.subscriptions -= 1;
-        match (&subscription.stand_in, &mut self.legacy) {
-            (Some(StandIn::Lists), Some(legacy)) => legacy.lists = None,
-            (Some(StandIn::Resource(uri)), Some(legacy)) => drop(legacy.watched.remove(uri)),
-            _ => {}
+        // That message is tagged, and none may be before the acknowledgement.
+        if let CallState::Subscribing(_) = call.state {
+            let nothing = acknowledgement(SubscriptionFilter::new()).into();
+            let origin = call.origin.as_ref();
+            self.send_notification(call.dialect, origin, origin, nothing);
         }
+        call.origin
     }
 
     /// A legacy client gets every list change that the server declares, without asking.
     pub(super) fn listen_for_lists(&mut self, now: Instant) {
-        let Some(legacy) = self.legacy.as_ref().filter(|legacy| legacy.lists.is_none()) else {
-            return;
-        };
         let all = SubscriptionFilter::new()
             .with_tools_list_changed(true)
             .with_prompts_list_changed(true)
             .with_resources_list_changed(true);
-        let filter = legacy
-            .capabilities
-            .as_ref()
-            .map(|it| supported_filter(&all, it));
-        let Some(filter) = filter.filter(|filter| *filter != SubscriptionFilter::new()) else {
-            return;
-        };
-        if let Ok(purpose) = self.new_subscription(filter, Some(StandIn::Lists)) {
-            self.listen(None, purpose, now);
+        let filter = self.state.declared().map(|it| supported_filter(&all, it));
+        if let Some(filter) = filter.filter(|filter| *filter != SubscriptionFilter::new()) {
+            self.listen(None, filter, StandIn::Lists, now);
         }
     }
 
     pub(super) fn subscribe(&mut self, origin: Origin, envelope: &Envelope<'_>, now: Instant) {
-        let request = decode_legacy::<old::SubscribeRequest>(envelope);
-        let uri = match self.require_subscribe().and(request) {
+        let request = decode_session_request::<old::SubscribeRequest>(envelope);
+        let uri = match self.require("resources.subscribe", can_watch).and(request) {
             Ok(request) => request.params.uri,
-            Err(error) => return self.refuse(origin, Era::Legacy, error),
+            Err(error) => return self.send_error(origin, error, Status::Served),
         };
-        match self.watching(&uri) {
-            Some(key) if self.listening.contains_key(&key) => return self.send_empty(origin),
-            Some(key) => self.stop_watching(key),
-            None => {}
-        }
-        let filter = SubscriptionFilter::new().with_resource_subscriptions(vec![uri.clone()]);
-        let purpose = self.new_subscription(filter, Some(StandIn::Resource(uri)));
-        match self.admit(&origin).and(purpose) {
-            Ok(purpose) => self.listen(Some(origin), purpose, now),
-            Err(error) => self.refuse(origin, Era::Legacy, error),
+        let stand_in = StandIn::Resource(uri.clone());
+        let earlier = self.calls.standing_for(&stand_in);
+        let admitted = self.admit(&origin.id, self.state.dialect());
+        let outcome = match earlier.and_then(|it| Some(&self.calls.get(it)?.state)) {
+            Some(CallState::Listening(_)) => return self.outbox.respond_empty(origin),
+            Some(_) => admitted,
+            None => admitted.and_then(|()| self.admit_subscription()),
+        };
+        match (outcome, earlier) {
+            (Err(error), _) => self.send_error(origin, error, Status::Served),
+            (Ok(()), Some(call)) => {
+                if let Some(origin) = self.calls.join(call, origin) {
+                    self.outbox.respond_empty(origin);
+                }
+            }
+            (Ok(()), None) => {
+                let filter = SubscriptionFilter::new().with_resource_subscriptions(vec![uri]);
+                self.listen(Some(origin), filter, stand_in, now);
+            }
         }
     }
 
     pub(super) fn unsubscribe(&mut self, origin: Origin, envelope: &Envelope<'_>) {
-        let request = decode_legacy::<old::UnsubscribeRequest>(envelope);
-        match self.require_subscribe().and(request) {
-            Ok(request) => {
-                if let Some(key) = self.watching(&request.params.uri) {
-                    self.stop_watching(key);
-                }
-                self.send_empty(origin);
-            }
-            Err(error) => self.refuse(origin, Era::Legacy, error),
-        }
-    }
-
-    /// An `initialize` after one that failed begins anew.
-    pub(super) fn end_legacy_subscriptions(&mut self) {
-        let keys = |legacy: &super::Legacy| {
-            legacy
-                .watched
-                .values()
-                .copied()
-                .chain(legacy.lists)
-                .collect()
+        let request = decode_session_request::<old::UnsubscribeRequest>(envelope);
+        let uri = match self.require("resources.subscribe", can_watch).and(request) {
+            Ok(request) => request.params.uri,
+            Err(error) => return self.send_error(origin, error, Status::Served),
         };
-        let keys: Vec<u64> = self.legacy.as_deref().map(keys).unwrap_or_default();
-        keys.into_iter().for_each(|key| self.stop_watching(key));
-    }
-
-    fn require_subscribe(&self) -> Result<(), RpcError> {
-        let legacy = self.legacy.as_ref().ok_or_else(RpcError::invalid_request)?;
-        legacy.require("resources.subscribe", |declared| {
-            (declared.resources.as_ref()).is_some_and(|it| it.subscribe == Some(true))
-        })
-    }
-
-    fn watching(&self, uri: &str) -> Option<u64> {
-        self.legacy.as_ref()?.watched.get(uri).copied()
-    }
-
-    /// A `resources/subscribe` that still waits has been overtaken, which is no failure.
-    fn stop_watching(&mut self, key: u64) {
-        if let Some(call) = self.take(key) {
-            let event = ServerEvent::Cancelled { call: CallId(key) };
-            self.events.push_back(event);
-            call.origin
-                .into_iter()
-                .for_each(|origin| self.send_empty(origin));
+        let watching = self.calls.standing_for(&StandIn::Resource(uri));
+        if let Some(mut call) = watching.and_then(|id| self.withdraw(id, None)) {
+            // A `resources/subscribe` that still waits has been overtaken, which is no failure.
+            call.take_origins()
+                .for_each(|it| self.outbox.respond_empty(it));
         }
+        self.outbox.respond_empty(origin);
     }
 
     /// Hands the handler a `subscriptions/listen` in the legacy client's name.
-    fn listen(&mut self, origin: Option<Origin>, purpose: Purpose, now: Instant) {
-        let (Some(legacy), Purpose::Subscription(subscription)) = (&mut self.legacy, &purpose)
-        else {
-            return;
-        };
-        let key = self.last_key + 1;
-        match &subscription.stand_in {
-            Some(StandIn::Resource(uri)) => drop(legacy.watched.insert(uri.clone(), key)),
-            _ => legacy.lists = Some(key),
+    fn listen(
+        &mut self,
+        origin: Option<Origin>,
+        filter: SubscriptionFilter,
+        stand_in: StandIn,
+        now: Instant,
+    ) {
+        if let Some(profile) = self.state.profile() {
+            let params =
+                SubscriptionsListenRequestParams::new(profile.meta.clone(), filter.clone());
+            let (request, dialect) = (SubscriptionsListenRequest::new(params), profile.dialect);
+            let state = CallState::subscribing(filter, Some(stand_in));
+            let call = Call::new(origin, dialect, state);
+            self.start(call, Box::new(request.into()), now);
         }
-        let (meta, filter) = (legacy.context.meta.clone(), subscription.filter.clone());
-        let request =
-            SubscriptionsListenRequest::new(SubscriptionsListenRequestParams::new(meta, filter));
-        let call = Call::new(origin, Era::Legacy, purpose, Wishes::default());
-        self.start(call, request.into(), now);
     }
 }
 
@@ -241,7 +175,7 @@ fn narrow(agreed: &mut SubscriptionFilter, asked: &SubscriptionFilter) {
         agreed.take_if(|_| asked != Some(true));
     }
     if let Some(uris) = &mut agreed.resource_subscriptions {
-        let asked: BTreeSet<_> = asked.resource_subscriptions.iter().flatten().collect();
+        let asked: BTreeSet<_> = uris_in(asked).collect();
         uris.retain(|uri| asked.contains(uri));
     }
 }

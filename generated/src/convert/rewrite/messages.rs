@@ -3,6 +3,7 @@
 use super::objects::{Pair, Tally};
 use super::{Halt, Rewrite, Step, Trust};
 use crate::convert::tables::Sender;
+use crate::json::ObjectText;
 use crate::message::RpcError;
 use crate::shape::{
     Cursor, FREE_OBJECT, Key, Object, Path, STRING, Shape, Shaped, is_short_integer, optional,
@@ -29,6 +30,8 @@ const ERROR: u8 = 32;
 struct Call {
     pair: Pair<'static>,
     trust: Trust,
+    /// The source reads it as free-form JSON and the target as a type, so the source excuses no flaw.
+    is_strict: bool,
     is_request: bool,
 }
 
@@ -36,8 +39,9 @@ struct Call {
 pub fn add_missing_id(message: &mut String) {
     let mut keys = Cursor::new(message).members().map(|(key, _)| key);
     if !keys.any(|key| key.is("id") || key.is("method")) {
-        message.pop();
-        message.push_str(r#","id":null}"#);
+        let mut members = ObjectText::of(message);
+        members.set("id", "null");
+        *message = members.into_text();
     }
 }
 
@@ -84,24 +88,20 @@ impl Rewrite<'_> {
                 }
             }
             match (part, call) {
-                (METHOD | PARAMS, Some(Call { pair, trust, .. })) => {
-                    self.with_trust(trust, |this| {
-                        this.member(json, &key, pair, &mut tally, &Path::Root)
+                (METHOD | PARAMS, Some(call)) => {
+                    self.within(call, |this| {
+                        this.member(json, &key, call.pair, &mut tally, &Path::Root)
                     })?;
                 }
                 _ => self.frame_member(json, &key, part, sender)?,
             }
         }
         let is_whole = match call {
-            Some(Call {
-                pair,
-                trust,
-                is_request,
-            }) => {
-                self.with_trust(trust, |this| {
-                    this.fill(&start, pair, &mut tally, 1, &Path::Root)
+            Some(call) => {
+                self.within(call, |this| {
+                    this.fill(&start, call.pair, &mut tally, 1, &Path::Root)
                 })?;
-                met & !PARAMS == JSONRPC | METHOD | if is_request { ID } else { 0 }
+                met & !PARAMS == JSONRPC | METHOD | if call.is_request { ID } else { 0 }
             }
             None => met == JSONRPC | ID | RESULT || met & !ID == JSONRPC | ERROR,
         };
@@ -183,7 +183,9 @@ impl Rewrite<'_> {
         let crosses_eras = || {
             is_request && sender == Sender::Client && source.version.era() != target.version.era()
         };
-        let to = match (call_named(calls, method), from) {
+        let known = call_named(calls, method);
+        let is_strict = from.is_none() && known.is_some();
+        let to = match (known, from) {
             (Some(to), _) => to,
             (None, Some(from)) => return self.has_no(&Path::Name(path, "method"), from.name),
             (None, None) if call_named(others, method).is_some() => {
@@ -203,8 +205,27 @@ impl Rewrite<'_> {
         Ok(Call {
             pair,
             trust,
+            is_strict,
             is_request,
         })
+    }
+
+    fn within(&mut self, call: Call, walk: impl FnOnce(&mut Self) -> Step) -> Step {
+        let outer = self.is_strict;
+        self.is_strict |= call.is_strict;
+        let outcome = self.with_trust(call.trust, walk);
+        self.is_strict = outer;
+        outcome
+    }
+
+    pub(super) fn params(&mut self, json: &mut Cursor<'_>) -> Step {
+        let method = self.plan.answers.unwrap_or_default();
+        let call = self.call(method, Sender::Client, || true, &Path::Root)?;
+        let shape = |object: &Object| Some(object.member("params")?.shape);
+        let shapes = shape(call.pair.from).zip(shape(call.pair.to));
+        let (from, to) = shapes.filter(|_| call.is_request).ok_or(Halt::Unclean)?;
+        let path = &Path::Name(&Path::Root, "params");
+        self.within(call, |this| this.value(json, from, to, path))
     }
 
     /// A client's custom request without its envelope.
@@ -214,8 +235,9 @@ impl Rewrite<'_> {
         method: &str,
         path: &Path<'_>,
     ) -> Step {
-        let Call { pair, trust, .. } = self.call(method, Sender::Client, || true, path)?;
-        self.with_trust(trust, |this| this.object(json, pair.from, pair.to, path))
+        let call = self.call(method, Sender::Client, || true, path)?;
+        let Pair { from, to } = call.pair;
+        self.within(call, |this| this.object(json, from, to, path))
     }
 }
 

@@ -8,6 +8,7 @@ mod stand_ins;
 mod unions;
 mod values;
 
+use std::borrow::Cow;
 use std::fmt;
 
 use super::tables::{Answer, Sender, Tables};
@@ -18,12 +19,12 @@ use crate::shape::{
 
 /// What fills the gaps in a request's `_meta`. Its type belongs to a revision, above this floor.
 pub trait SessionMeta: fmt::Debug + Sync {
-    fn json(&self) -> Result<String, Violation>;
+    fn json(&self) -> Result<Cow<'static, str>, Violation>;
 }
 
 impl<T: Shaped + fmt::Debug + Sync> SessionMeta for T {
-    fn json(&self) -> Result<String, Violation> {
-        written(self)
+    fn json(&self) -> Result<Cow<'static, str>, Violation> {
+        written(self).map(Cow::Owned)
     }
 }
 
@@ -41,6 +42,8 @@ pub enum Root {
     Message(Sender),
     /// A response to the method that the plan names.
     Response,
+    /// The params of a client's request with the method that the plan names.
+    Params,
     Value(&'static Shape, &'static Shape),
     /// A value whose paths start with this key.
     Member(&'static str, &'static Shape, &'static Shape),
@@ -172,6 +175,7 @@ impl<'a> Rewrite<'a> {
         match root {
             Root::Message(sender) => self.message(json, Some(sender)),
             Root::Response => self.message(json, None),
+            Root::Params => self.params(json),
             Root::Value(from, to) => self.value(json, from, to, &Path::Root),
             Root::Member(key, from, to) => {
                 self.value(json, from, to, &Path::Name(&Path::Root, key))

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::{Rewrite, Step};
 use crate::shape::{Cursor, Key};
 
 /// Notices cheaply when an object may have a key twice.
@@ -54,4 +55,41 @@ fn last_of_each(object: Cursor<'_>) -> Option<String> {
         }
         unique + "}"
     })
+}
+
+impl Rewrite<'_> {
+    /// Copies a value with only the last member of each key, at every depth.
+    #[cold]
+    pub(super) fn without_repeats(&mut self, json: &mut Cursor<'_>) -> Step {
+        match json.peek() {
+            b'{' => {
+                let members = json.members();
+                let last: BTreeMap<_, _> =
+                    (members.map(|(key, value)| (key.name(), value.offset()))).collect();
+                json.enter()?;
+                self.out.push('{');
+                while let Some(key) = json.next_key()? {
+                    if last.get(&key.name()) != Some(&json.offset()) {
+                        json.skip()?;
+                        continue;
+                    }
+                    self.push_key(&key);
+                    self.without_repeats(json)?;
+                    self.out.push(',');
+                }
+                self.close('}');
+            }
+            b'[' => {
+                json.enter()?;
+                self.out.push('[');
+                while json.next_element()? {
+                    self.without_repeats(json)?;
+                    self.out.push(',');
+                }
+                self.close(']');
+            }
+            _ => self.out.push_str(json.skip()?),
+        }
+        Ok(())
+    }
 }

@@ -21,8 +21,8 @@ impl Rewrite<'_> {
         };
         let outcome = self.arm(json, guess, to, path);
         if self.trust == Trust::Unchecked {
-            let is_right =
-                !(self.met_unknown && guess.is_in_doubt()) || union.is_first_told(start, guess);
+            let is_right = !(self.met_unknown && guess.is_in_doubt())
+                || union.is_first_told(start, guess.shape);
             return if is_right {
                 outcome
             } else {
@@ -90,16 +90,18 @@ impl Rewrite<'_> {
         union: &Union,
         path: &Path<'_>,
     ) -> Step {
-        let source = from.as_object();
-        let mut arms = union.arms.iter().map(|arm| arm.shape);
-        if let Some(related) = source.and_then(|source| arms.find(|arm| arm.has_family(source))) {
-            return self.value(json, from, related, path);
-        }
-        if let Some(choice) = source.and_then(|source| choice_for(source, union)) {
-            return self.value(json, from, choice, path);
+        let (source, start, begin) = (from.as_object(), *json, self.out.len());
+        let related = source.and_then(|source| {
+            let mut arms = union.arms.iter().map(|arm| arm.shape);
+            (arms.find(|arm| arm.has_family(source))).or_else(|| choice_for(source, union))
+        });
+        if let Some(arm) = related {
+            self.value(json, from, arm, path)?;
+            return self.spare_earlier_arms(start, begin, union, arm);
         }
         if let Some(pick) = union.resolve(*json) {
-            return self.told(json, from, clues, pick.shape, path);
+            self.told(json, from, clues, pick.shape, path)?;
+            return self.spare_earlier_arms(start, begin, union, pick.shape);
         }
         match (json.peek(), union.wrong_tag(*json), source) {
             (b'[', Some(_), _) if json.elements().take(2).count() == 1 => {
@@ -115,6 +117,24 @@ impl Rewrite<'_> {
             (first, ..) if to.admits(first) => self.cannot_say(path, &union.describe_stray(*json)),
             _ => self.leaf(json, from, to, path),
         }
+    }
+
+    /// An unknown member of what was written as `arm`, from `begin` on, may tell an earlier arm.
+    /// The target's reader then tries that one first, and gives up at a key that comes twice.
+    #[inline]
+    fn spare_earlier_arms(
+        &mut self,
+        source: Cursor<'_>,
+        begin: usize,
+        union: &Union,
+        arm: &Shape,
+    ) -> Step {
+        let written = self.out.get(begin..).unwrap_or_default();
+        if self.met_unknown && !union.is_first_told(source.over(written), arm) {
+            let written = self.out.split_off(begin);
+            self.without_repeats(&mut source.over(&written))?;
+        }
+        Ok(())
     }
 
     /// A variant that lost its telling member would silently turn into another.

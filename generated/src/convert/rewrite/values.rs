@@ -319,7 +319,9 @@ impl Rewrite<'_> {
     /// A typed number has a range, and a typed integer one spelling.
     fn long_number(&mut self, number: &str, from: &Shape, to: &Shape, path: &Path<'_>) -> Step {
         let is_finite = || number.parse().is_ok_and(f64::is_finite);
-        match (from, to) {
+        // In free-form JSON no reader has held the number to the source's range.
+        let is_unread = self.is_strict && self.trust == Trust::Free;
+        match (if is_unread { &Shape::Any } else { from }, to) {
             (Shape::Integer(_) | Shape::Code(_), _) => self.require_checked()?,
             (Shape::Number(_), _) if !is_finite() => self.source_flaw(false)?,
             (Shape::Any, Shape::Number(_)) if !is_finite() => {

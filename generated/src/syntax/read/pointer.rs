@@ -18,7 +18,7 @@ pub fn push_segment(pointer: &mut String, mut key: &str) {
 pub fn located(path: &str, reason: &str) -> String {
     match path {
         "" => reason.to_owned(),
-        _ => format!("{}: {reason}", excerpt(path, 160)),
+        _ => [&excerpt(path, 160), ": ", reason].concat(),
     }
 }
 

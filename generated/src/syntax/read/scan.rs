@@ -3,7 +3,7 @@
 use super::{Fault, Problem};
 
 /// The extent of a checked value.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Span {
     pub start: usize,
     pub end: usize,
@@ -266,7 +266,32 @@ pub fn value(bytes: &[u8], start: usize, room: usize) -> Scanned<Span> {
     }
 }
 
-/// The end of the string at `start` in text that is known, or hoped, to be JSON.
+/// The end of the string at `start` in text that is known, or hoped, to be JSON. Nothing within it
+/// is checked.
+#[inline]
 pub fn trusted_string_end(bytes: &[u8], start: usize) -> usize {
-    string(bytes, start).map_or(bytes.len(), |span| span.end)
+    let mut at = plain_end(bytes, start + 1);
+    loop {
+        match bytes.get(at) {
+            Some(b'"') => return at + 1,
+            Some(next) => at = escapes_end(bytes, at + 1 + usize::from(*next == b'\\')),
+            None => return bytes.len(),
+        }
+    }
+}
+
+/// The offset of the next quote, or of the backslash that escapes it. No escape is open at `start`.
+#[inline(never)]
+fn escapes_end(bytes: &[u8], start: usize) -> usize {
+    const BLOCK: usize = 16;
+    let rest = bytes.get(start..).unwrap_or_default();
+    let has_no_quote = |block: &&[u8]| !block.iter().fold(false, |hit, &it| hit | (it == b'"'));
+    let mut length = BLOCK * rest.chunks_exact(BLOCK).take_while(has_no_quote).count();
+    length += rest
+        .iter()
+        .skip(length)
+        .take_while(|&&it| it != b'"')
+        .count();
+    let before = rest.iter().take(length).rev();
+    start + length - before.take_while(|&&it| it == b'\\').count() % 2
 }

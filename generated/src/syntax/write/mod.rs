@@ -16,6 +16,9 @@ use serde::Serialize;
 use super::read::pointer_at;
 use writer::{Fractions, Writer};
 
+/// Room for most messages.
+const CAPACITY: usize = 256;
+
 /// Why a value has no JSON form, and where in it.
 pub(crate) struct Unwritable {
     pub path: String,
@@ -24,17 +27,25 @@ pub(crate) struct Unwritable {
 
 /// One line of compact JSON, in which whole numbers have no `.0`.
 pub(crate) fn to_json<T: Serialize + ?Sized>(value: &T) -> Result<String, Unwritable> {
-    write(value, Fractions::Dropped)
+    append_json(String::with_capacity(CAPACITY), value)
+}
+
+/// [`to_json`] behind the JSON that `begun` opens, where a fault's path starts too.
+pub(crate) fn append_json<T: Serialize + ?Sized>(
+    begun: String,
+    value: &T,
+) -> Result<String, Unwritable> {
+    write(Writer::new(begun, Fractions::Dropped), value)
 }
 
 /// The same for a free-form value, whose numbers keep the spelling that serde_json gives them.
 pub(crate) fn foreign_to_json<T: Serialize + ?Sized>(value: &T) -> serde_json::Result<String> {
-    write(value, Fractions::Kept).map_err(|fault| fault.cause)
+    let writer = Writer::new(String::with_capacity(CAPACITY), Fractions::Kept);
+    write(writer, value).map_err(|fault| fault.cause)
 }
 
-fn write<T: Serialize + ?Sized>(value: &T, fractions: Fractions) -> Result<String, Unwritable> {
+fn write<T: Serialize + ?Sized>(mut writer: Writer, value: &T) -> Result<String, Unwritable> {
     let _running = raw::Running::start();
-    let mut writer = Writer::new(fractions);
     match value.serialize(&mut writer) {
         Ok(()) => Ok(writer.json),
         // What was written before the failure tells its place.

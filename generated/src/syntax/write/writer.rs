@@ -34,9 +34,9 @@ pub struct Writer {
 
 impl Writer {
     #[inline]
-    pub fn new(fractions: Fractions) -> Self {
+    pub fn new(json: String, fractions: Fractions) -> Self {
         Self {
-            json: String::with_capacity(256),
+            json,
             fractions,
             next: Next::String,
         }

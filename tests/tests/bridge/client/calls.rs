@@ -6,8 +6,6 @@ use serde_json::json;
 
 use crate::support::*;
 
-const ERAS: [&str; 2] = [MODERN, LATEST_LEGACY];
-
 #[test]
 fn responses_are_matched_and_typed_in_any_order() {
     for version in ERAS {
@@ -225,5 +223,34 @@ fn a_response_past_the_size_limit_fails_its_call_at_once() {
             matches!(&event, ClientEvent::Response { call: ended, outcome: Err(CallError::Unreadable(_)) } if *ended == call),
             "{event:?}"
         );
+    }
+}
+
+#[test]
+fn a_legacy_servers_code_that_is_now_reserved_moves_into_the_data() {
+    for (code, is_reserved) in [
+        (-32019, false),
+        (-32020, true),
+        (-32021, true),
+        (-32042, true),
+        (-32050, true),
+        (-32099, true),
+        (-32100, false),
+    ] {
+        let mut client = Client::open(LATEST_LEGACY, Limits::new());
+        let original = json!({"code": code, "message": "Quota", "data": {"left": 0}});
+        let id = client.call("a").1;
+        client.read(json!({"jsonrpc": "2.0", "id": id, "error": original}));
+        let error = client.outcome().1.unwrap_err();
+        for version in ERAS {
+            let mut server = Server::open(version, Limits::new());
+            let call = server.call(1);
+            server.session.fail(call, error.clone());
+            let expected = match is_reserved && version == MODERN {
+                true => json!({"code": -32603, "message": "Quota", "data": original}),
+                false => original.clone(),
+            };
+            assert_eq!(only(server.sent())["error"], expected);
+        }
     }
 }

@@ -1,4 +1,6 @@
 mod calls;
+mod notifications;
 mod opening;
+mod questions;
 mod rounds;
 mod subscriptions;

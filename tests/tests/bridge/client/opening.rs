@@ -197,3 +197,91 @@ fn a_late_error_without_an_id_is_the_probes() {
         assert_eq!(client.session.version().is_some(), errors == 1);
     }
 }
+
+/// A client whose first request waits for `initialize`, and the id of that.
+fn initializing() -> (Client, Value) {
+    let (mut client, probe) = probing();
+    client.read(failure(&probe.request_id, -32601));
+    let id = only(client.sent())["id"].take();
+    (client, id)
+}
+
+#[test]
+fn a_version_that_a_refusal_of_initialize_lists_is_tried_once() {
+    let refusal = |id: &Value, supported: &[&str]| {
+        let mut refusal = unsupported(id, supported);
+        refusal["error"]["code"] = json!(-32602);
+        refusal
+    };
+    for is_welcomed in [true, false] {
+        let (mut client, id) = initializing();
+        client.read(refusal(&id, &["2024-11-05", BATCHING, "2023-01-01"]));
+        let second = only(client.sent());
+        assert_eq!(second["params"]["protocolVersion"], BATCHING);
+        if is_welcomed {
+            client.read(response(&second["id"], welcome(BATCHING, json!({}))));
+            assert_eq!(client.session.version(), Some(BATCHING.into()));
+        } else {
+            client.read(refusal(&second["id"], &["2024-11-05"]));
+            assert!(matches!(client.outcome().1, Err(CallError::Server(_))));
+            assert!(client.sent().is_empty());
+        }
+    }
+    for useless in [&["2023-01-01"][..], &[LATEST_LEGACY], &[]] {
+        let (mut client, id) = initializing();
+        client.read(refusal(&id, useless));
+        assert!(client.outcome().1.is_err() && client.sent().is_empty());
+    }
+}
+
+#[test]
+fn a_late_answer_to_initialize_opens_the_session() {
+    for asks_meanwhile in [false, true] {
+        let (mut client, id) = initializing();
+        client.wait(600 * SECOND);
+        assert!(matches!(client.outcome().1, Err(CallError::TimedOut(_))));
+        if asks_meanwhile {
+            client.ask("prompts/list", json!({}));
+        }
+        client.read(response(id, welcome(BATCHING, json!({}))));
+        if !asks_meanwhile {
+            client.ask("prompts/list", json!({}));
+        }
+        assert_eq!(
+            methods(&mut client),
+            ["notifications/initialized", "prompts/list"]
+        );
+    }
+}
+
+#[test]
+fn a_late_answer_to_initialize_still_counts_when_the_opening_has_begun_anew() {
+    let (mut client, first) = initializing();
+    client.wait(600 * SECOND);
+    client.events();
+    let call = client.ask("prompts/list", json!({}));
+    client.wait(5 * SECOND);
+    client.wait(5 * SECOND);
+    let anew = client.sent();
+    assert_eq!(anew[1]["method"], "initialize");
+    client.read(response(first, welcome(BATCHING, json!({}))));
+    client.read(failure(&anew[0]["id"], -32601));
+    client.read(failure(&anew[1]["id"], -32600));
+    let list = client.sent().remove(1);
+    client.read(response(&list["id"], json!({"prompts": []})));
+    assert_eq!(client.result().0, call);
+}
+
+#[test]
+fn a_server_of_2024_completes_arguments_without_declaring_it() {
+    for (version, declared, completes) in [
+        ("2024-11-05", json!({"prompts": {}}), true),
+        ("2024-11-05", json!({"resources": {}}), true),
+        ("2024-11-05", json!({"tools": {}}), false),
+        (BATCHING, json!({"prompts": {}}), false),
+    ] {
+        let discovery = Client::new(Limits::new()).discover(version, declared);
+        let completions = discovery["capabilities"].get("completions");
+        assert_eq!(completions, completes.then_some(&json!({})));
+    }
+}

@@ -5,10 +5,6 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-fn elicit(id: &str) -> Value {
-    request(id, "elicitation/create", form())
-}
-
 /// The tool `a`, called and asked `q`: the client, the request's id and the result that asks.
 fn parked(limits: Limits) -> (Client, Value, Value) {
     let mut client = Client::open(LATEST_LEGACY, limits);

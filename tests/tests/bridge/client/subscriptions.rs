@@ -77,3 +77,30 @@ fn a_modern_subscription_outlasts_the_timeout_until_the_server_ends_it() {
     assert_eq!(client.outcome(), (call, Err(CallError::Closed)));
     assert!(client.sent().is_empty() && client.session.is_idle());
 }
+
+#[test]
+fn an_update_within_a_resource_reaches_its_subscription() {
+    let mut client = Client::open(LATEST_LEGACY, Limits::new());
+    let call = listen(&mut client, &["file:///a.md"]);
+    let id = only(client.sent())["id"].take();
+    client.read(response(id, json!({})));
+    client.events();
+    for (rest, is_within) in [("#intro", true), ("?v=2", true), ("/b", true), ("x", false)] {
+        client.read(updated(&format!("file:///a.md{rest}")));
+        let told = Vec::from_iter(client.notifications().into_iter().map(|it| it.0));
+        assert_eq!(told, Vec::from_iter(is_within.then_some(Some(call))));
+    }
+}
+
+#[test]
+fn a_list_change_that_was_not_declared_reaches_who_asked() {
+    let mut client = Client::open(LATEST_LEGACY, Limits::new());
+    let asking = listen(&mut client, &[]);
+    client.ask("subscriptions/listen", json!({"notifications": {}}));
+    client.events();
+    client.read(notification(
+        "notifications/prompts/list_changed",
+        json!({}),
+    ));
+    assert_eq!(only(client.notifications()).0, Some(asking));
+}

@@ -10,8 +10,6 @@ use serde_json::json;
 
 use crate::support::*;
 
-const ERAS: [&str; 2] = [MODERN, LATEST_LEGACY];
-
 #[test]
 fn threads_answer_in_any_order() {
     for version in ERAS {
@@ -190,43 +188,6 @@ fn each_era_gets_the_codes_that_it_has() {
 }
 
 #[test]
-fn a_result_that_is_no_json_object_becomes_an_error() {
-    #[derive(serde::Serialize)]
-    struct Ratio {
-        ratio: f64,
-    }
-
-    for version in ERAS {
-        let mut server = Server::open(version, Limits::new());
-        let calls = [server.call(0), server.call(1), server.call(2)];
-        server.respond(calls[0], json!([1]));
-        server.respond(calls[1], json!({"resultType": 1}));
-        server
-            .session
-            .respond(calls[2], Ok(Ratio { ratio: f64::NAN }), server.now);
-        let sent = server.sent();
-        for (id, words) in ["/result", "/result/resultType", "/result/ratio"]
-            .into_iter()
-            .enumerate()
-        {
-            assert_error(&sent[id], id, -32603, words);
-        }
-    }
-}
-
-#[test]
-fn an_id_that_looks_like_a_result_is_only_an_id() {
-    let id = r#","result":{"resultType":"input_required"}"#;
-    let mut server = Server::open(MODERN, Limits::new());
-    let call = server.call(id);
-    server.respond(call, json!({}));
-    assert_eq!(
-        only(server.sent()),
-        response(id, json!({"resultType": "complete"}))
-    );
-}
-
-#[test]
 fn real_losses_are_reported_and_routine_ones_are_not() {
     let mut server = Server::open("2024-11-05", Limits::new());
     let (plain, linking) = (server.call(1), server.call(2));
@@ -245,7 +206,6 @@ fn real_losses_are_reported_and_routine_ones_are_not() {
 
 #[test]
 fn a_legacy_call_reads_the_same_alone_and_in_a_batch() {
-    // Alone, a plain one skips the conversion that every element of a batch goes through.
     let mut server = Server::open(BATCHING, Limits::new());
     server.ask("level", "logging/setLevel", json!({"level": "info"}));
     for params in [
@@ -271,29 +231,6 @@ fn a_legacy_call_reads_the_same_alone_and_in_a_batch() {
 }
 
 #[test]
-fn every_modern_result_names_the_server_unless_it_does_already() {
-    const INFO: &str = "io.modelcontextprotocol/serverInfo";
-    let (ours, other) = (
-        json!({"name": "server", "version": "1"}),
-        json!({"name": "other", "version": "2"}),
-    );
-    let mut server = Server::open(MODERN, Limits::new());
-    server.session = server.session.with_server_info_in_results(true);
-    for (mut result, meta) in [
-        (json!({}), json!({INFO: ours})),
-        (json!({"inner": {"_meta": {}}}), json!({INFO: ours})),
-        (json!({"_meta": {}, "z": 1}), json!({INFO: ours})),
-        (json!({"_meta": {"x": 1}}), json!({INFO: ours, "x": 1})),
-        (json!({"_meta": {INFO: other}}), json!({INFO: other})),
-    ] {
-        let call = server.call(1);
-        server.respond(call, result.clone());
-        (result["_meta"], result["resultType"]) = (meta, json!("complete"));
-        assert_eq!(only(server.sent()), response(1, result));
-    }
-}
-
-#[test]
 fn a_request_past_the_size_limit_is_refused_under_its_id() {
     let limits = Limits::new().with_decoder(Decoder::new().with_max_bytes(1000));
     let mut server = Server::open(MODERN, limits);
@@ -314,5 +251,24 @@ fn a_request_past_the_size_limit_is_refused_under_its_id() {
     ] {
         server.session.handle_input(line.as_bytes(), server.now);
         assert_error(&only(server.sent()), id, -32600, "size limit");
+    }
+}
+
+#[test]
+fn progress_is_sent_only_while_it_grows() {
+    for version in ERAS {
+        let mut server = Server::open(version, Limits::new());
+        server.ask(1, "tools/list", json!({"_meta": {"progressToken": "p"}}));
+        let call = server.request().0;
+        let mut report = |done| {
+            server
+                .session
+                .notify(call, from_server(progress("p", done)))
+        };
+        assert_eq!(
+            [5, 5, 3, 4, 6].map(&mut report),
+            [true, false, false, false, true]
+        );
+        assert_eq!(server.sent(), [progress("p", 5), progress("p", 6)]);
     }
 }

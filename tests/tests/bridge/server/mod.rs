@@ -1,5 +1,6 @@
 mod batches;
 mod calls;
 mod opening;
+mod results;
 mod rounds;
 mod subscriptions;

@@ -146,8 +146,7 @@ fn both_eras_share_one_connection() {
 
 #[test]
 fn a_relaying_session_asks_its_handler_what_the_server_is() {
-    let mut server = Server::open(MODERN, Limits::new());
-    server.session = ServerSession::relaying();
+    let mut server = Server::relaying(Limits::new());
     server.read(initialize(BATCHING, json!({})));
     let (call, request) = server.request();
     assert_eq!(request["method"], "server/discover");
@@ -236,4 +235,125 @@ fn both_handshakes_give_the_instructions_and_initialize_is_taken_once() {
     );
     assert_error(&sent[2], "hello", -32600, "initialized already");
     assert_eq!(server.session.legacy_version(), Some(&LATEST_LEGACY.into()));
+}
+
+#[test]
+fn a_relaying_session_that_did_not_open_serves_nothing() {
+    type End<'a> = &'a dyn Fn(&mut Server, CallId);
+    let ends: [End; 4] = [
+        &|server, call| server.session.fail(call, RpcError::new(1, "No")),
+        &|server, call| server.respond(call, text("no discovery")),
+        &|server, _| server.wait(600 * SECOND),
+        &|server, _| _ = server.read(cancelled("hello")),
+    ];
+    for end in ends {
+        let mut server = Server::relaying(Limits::new());
+        server.read(initialize(BATCHING, json!({})));
+        let hello = server.request().0;
+        server.now += SECOND;
+        let eager = server.call("eager");
+        server.now -= SECOND;
+        end(&mut server, hello);
+        assert_error(
+            &server.sent().pop().unwrap(),
+            "eager",
+            -32603,
+            "`initialize` failed",
+        );
+        assert!(
+            server
+                .events()
+                .contains(&ServerEvent::Cancelled { call: eager })
+        );
+
+        server.read(request(1, "tools/list", json!({})));
+        assert_error(
+            &only(server.sent()),
+            1,
+            -32602,
+            "no `initialize` came first",
+        );
+        assert_eq!(
+            (server.events(), server.session.legacy_version()),
+            (vec![], None)
+        );
+
+        server.read(initialize(LATEST_LEGACY, json!({})));
+        let hello = server.request().0;
+        server.respond(hello, discovery(json!({})));
+        assert_eq!(
+            only(server.sent())["result"],
+            welcome(LATEST_LEGACY, json!({}))
+        );
+    }
+}
+
+#[test]
+fn a_second_initialize_is_refused_while_the_first_waits() {
+    let mut server = Server::relaying(Limits::new());
+    server.read(initialize(BATCHING, json!({})));
+    let hello = server.request().0;
+    for version in [BATCHING, LATEST_LEGACY] {
+        server.ask(
+            2,
+            "initialize",
+            initialize(version, json!({}))["params"].take(),
+        );
+        assert_error(&only(server.sent()), 2, -32600, "still waits");
+        assert_eq!(server.events(), []);
+    }
+    server.respond(hello, discovery(json!({})));
+    assert_eq!(only(server.sent())["result"], welcome(BATCHING, json!({})));
+}
+
+#[test]
+fn the_same_initialize_again_gets_the_same_result_and_changes_nothing() {
+    let hello = initialize("2031-01-01", json!({"roots": {}, "sampling": {}}));
+    for mut server in [
+        Server::new(json!({"logging": {}}), Limits::new()),
+        Server::relaying(Limits::new()),
+    ] {
+        server.read(hello.clone());
+        if let Some(ServerEvent::Request { call, .. }) = server.events().pop() {
+            server.respond(call, discovery(json!({"logging": {}})));
+        }
+        let result = only(server.sent())["result"].take();
+        server.ask(1, "logging/setLevel", json!({"level": "info"}));
+        let call = server.call(2);
+        server.sent();
+
+        server.read_line(
+            r#"{"id":3,"method":"initialize","jsonrpc":"2.0","params":{"protocolVersion":"2031-01-01",
+            "clientInfo":{"version":"1","name":"client"},"capabilities":{"sampling":{},"roots":{}}}}"#,
+        );
+        assert_eq!(
+            (only(server.sent()), server.events()),
+            (response(3, result), vec![])
+        );
+        assert!(server.session.notify(call, from_server(log("info"))));
+        server.sent();
+
+        for (member, other) in [
+            ("protocolVersion", json!(LATEST_LEGACY)),
+            ("capabilities", json!({"roots": {}})),
+            ("clientInfo", json!({"name": "client", "version": "2"})),
+        ] {
+            let mut different = hello.clone();
+            different["params"][member] = other;
+            server.read(different);
+            assert_error(&only(server.sent()), "hello", -32600, "initialized already");
+        }
+    }
+}
+
+#[test]
+fn only_a_server_with_a_legacy_revision_answers_a_bare_ping() {
+    let ping = json!({"jsonrpc": "2.0", "id": 1, "method": "ping"});
+    let mut server = speaking(&[MODERN]);
+    server.read(ping.clone());
+    assert_error(&only(server.sent()), 1, -32602, "/params/_meta");
+
+    let mut server = speaking(&[MODERN, BATCHING]);
+    server.read(ping);
+    assert_eq!(only(server.sent()), response(1, json!({})));
 }

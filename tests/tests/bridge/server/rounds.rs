@@ -1,6 +1,7 @@
 //! Rounds of input.
 
 use mcp_wire::bridge::*;
+use mcp_wire::v2026_07_28::*;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -89,7 +90,7 @@ fn a_failed_answer_ends_the_call_and_takes_back_the_other_question() {
         (&refused, -1),
     ];
     for (answer, code) in cases {
-        let limits = Limits::new().with_decoder(mcp_wire::Decoder::new().with_max_bytes(1000));
+        let limits = Limits::new().with_decoder(Decoder::new().with_max_bytes(1000));
         let (mut server, [a, b]) = asked_twice(limits);
         server.read(answer(&a));
         let sent = server.sent();
@@ -208,4 +209,85 @@ fn a_legacy_client_cannot_bring_a_state_or_answers_of_its_own() {
             assert_eq!(server.events(), []);
         }
     }
+}
+
+#[test]
+fn two_sessions_never_give_one_elicitation_id() {
+    let now = std::time::Instant::now();
+    let params = json!({"mode": "url", "message": "Sign in", "url": "https://example.com/"});
+    let [one, other] = [(); 2].map(|()| {
+        let mut server = Server::open(LATEST_LEGACY, Limits::new());
+        server.now = now;
+        let call = server.call(1);
+        server.respond(call, asking_for("elicitation/create", params.clone()));
+        only(server.sent())["params"]["elicitationId"].take()
+    });
+    assert!(one.is_string() && one != other, "{one}");
+}
+
+#[test]
+fn context_needs_its_capability_only_where_a_revision_has_one() {
+    for version in REVISIONS {
+        let mut server = Server::open(version, Limits::new());
+        server.ask(1, "prompts/get", json!({"name": "n"}));
+        let call = server.request().0;
+        server.respond(
+            call,
+            asking_for("sampling/createMessage", sampling("thisServer")),
+        );
+        let sent = only(server.sent());
+        match version {
+            MODERN => assert_error(&sent, 1, -32021, ""),
+            LATEST_LEGACY => assert_error(&sent, 1, -32600, "context"),
+            _ => assert_eq!(sent["params"], sampling("thisServer")),
+        }
+    }
+}
+
+#[test]
+fn nothing_is_sent_on_a_stream_that_has_ended() {
+    for was_sent in [true, false] {
+        let mut server = Server::open(LATEST_LEGACY, Limits::new());
+        let stream = server
+            .ask(1, "tools/call", json!({"name": "tool"}))
+            .unwrap();
+        let call = server.request().0;
+        server.respond(call, asking(&["a"], "state"));
+        if was_sent {
+            server.sent();
+        }
+        server.read(cancelled(1));
+        assert_eq!(
+            server.events().pop(),
+            Some(ServerEvent::StreamEnded(stream))
+        );
+        let after = server.transmits();
+        assert!(after.iter().all(|it| it.stream.is_none()), "{after:?}");
+        let taken_back = parsed(&after.last().unwrap().line);
+        assert_eq!(taken_back["method"], "notifications/cancelled");
+    }
+}
+
+#[test]
+fn an_answer_reaches_the_handler_in_a_request_that_parses_or_is_refused() {
+    let mut retried = Vec::new();
+    for depth in 120..=126 {
+        let mut server = Server::open(LATEST_LEGACY, Limits::new());
+        let call = server.call("c");
+        server.respond(call, asking_for("roots/list", json!({})));
+        let (id, deep) = (only(server.sent())["id"].take(), nested(depth));
+        server.read_line(format!(
+            r#"{{"jsonrpc":"2.0","id":{id},"result":{{"roots":[],"a":{deep}}}}}"#
+        ));
+        match only(server.events()) {
+            ServerEvent::Request { request, .. } => {
+                let forwarded = ClientMessage::request(1, request).to_string();
+                forwarded.parse::<ClientMessage>().unwrap();
+                retried.push(depth);
+            }
+            _ => assert_error(&only(server.sent()), "c", -32603, "nesting"),
+        }
+    }
+    // The message, its params, `inputResponses` and the answer are four levels.
+    assert_eq!(retried, Vec::from_iter(120..=128 - 4));
 }

@@ -5,8 +5,11 @@ use mcp_wire::bridge::*;
 use mcp_wire::v2026_07_28::*;
 use serde_json::{Value, json};
 
-use super::{LIMITS, SEEDS, STEPS, Tally, elements, recent};
+use super::{LIMITS, SEEDS, STEPS, Tally, broken, cut_short, elements, recent};
 use crate::support::*;
+
+/// Every call has the same one.
+const TOKEN: u64 = 7;
 
 struct Run<'a> {
     rng: Rng,
@@ -28,6 +31,8 @@ struct Run<'a> {
     /// Every request of the server's, and those that are owed a response.
     questions: Vec<u64>,
     unanswered: BTreeSet<u64>,
+    /// Those that the user has yet to be told of.
+    broken_lines: usize,
 }
 
 impl Run<'_> {
@@ -67,7 +72,7 @@ impl Run<'_> {
                 Some(name),
             ),
             _ => {
-                let meta = json!({"progressToken": name});
+                let meta = json!({"progressToken": TOKEN});
                 (
                     self.client
                         .ask("tools/call", json!({"name": name, "_meta": meta})),
@@ -92,7 +97,11 @@ impl Run<'_> {
             }
             ("initialize", _) | (_, 0) => failure(id, 1),
             (_, 1) => updated("a:1"),
-            ("tools/call", 2) => progress(&request["params"]["name"], 1),
+            ("tools/call", 2) => {
+                let mut report = progress(&request["params"]["_meta"]["progressToken"], 1);
+                report["params"]["message"] = request["params"]["name"].clone();
+                report
+            }
             ("tools/call", 3) if is_legacy && !self.questions.is_empty() => {
                 let question = recent(&mut self.rng, &self.questions).unwrap();
                 self.unanswered.remove(&question);
@@ -111,12 +120,19 @@ impl Run<'_> {
             ),
             _ => response(id, json!({})),
         };
-        if message.get("method").is_none() {
+        let is_response = message.get("method").is_none();
+        let is_broken = is_response && self.rng.u8(..12) == 0;
+        if is_response {
             self.running.remove(&id);
         }
-        if message.get("error").is_some() && request["method"] == "resources/subscribe" {
+        let is_refusal = is_broken || message.get("error").is_some();
+        if is_refusal && request["method"] == "resources/subscribe" {
             self.watched
                 .remove(request["params"]["uri"].as_str().unwrap());
+        }
+        if is_broken {
+            self.broken_lines += 1;
+            return self.client.read_line(broken(&mut self.rng, &message));
         }
         let is_batched = self.client.session.version() == Some(BATCHING.into()) && self.rng.bool();
         self.client.read(if is_batched {
@@ -126,7 +142,43 @@ impl Run<'_> {
         });
     }
 
+    /// A line that ends nothing, whatever is open under its id.
+    fn server_slips(&mut self) {
+        let id = recent(&mut self.rng, &self.requests).map_or(json!(1), |it| it["id"].clone());
+        let takes_requests = self.client.session.version() != Some(PROTOCOL_VERSION);
+        let (line, refused, ignored) = match (self.rng.u8(..3), self.rng.choice(&self.unanswered)) {
+            (0, Some(open)) => {
+                let again = request(open, "roots/list", json!({}));
+                (again.to_string(), Some(json!(open)), 0)
+            }
+            (1, _) => (
+                cut_short(&mut self.rng, &response(id, text("cut"))),
+                None,
+                1,
+            ),
+            _ => {
+                let line = broken(&mut self.rng, &request(&id, "roots/list", json!({})));
+                (line, takes_requests.then_some(id), 1)
+            }
+        };
+        let held = self.client.session.check_invariants();
+        self.client.read_line(&line);
+        assert_eq!(self.client.session.check_invariants(), held);
+        let (events, sent) = (self.client.events(), self.client.sent());
+        let is_ignored = |event: &ClientEvent| matches!(event, ClientEvent::Ignored { .. });
+        assert!(
+            events.len() == ignored && events.iter().all(is_ignored),
+            "{events:?}"
+        );
+        assert!(sent.iter().map(|it| &it["id"]).eq(&refused), "{sent:?}");
+        for refusal in sent {
+            self.tally
+                .note(refusal["error"]["message"].as_str().unwrap());
+        }
+    }
+
     fn observe(&mut self) {
+        self.client.session.check_invariants().unwrap();
         for event in self.client.events() {
             match event {
                 ClientEvent::Response { call, outcome } => self.take_response(call, outcome),
@@ -136,14 +188,17 @@ impl Run<'_> {
                 } => {
                     let tool = self.owed.get(&call).expect("a notification after the end");
                     if let NotificationFromServer::ProgressNotification(report) = &notification {
-                        assert_eq!(Some(report.params.progress_token.to_string()), *tool);
+                        assert_eq!(report.params.progress_token, TOKEN.into());
+                        assert_eq!(report.params.message, *tool);
                     }
                     self.tally.note(notification.method());
                 }
                 ClientEvent::Notification { call: None, .. } => assert_eq!(self.version, MODERN),
+                ClientEvent::Ignored { .. } if self.broken_lines > 0 => self.broken_lines -= 1,
                 other => panic!("{other:?}"),
             }
         }
+        assert_eq!(self.broken_lines, 0);
         for message in self.client.sent().into_iter().flat_map(elements) {
             self.take_message(message);
         }
@@ -200,12 +255,11 @@ impl Run<'_> {
             _ => {}
         }
         if id.is_some() {
-            assert!(
-                self.requests
-                    .iter()
-                    .all(|known| known["id"] != message["id"]),
-                "{message}"
-            );
+            for path in ["/id", "/params/_meta/progressToken"] {
+                let own = message.pointer(path);
+                let is_taken = self.requests.iter().any(|known| known.pointer(path) == own);
+                assert!(own.is_none() || !is_taken, "{message}");
+            }
             self.requests.push(message);
         }
     }
@@ -226,7 +280,7 @@ impl Run<'_> {
             self.client.session.cancel(call);
         }
         self.observe();
-        assert!(self.client.session.is_idle());
+        assert_eq!(self.client.session.check_invariants(), Ok(0));
         if !is_gone {
             assert_eq!(
                 (self.running.len(), self.unanswered.len(), &self.watched),
@@ -256,11 +310,13 @@ fn the_clients_side_keeps_its_promises() {
             watched: BTreeSet::new(),
             questions: Vec::new(),
             unanswered: BTreeSet::new(),
+            broken_lines: 0,
         };
         for _ in 0..STEPS {
-            match run.rng.u8(..9) {
+            match run.rng.u8(..10) {
                 0 => run.client.wait(SECOND * run.rng.u32(..20)),
                 1..=4 => run.user_acts(),
+                5 => run.server_slips(),
                 _ => run.server_acts(),
             }
             run.observe();
@@ -280,5 +336,9 @@ fn the_clients_side_keeps_its_promises() {
         "No call is in flight",
         "/params/requestState",
         "went away",
+        "response is unusable",
+        "nesting",
+        "limit of 2000 bytes",
+        "still in flight",
     ]);
 }

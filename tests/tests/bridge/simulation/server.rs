@@ -5,7 +5,7 @@ use mcp_wire::bridge::*;
 use mcp_wire::v2026_07_28::*;
 use serde_json::{Value, json};
 
-use super::{LIMITS, SEEDS, STEPS, Tally, elements, recent};
+use super::{LIMITS, SEEDS, STEPS, Tally, broken, cut_short, elements, recent};
 use crate::support::*;
 
 struct Run<'a> {
@@ -49,6 +49,10 @@ impl Run<'_> {
                 json!({"name": id.to_string(), "_meta": {"progressToken": id}}),
             ),
         };
+        self.request(id, method, params)
+    }
+
+    fn request(&self, id: u64, method: &str, params: Value) -> Value {
         match self.version {
             MODERN => modern(id, method, params),
             _ => request(id, method, params),
@@ -85,10 +89,43 @@ impl Run<'_> {
                 match self.rng.u8(..10) {
                     0 => self.read(failure(id, -1)),
                     1 => self.read(response(id, ada())),
+                    2 => {
+                        let line = broken(&mut self.rng, &response(id, json!({})));
+                        assert_eq!(self.server.read_line(line), None);
+                    }
                     _ => self.read(response(id, json!({"roots": []}))),
                 }
             }
         }
+    }
+
+    /// A line that gets an error of its own, whatever else is open under its id.
+    fn client_slips(&mut self) {
+        let question = recent(&mut self.rng, &self.questions).unwrap_or(json!(1));
+        let in_flight = Vec::from_iter(self.working.values().flatten().copied());
+        let (line, id) = match (self.rng.u8(..3), self.rng.choice(in_flight)) {
+            (0, Some(id)) => {
+                let again = self.request(id, "tools/call", json!({"name": "again"}));
+                (again.to_string(), json!(id))
+            }
+            (1, _) => {
+                let answer = response(question, json!({"roots": []}));
+                (cut_short(&mut self.rng, &answer), Value::Null)
+            }
+            _ => {
+                let request = request(&question, "tools/list", json!({}));
+                (broken(&mut self.rng, &request), question)
+            }
+        };
+        let held = self.server.session.check_invariants();
+        self.server.read_line(&line);
+        assert_eq!(self.server.session.check_invariants(), held);
+        assert_eq!(self.server.events(), []);
+        let refusal = only(self.server.sent());
+        assert_eq!(refusal["id"], id, "{line:.200}");
+        let message = refusal["error"]["message"].as_str().unwrap();
+        self.tally
+            .note(format!("slip {}: {message}", refusal["error"]["code"]));
     }
 
     fn handler_acts(&mut self) {
@@ -129,7 +166,7 @@ impl Run<'_> {
     }
 
     fn observe(&mut self) {
-        let mut ended = Vec::new();
+        self.server.session.check_invariants().unwrap();
         for event in self.server.events() {
             match event {
                 ServerEvent::Request { call, request } => self.take_request(call, request),
@@ -140,7 +177,7 @@ impl Run<'_> {
                     );
                     self.listening.remove(&call);
                 }
-                ServerEvent::StreamEnded(stream) => ended.push(stream),
+                ServerEvent::StreamEnded(stream) => assert!(self.streams.remove(&stream)),
                 ServerEvent::Abandoned { .. } => self.tally.note("abandoned"),
                 other => panic!("{other:?}"),
             }
@@ -157,7 +194,7 @@ impl Run<'_> {
                 .into_iter()
                 .for_each(|it| self.take_message(it));
         }
-        assert!(ended.iter().all(|stream| self.streams.remove(stream)));
+
         assert!(self.working.len() - self.listening.len() <= LIMITS.max_requests);
         assert!(
             self.working.values().filter(|it| it.is_none()).count() <= LIMITS.max_subscriptions
@@ -223,7 +260,8 @@ impl Run<'_> {
             self.server.wait(deadline - self.server.now);
             self.observe();
         }
-        assert!(self.server.session.is_idle());
+        let held = self.server.session.check_invariants();
+        assert_eq!(held, Ok(self.listening.len()));
         for call in std::mem::take(&mut self.listening) {
             self.working.remove(&call);
             self.server.respond(call, json!({}));
@@ -233,10 +271,8 @@ impl Run<'_> {
             (self.owed.len(), self.working.len(), self.streams.len()),
             (0, 0, 0)
         );
-        assert!(
-            self.server.session.is_idle()
-                && !self.server.session.broadcast(from_server(updated("a:1")))
-        );
+        assert_eq!(self.server.session.check_invariants(), Ok(0));
+        assert!(!self.server.session.broadcast(from_server(updated("a:1"))));
     }
 }
 
@@ -262,9 +298,10 @@ fn the_servers_side_keeps_its_promises() {
             questions: Vec::new(),
         };
         for _ in 0..STEPS {
-            match run.rng.u8(..9) {
+            match run.rng.u8(..10) {
                 0 => run.server.wait(SECOND * run.rng.u32(..20)),
                 1..=4 => run.client_acts(),
+                5 => run.client_slips(),
                 _ => run.handler_acts(),
             }
             run.observe();
@@ -283,5 +320,9 @@ fn the_servers_side_keeps_its_promises() {
         "no result from the server",
         "no answer from the client",
         "answer is unusable",
+        "slip -32700",
+        "nesting",
+        "limit of 2000 bytes",
+        "still in flight",
     ]);
 }

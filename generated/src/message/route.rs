@@ -7,11 +7,11 @@ use super::{Era, method};
 use crate::syntax::read::{Layout, Problem, Reader, Step};
 use crate::syntax::{PRIVATE_KEY, is_private_key};
 
-const VERSION_IN_META: &str = "io.modelcontextprotocol/protocolVersion";
+pub const VERSION_IN_META: &str = "io.modelcontextprotocol/protocolVersion";
 const CAPABILITIES_IN_META: &str = "io.modelcontextprotocol/clientCapabilities";
 
 #[derive(Clone, Debug, Default)]
-pub struct Glance<'a> {
+pub struct Route<'a> {
     pub json: Option<&'a str>,
     pub target: Option<Cow<'a, str>>,
     pub version: Option<Cow<'a, str>>,
@@ -47,7 +47,7 @@ fn note<'a>(reader: &mut Reader<'a>, slot: &mut Option<Cow<'a, str>>) -> Step {
     Ok(())
 }
 
-impl<'a> Glance<'a> {
+impl<'a> Route<'a> {
     fn meta(&mut self, reader: &mut Reader<'a>) -> Step {
         if reader.peek() != b'{' {
             return reader.skip().map(drop);
@@ -70,7 +70,7 @@ impl<'a> Glance<'a> {
     }
 }
 
-impl<'a> Payload<'a> for Glance<'a> {
+impl<'a> Payload<'a> for Route<'a> {
     fn params(&mut self, name: &str, reader: &mut Reader<'a>) -> Step {
         let start = reader.mark().at;
         let method = method(name);

@@ -1,0 +1,428 @@
+//! The table of calls. A call is one entry under the id of its request, until the server is done
+//! with that and the user has been told.
+//!
+//! ```text
+//!                   era known           a legacy server asks
+//!   request ──> Held ───────┬──> Sent ────────────────────────> AwaitingInput
+//!                           │      ^                                 │
+//!                           │      └────── the user's retry ─────────┘
+//!                           │                    acknowledged
+//!                           └──> Subscribing ──────────────────> Listening
+//! ```
+//!
+//! The server's leaving ends a call in any state, and a timeout in any but `Listening`. In
+//! `AwaitingInput` the user has had a response and the server has not, so nobody waits for it.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use super::retry::Subject;
+use super::{CallError, Reply};
+use crate::bridge::CallId;
+use crate::bridge::abilities::Abilities;
+use crate::bridge::ids::OurId;
+use crate::bridge::indexes::{Groups, Timers};
+use crate::bridge::interests::Interests;
+use crate::bridge::outbox::Origin;
+use crate::v2026_07_28::*;
+
+#[derive(Debug)]
+pub(super) struct Call {
+    pub method: String,
+    /// The progress token that the server knows.
+    pub sent_token: Option<ProgressToken>,
+    pub state: CallState,
+    pub deadline: Option<Instant>,
+}
+
+#[derive(Debug)]
+pub(super) enum CallState {
+    Held(Waiter, Box<RequestFromClient>),
+    /// It has rounds only with a legacy server, and a method that allows them.
+    Sent(Waiter, Option<Box<Rounds>>),
+    AwaitingInput(Box<Rounds>, Box<Round>),
+    Subscribing(Waiter, Option<Box<Listener>>),
+    Listening(Waiter, Option<Box<Listener>>),
+}
+
+/// The user's call that gets what comes. After a retry it is another than the one that was sent.
+#[derive(Clone, Debug)]
+pub(super) struct Waiter {
+    pub call: CallId,
+    pub progress_token: Option<ProgressToken>,
+    pub log_level: Option<LoggingLevel>,
+}
+
+/// What a call needs to take a legacy server's questions.
+#[derive(Debug)]
+pub(super) struct Rounds {
+    pub subject: Subject,
+    pub abilities: Abilities,
+    pub played: usize,
+}
+
+#[derive(Debug)]
+pub(super) struct Round {
+    /// What the retry must bring.
+    pub request_state: String,
+    pub questions: BTreeMap<QuestionKey, Question>,
+    pub server: ServerSide,
+}
+
+/// What the server does while the user thinks.
+#[derive(Debug)]
+pub(super) enum ServerSide {
+    Running,
+    /// It has responded, and the retry gets this.
+    Finished(Result<Reply, CallError>),
+    /// It wants the request anew once the user has been where it asked, and else this error holds.
+    AwaitsVisits(RpcError),
+}
+
+/// Names a question in `inputRequests`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct QuestionKey(u64);
+
+impl QuestionKey {
+    pub fn advance(&mut self) -> Self {
+        self.0 += 1;
+        *self
+    }
+
+    pub fn name(self) -> String {
+        format!("input-{}", self.0)
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Question {
+    pub key: QuestionKey,
+    /// `None` if it came in an error, and not as a request.
+    pub origin: Option<Origin>,
+    pub request: InputRequest,
+    /// Whether the round's result showed it. One that came later cannot be answered yet.
+    pub is_shown: bool,
+    /// How many calls have ended while they held it.
+    pub moves: usize,
+}
+
+/// A subscription that the session plays for a legacy server.
+#[derive(Debug)]
+pub(super) struct Listener {
+    /// The lists that were asked for, and the resources that the server may still agree to.
+    pub wanted: SubscriptionFilter,
+    /// How many of those it has yet to answer for.
+    pub pending: usize,
+}
+
+impl Call {
+    pub fn new(method: impl Into<String>, state: CallState, deadline: Option<Instant>) -> Self {
+        Self {
+            method: method.into(),
+            sent_token: None,
+            state,
+            deadline,
+        }
+    }
+
+    /// The user's call that waits for it.
+    pub fn awaiting(&self) -> Option<CallId> {
+        Some(self.state.waiter()?.call)
+    }
+}
+
+impl CallState {
+    pub fn waiter(&self) -> Option<&Waiter> {
+        match self {
+            Self::Held(waiter, _)
+            | Self::Sent(waiter, _)
+            | Self::Subscribing(waiter, _)
+            | Self::Listening(waiter, _) => Some(waiter),
+            Self::AwaitingInput(..) => None,
+        }
+    }
+
+    pub fn listener(&self) -> Option<&Listener> {
+        match self {
+            Self::Subscribing(_, listener) | Self::Listening(_, listener) => listener.as_deref(),
+            _ => None,
+        }
+    }
+
+    pub fn is_subscription(&self) -> bool {
+        match self {
+            Self::Held(_, request) => {
+                matches!(**request, RequestFromClient::SubscriptionsListenRequest(_))
+            }
+            Self::Subscribing(..) | Self::Listening(..) => true,
+            Self::Sent(..) | Self::AwaitingInput(..) => false,
+        }
+    }
+
+    /// Whether the server has the request, and has not responded.
+    pub fn is_running(&self) -> bool {
+        match self {
+            Self::Held(..) => false,
+            Self::Sent(..) => true,
+            Self::AwaitingInput(_, round) => matches!(round.server, ServerSide::Running),
+            Self::Subscribing(_, listener) | Self::Listening(_, listener) => listener.is_none(),
+        }
+    }
+
+    /// What questions it can take, and whether it is busy with some.
+    pub fn taker(&self) -> Option<(Abilities, bool)> {
+        match self {
+            Self::Sent(_, rounds) => Some((rounds.as_ref()?.abilities, false)),
+            Self::AwaitingInput(rounds, _) if self.is_running() => Some((rounds.abilities, true)),
+            _ => None,
+        }
+    }
+
+    /// No log message belongs to a subscription.
+    fn log_level(&self) -> Option<&LoggingLevel> {
+        match self {
+            Self::Sent(waiter, _) => waiter.log_level.as_ref(),
+            _ => None,
+        }
+    }
+
+    fn questions(&self) -> impl Iterator<Item = (&RequestId, QuestionKey)> {
+        let questions = match self {
+            Self::AwaitingInput(_, round) => Some(round.questions.values()),
+            _ => None,
+        };
+        (questions.into_iter().flatten()).filter_map(|it| Some((&it.origin.as_ref()?.id, it.key)))
+    }
+}
+
+/// All of it follows from the entries.
+#[derive(Debug, Default, PartialEq)]
+struct Indexes {
+    by_call: BTreeMap<CallId, OurId>,
+    by_token: BTreeMap<ProgressToken, OurId>,
+    by_question: BTreeMap<RequestId, (OurId, QuestionKey)>,
+    by_log_level: Groups<LoggingLevel, OurId>,
+    /// Within a group, those that are not busy come first.
+    takers: Groups<Abilities, (bool, OurId)>,
+    interests: Interests,
+    timers: Timers<OurId>,
+    in_flight: usize,
+    subscriptions: usize,
+}
+
+impl Indexes {
+    fn add(&mut self, id: OurId, call: &Call) {
+        let state = &call.state;
+        if let Some(awaiting) = call.awaiting() {
+            self.by_call.insert(awaiting, id);
+        }
+        if let Some(token) = &call.sent_token {
+            self.by_token.insert(token.clone(), id);
+        }
+        for (asked, key) in state.questions() {
+            self.by_question.insert(asked.clone(), (id, key));
+        }
+        if let Some(level) = state.log_level() {
+            self.by_log_level.insert(level.clone(), id);
+        }
+        if let Some((abilities, is_busy)) = state.taker() {
+            self.takers.insert(abilities, (is_busy, id));
+        }
+        if let CallState::Listening(waiter, Some(listener)) = state {
+            self.interests.insert(waiter.call, &listener.wanted);
+        }
+        self.timers.insert(call.deadline, id);
+        self.in_flight += usize::from(!matches!(state, CallState::Listening(..)));
+        self.subscriptions += usize::from(state.is_subscription());
+    }
+
+    fn remove(&mut self, id: OurId, call: &Call) {
+        let state = &call.state;
+        if let Some(awaiting) = call.awaiting() {
+            self.by_call.remove(&awaiting);
+        }
+        if let Some(token) = &call.sent_token {
+            self.by_token.remove(token);
+        }
+        for (asked, _) in state.questions() {
+            self.by_question.remove(asked);
+        }
+        if let Some(level) = state.log_level() {
+            self.by_log_level.remove(level, &id);
+        }
+        if let Some((abilities, is_busy)) = state.taker() {
+            self.takers.remove(&abilities, &(is_busy, id));
+        }
+        if let CallState::Listening(waiter, Some(listener)) = state {
+            self.interests.remove(waiter.call, &listener.wanted);
+        }
+        self.timers.remove(call.deadline, id);
+        self.in_flight -= usize::from(!matches!(state, CallState::Listening(..)));
+        self.subscriptions -= usize::from(state.is_subscription());
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Calls {
+    entries: BTreeMap<OurId, Call>,
+    indexes: Indexes,
+}
+
+impl Calls {
+    pub fn insert(&mut self, id: OurId, call: Call) {
+        self.indexes.add(id, &call);
+        self.entries.insert(id, call);
+    }
+
+    pub fn remove(&mut self, id: OurId) -> Option<Call> {
+        let call = self.entries.remove(&id)?;
+        self.indexes.remove(id, &call);
+        Some(call)
+    }
+
+    /// Empties the table, oldest first.
+    pub fn take_all(&mut self) -> impl Iterator<Item = Call> + use<> {
+        std::mem::take(self).entries.into_values()
+    }
+
+    pub fn get(&self, id: OurId) -> Option<&Call> {
+        self.entries.get(&id)
+    }
+
+    pub fn state(&self, id: OurId) -> Option<&CallState> {
+        Some(&self.get(id)?.state)
+    }
+
+    pub fn waiter(&self, id: OurId) -> Option<&Waiter> {
+        self.state(id)?.waiter()
+    }
+
+    /// The calls that count against `max_requests`.
+    pub fn in_flight(&self) -> usize {
+        self.indexes.in_flight
+    }
+
+    /// Acknowledged or not.
+    pub fn subscriptions(&self) -> usize {
+        self.indexes.subscriptions
+    }
+
+    pub fn open_questions(&self) -> usize {
+        self.indexes.by_question.len()
+    }
+
+    pub fn has_question(&self, asked: &RequestId) -> bool {
+        self.indexes.by_question.contains_key(asked)
+    }
+
+    pub fn awaited_by(&self, call: CallId) -> Option<OurId> {
+        self.indexes.by_call.get(&call).copied()
+    }
+
+    pub fn with_token(&self, token: &ProgressToken) -> Option<OurId> {
+        self.indexes.by_token.get(token).copied()
+    }
+
+    pub fn lowest_log_level(&self) -> Option<&LoggingLevel> {
+        self.indexes.by_log_level.keys().next()
+    }
+
+    /// The oldest call that asked for messages of this level.
+    pub fn logging_at(&self, level: &LoggingLevel) -> Option<OurId> {
+        let groups = self.indexes.by_log_level.range(..=level);
+        groups.filter_map(|(_, calls)| calls.first().copied()).min()
+    }
+
+    /// The oldest call with abilities that `allow`, and first one that is not busy.
+    pub fn taker(&self, allow: impl Fn(Abilities) -> bool) -> Option<OurId> {
+        let groups = self.indexes.takers.iter().filter(|(it, _)| allow(**it));
+        let &(_, id) = groups.filter_map(|(_, calls)| calls.first()).min()?;
+        Some(id)
+    }
+
+    pub fn interests(&self) -> &Interests {
+        &self.indexes.interests
+    }
+
+    pub fn timers(&self) -> &Timers<OurId> {
+        &self.indexes.timers
+    }
+
+    fn round_mut(&mut self, id: OurId) -> Option<&mut Round> {
+        match &mut self.entries.get_mut(&id)?.state {
+            CallState::AwaitingInput(_, round) => Some(round),
+            _ => None,
+        }
+    }
+
+    /// Keeps a question for the next round of a call that awaits input. Another gives it back.
+    pub fn add_question(&mut self, id: OurId, question: Question) -> Option<Question> {
+        let key = question.key;
+        let asked = question.origin.as_ref().map(|it| it.id.clone());
+        let Some(round) = self.round_mut(id) else {
+            return Some(question);
+        };
+        round.questions.insert(key, question);
+        if let Some(asked) = asked {
+            self.indexes.by_question.insert(asked, (id, key));
+        }
+        None
+    }
+
+    pub fn remove_question(&mut self, asked: &RequestId) -> Option<Question> {
+        let (id, key) = self.indexes.by_question.remove(asked)?;
+        self.round_mut(id)?.questions.remove(&key)
+    }
+
+    /// The server has responded to a call that awaits input. Its first word counts.
+    pub fn keep_outcome(&mut self, id: OurId, outcome: Result<Reply, CallError>) {
+        if let Some((abilities, true)) = self.state(id).and_then(CallState::taker) {
+            self.indexes.takers.remove(&abilities, &(true, id));
+            if let Some(round) = self.round_mut(id) {
+                round.server = ServerSide::Finished(outcome);
+            }
+        }
+    }
+
+    /// The server has answered for one resource of a subscription. Says whether that was the last.
+    pub fn settle_resource(&mut self, id: OurId) -> bool {
+        let state = self.entries.get_mut(&id).map(|call| &mut call.state);
+        let Some(CallState::Subscribing(_, Some(listener))) = state else {
+            return false;
+        };
+        listener.pending -= 1;
+        listener.pending == 0
+    }
+
+    /// From `Subscribing` to `Listening`, with the resources that `keep` accepts.
+    pub fn listen(&mut self, id: OurId, keep: impl FnMut(&String) -> bool) -> Option<&CallState> {
+        let CallState::Subscribing(..) = self.state(id)? else {
+            return None;
+        };
+        let mut call = self.remove(id)?;
+        if let CallState::Subscribing(waiter, mut listener) = call.state {
+            let wanted = listener.as_mut().map(|it| &mut it.wanted);
+            if let Some(uris) = wanted.and_then(|it| it.resource_subscriptions.as_mut()) {
+                uris.retain(keep);
+            }
+            (call.state, call.deadline) = (CallState::Listening(waiter, listener), None);
+        }
+        self.insert(id, call);
+        self.state(id)
+    }
+
+    #[cfg(feature = "_invariants")]
+    pub fn check(&self) -> Result<&BTreeMap<OurId, Call>, &'static str> {
+        let mut indexes = Indexes::default();
+        for (&id, call) in &self.entries {
+            indexes.add(id, call);
+        }
+        let calls = || self.entries.values();
+        let tokens = calls().filter(|call| call.sent_token.is_some()).count();
+        let questions = calls().flat_map(|call| call.state.questions()).count();
+        let are_unique = (tokens, questions) == (indexes.by_token.len(), indexes.by_question.len());
+        crate::bridge::require(indexes == self.indexes, "an index differs from the table")?;
+        crate::bridge::require(are_unique, "a token or a question belongs to two calls")?;
+        Ok(&self.entries)
+    }
+}

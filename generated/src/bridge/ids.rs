@@ -1,0 +1,77 @@
+//! Each kind of id has a type of its own.
+
+use crate::message::RequestId;
+
+/// One request as you see it. A session never gives the same one twice, whatever ids its peer
+/// uses, and the retry of a call has a new one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CallId(u64);
+
+/// One HTTP request with its response. A stdio transport has no use for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct StreamId(u64);
+
+/// The id on the wire of a request that we sent. A peer's request has a [`RequestId`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct OurId(u64);
+
+/// Gives ids that grow, so that the lower of two is the older.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Counter(u64);
+
+impl Counter {
+    #[inline]
+    fn next(&mut self) -> u64 {
+        self.0 += 1;
+        self.0
+    }
+
+    #[inline]
+    pub fn call(&mut self) -> CallId {
+        CallId(self.next())
+    }
+
+    #[inline]
+    pub fn stream(&mut self) -> StreamId {
+        StreamId(self.next())
+    }
+
+    pub fn request(&mut self) -> OurId {
+        OurId(self.next())
+    }
+}
+
+impl OurId {
+    /// A client's call is sent under its own number.
+    pub fn of_call(call: CallId) -> Self {
+        Self(call.0)
+    }
+
+    /// Each request of a client's has a stream with its number.
+    pub fn of_stream(stream: StreamId) -> Self {
+        Self(stream.0)
+    }
+
+    pub fn stream(self) -> StreamId {
+        StreamId(self.0)
+    }
+
+    /// We send only numbers, so one from a peer that keeps every id as text can mean nothing else.
+    pub fn named_by(id: &RequestId) -> Option<Self> {
+        match id {
+            RequestId::Integer(number) => u64::try_from(*number).ok().map(Self),
+            RequestId::LargeInteger(number) => Some(Self(*number)),
+            RequestId::String(digits) => Self::from_digits(digits),
+        }
+    }
+
+    /// Only as we write them: `+1` and `001` are other ids.
+    pub fn from_digits(digits: &str) -> Option<Self> {
+        let number = digits.parse().ok();
+        number.filter(|_| !digits.starts_with(['+', '0'])).map(Self)
+    }
+
+    pub fn on_wire(self) -> RequestId {
+        self.0.into()
+    }
+}

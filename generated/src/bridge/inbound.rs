@@ -1,0 +1,89 @@
+//! The one way in, for both sides: bytes become messages.
+
+use super::dialect::Dialect;
+use crate::message::{
+    BrokenMessage, DecodeError, Decoder, Envelope, MessageKind, RequestId, Role, split_batch,
+};
+
+/// One line or body.
+pub(super) enum Input<'a> {
+    Single(Inbound<'a>),
+    Batch(Box<dyn Iterator<Item = Inbound<'a>> + 'a>),
+}
+
+/// One message, whose payload is still text.
+pub(super) enum Inbound<'a> {
+    Request(RequestId, Envelope<'a>),
+    Notification(Envelope<'a>),
+    /// A result or an error.
+    Response(Envelope<'a>),
+    Broken {
+        input: &'a [u8],
+        error: DecodeError,
+        message: BrokenMessage,
+    },
+}
+
+impl<'a> Input<'a> {
+    /// `None` for a blank line.
+    #[inline]
+    pub fn read(input: &'a [u8], decoder: &Decoder, dialect: Dialect) -> Option<Self> {
+        let text = match decoder.text(input) {
+            Ok(text) => text.strip_prefix('\u{feff}').unwrap_or(text),
+            Err(error) => {
+                let message = match decoder.admit(input.len()) {
+                    Ok(()) => BrokenMessage::of(input),
+                    Err(_) => BrokenMessage::of_oversize(input),
+                };
+                return Some(Self::Single(Inbound::broken(input, error, message)));
+            }
+        };
+        let json = text.trim_ascii_start();
+        Some(match json.as_bytes().first()? {
+            b'[' if dialect.has_batches() => match split_batch(json) {
+                Ok(elements) => Self::Batch(Box::new(elements.map(Inbound::read))),
+                Err(error) => Self::Single(Inbound::refused(json, error)),
+            },
+            _ => Self::Single(Inbound::read(text)),
+        })
+    }
+}
+
+impl<'a> Inbound<'a> {
+    #[inline]
+    fn read(text: &'a str) -> Self {
+        let envelope = match Envelope::parse_with(&Decoder::UNLIMITED, text) {
+            Ok(envelope) => envelope,
+            Err(error) => return Self::refused(text, error),
+        };
+        match (envelope.kind(), envelope.request_id()) {
+            (MessageKind::Response | MessageKind::Error, _) => Self::Response(envelope),
+            (_, Some(id)) => Self::Request(id.clone(), envelope),
+            (_, None) => Self::Notification(envelope),
+        }
+    }
+
+    #[cold]
+    fn refused(text: &'a str, error: DecodeError) -> Self {
+        Self::broken(text.as_bytes(), error, BrokenMessage::of(text.as_bytes()))
+    }
+
+    fn broken(input: &'a [u8], error: DecodeError, message: BrokenMessage) -> Self {
+        let needs_response = error.needs_response() && message.role != Role::Response;
+        Self::Broken {
+            input,
+            error: error.in_message(message.id.clone(), needs_response),
+            message,
+        }
+    }
+
+    /// The message as it came.
+    pub fn bytes(&self) -> &'a [u8] {
+        match self {
+            Self::Request(_, it) | Self::Notification(it) | Self::Response(it) => {
+                it.as_json().as_bytes()
+            }
+            Self::Broken { input, .. } => input,
+        }
+    }
+}

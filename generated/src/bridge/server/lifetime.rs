@@ -1,0 +1,91 @@
+//! How a call begins, and how it ends when the handler does not end it.
+
+use std::time::Instant;
+
+use super::calls::{Call, CallState};
+use super::{ServerEvent, ServerSession};
+use crate::bridge::dialect::Dialect;
+use crate::bridge::limits::id_in_flight;
+
+use crate::bridge::{CallId, StreamId};
+use crate::v2026_07_28::{RequestFromClient, RequestId, RpcError};
+
+impl ServerSession {
+    /// Whether there is room for one more request, and its id is free.
+    #[inline]
+    pub(super) fn admit(&self, id: &RequestId, dialect: Dialect) -> Result<(), RpcError> {
+        if self.calls.awaited_by(id).is_some() {
+            return Err(id_in_flight());
+        }
+        // A request that was cancelled at once still takes its room among the events.
+        let in_flight = self.calls.in_flight().max(self.unread_requests);
+        self.limits.admit_request(in_flight)?;
+        match self.state.profile().filter(|_| dialect.is_legacy()) {
+            Some(profile) => profile.admit_copy(in_flight, self.received_bytes),
+            None => Ok(()),
+        }
+    }
+
+    /// Hands `request` to the handler.
+    #[inline]
+    pub(super) fn start(
+        &mut self,
+        mut entry: Box<Call>,
+        request: Box<RequestFromClient>,
+        now: Instant,
+    ) -> CallId {
+        let call = self.ids.call();
+        entry.deadline = now.checked_add(self.limits.response_timeout);
+        self.calls.insert(call, entry);
+        self.unread_requests += 1;
+        self.events.push(ServerEvent::Request {
+            call,
+            request: *request,
+        });
+        call
+    }
+
+    /// Takes a call out of the table, and tells whoever works on it: the handler, or the client
+    /// that was asked for input. The requests that wait for it are still owed their end.
+    pub(super) fn withdraw(&mut self, id: CallId, error: Option<&RpcError>) -> Option<Box<Call>> {
+        let mut call = self.calls.remove(id)?;
+        match &mut call.state {
+            CallState::AwaitingInput(_, round) => self.abandon(round, call.origin.as_ref(), error),
+            _ => self.events.push(ServerEvent::Cancelled { call: id }),
+        }
+        Some(call)
+    }
+
+    pub(super) fn end_with_error(&mut self, id: CallId, error: RpcError) {
+        if let Some(call) = self.withdraw(id, Some(&error)) {
+            self.fail_call(call, error);
+        }
+    }
+
+    pub(super) fn end_without_response(&mut self, id: CallId) {
+        if let Some(mut call) = self.withdraw(id, None) {
+            for origin in call.take_origins() {
+                self.leave_unanswered(origin.stream);
+            }
+            self.note_unserved(&call);
+        }
+    }
+
+    /// The client no longer waits for its request `id`.
+    pub(super) fn cancel(&mut self, id: &RequestId) {
+        let Some(call) = self.calls.awaited_by(id) else {
+            return;
+        };
+        match self.calls.leave(call, id) {
+            Some(origin) => self.leave_unanswered(origin.stream),
+            None => self.end_without_response(call),
+        }
+    }
+
+    pub(super) fn leave_unanswered(&mut self, stream: StreamId) {
+        if self.outbox.release(stream) {
+            self.outbox.end_stream(stream);
+            self.events.push(ServerEvent::StreamEnded(stream));
+        }
+    }
+}
