@@ -1,6 +1,8 @@
-//! No panic, no hang, and decode, encode, decode is stable.
+//! No panic, no hang, decode, encode, decode is stable, and the sessions keep their promises.
 
 #![no_main]
+
+mod sessions;
 
 use std::fmt::Debug;
 
@@ -13,10 +15,14 @@ use mcp_wire::{
 use serde::Serialize;
 use serde::de::IgnoredAny;
 
+fn assert_one_line(line: &str) {
+    assert!(!line.contains(['\n', '\r']), "{line}");
+    serde_json::from_str::<IgnoredAny>(line).unwrap();
+}
+
 fn encode(value: &impl Serialize) -> String {
     let line = serde_json::to_string(value).unwrap();
-    assert!(!line.contains(['\n', '\r']), "{line}");
-    serde_json::from_str::<IgnoredAny>(&line).unwrap();
+    assert_one_line(&line);
     line
 }
 
@@ -111,9 +117,10 @@ fn envelope(bytes: &[u8]) {
     let id = RequestId::from("\"up\"");
     if let Ok(line) = envelope.forward_as(&id) {
         let forwarded = Envelope::parse(&line).unwrap();
+        let payload = envelope.payload().map(|it| it.replace(['\n', '\r'], " "));
         assert_eq!(
             (forwarded.request_id(), forwarded.payload()),
-            (Some(&id), envelope.payload())
+            (Some(&id), payload.as_deref())
         );
     }
     for (_, value) in http::request_headers(&envelope, &ParamHeaders::none()).unwrap_or_default() {
@@ -177,4 +184,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     legacy_session(bytes);
     envelope(bytes);
     free_form(bytes);
+    sessions::play(bytes);
 });
