@@ -6,6 +6,7 @@ pub mod dense;
 pub mod messages;
 pub mod options;
 mod samples;
+pub mod scaling;
 pub mod sessions;
 pub mod subjects;
 mod user_structs;

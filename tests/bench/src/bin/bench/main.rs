@@ -16,7 +16,7 @@ use criterion::{Criterion, SamplingMode};
 use mcp_wire_bench::cases::{self, Case};
 use mcp_wire_bench::messages::{self, Kind};
 use mcp_wire_bench::options::Options;
-use mcp_wire_bench::sessions;
+use mcp_wire_bench::{scaling, sessions};
 use serde::Deserialize;
 use xshell::{Shell, cmd};
 
@@ -58,7 +58,7 @@ fn time(case: &Case, length: Duration, folder: &Path) -> Result<f64> {
     Ok(estimates.median.point_estimate / case.inputs.len() as f64)
 }
 
-/// The table for the first tool call among the messages and the shortest tool result, if any.
+/// The sessions' tables. The call is the first among the messages, and its result the shortest.
 fn bridge(options: &Options) -> Result<String> {
     let length = Duration::from_millis(options.millis) * ROUNDS as u32;
     let all = options
@@ -71,10 +71,11 @@ fn bridge(options: &Options) -> Result<String> {
             .map(|it| &it.text)
     };
     let result = of(Kind::CallToolResult).min_by_key(|text| text.len());
-    match of(Kind::CallToolRequest).next().zip(result) {
-        Some((call, result)) => sessions::report(&mut sessions::rows(call, result)?, length),
-        None => Ok(String::new()),
-    }
+    let one_call = match of(Kind::CallToolRequest).next().zip(result) {
+        Some((call, result)) => sessions::report(&mut sessions::rows(call, result)?, length)?,
+        None => String::new(),
+    };
+    Ok(one_call + &scaling::report()?)
 }
 
 fn main() -> Result<()> {
