@@ -7,7 +7,7 @@ pub struct Error {
     reason: String,
 }
 
-/// A file under `schema/` and a JSON Pointer into it.
+/// A file and a JSON Pointer into it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
     file: String,
@@ -15,9 +15,14 @@ pub struct Place {
 }
 
 impl Place {
+    /// A file under `schema/`.
     pub fn root(file: &str) -> Self {
+        Self::outside(&format!("schema/{file}"))
+    }
+
+    pub fn outside(path: &str) -> Self {
         Self {
-            file: file.to_owned(),
+            file: path.to_owned(),
             pointer: String::new(),
         }
     }
@@ -53,10 +58,11 @@ impl Place {
 impl Error {
     /// The same fault, where the table `from` stands for the file `to`.
     pub(crate) fn redirected(mut self, from: &str, to: &str) -> Self {
+        let (from, to) = (Place::root(from).file, Place::root(to).file);
+        self.reason = self.reason.replace(&from, &to);
         if self.place.file == from {
-            to.clone_into(&mut self.place.file);
+            self.place.file = to;
         }
-        self.reason = (self.reason).replace(&format!("schema/{from}"), &format!("schema/{to}"));
         self
     }
 
@@ -75,7 +81,7 @@ impl Error {
 
 impl fmt::Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "schema/{}#{}", self.file, self.pointer)
+        write!(formatter, "{}#{}", self.file, self.pointer)
     }
 }
 

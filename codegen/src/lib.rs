@@ -1,8 +1,9 @@
 //! Turns the MCP JSON schemas into the source of `mcp-wire`. It does no I/O.
 //!
 //! Four stages, each of which uses only those before it: `input`, `normalise`, `model` (typify)
-//! and `emit` (quote, syn, prettyplease).
+//! and `emit` (quote, syn, prettyplease). `diff` compares two models.
 
+mod diff;
 mod emit;
 mod error;
 mod input;
@@ -11,14 +12,15 @@ mod normalise;
 
 use std::collections::BTreeMap;
 
-pub use emit::HEADER;
+pub use emit::{HEADER, PASSAGES};
 pub use error::Error;
 
-use input::config::{Config, RevisionEntry};
+use error::Place;
+use input::config::Config;
 use input::document::Document;
 use input::extension::{self, ExtensionEntry, Tables};
-use input::files::{NAMING, READING};
-use input::{corrected, keywords};
+use input::files::{NAMING, READING, REVISIONS};
+use input::{corrected, corrected_like, keywords};
 
 /// Text by path. Paths use `/` on every system.
 pub type Files = BTreeMap<String, String>;
@@ -32,18 +34,76 @@ pub type Files = BTreeMap<String, String>;
 /// The first thing in a schema or a table that cannot be honoured.
 pub fn generate(inputs: &Files) -> Result<Files, Error> {
     let config = Config::parse(inputs)?;
-    let revisions = config
-        .revisions
-        .iter()
-        .map(|entry| model(inputs, &config, entry));
-    let revisions = revisions.collect::<Result<Vec<_>, _>>()?;
+    let revisions = models(inputs, &config)?;
     config.check_all_used()?;
     let entries = extension::entries(inputs)?;
     let extensions = entries.iter().map(|entry| extended(inputs, &config, entry));
     let extensions = extensions.collect::<Result<Vec<_>, _>>()?;
-    let methods = model::methods(&revisions, &extensions, &config.methods)?;
+    let methods = model::methods(&revisions, &extensions, &config)?;
     let lints = model::lints(&revisions, &config.lints)?;
     emit::all(&revisions, &extensions, &methods, &lints)
+}
+
+/// `text`, which is that of one of the [`PASSAGES`], with its list of features written anew.
+///
+/// # Errors
+///
+/// If a table cannot be read, or the comments that mark the passage are missing.
+pub fn with_passage(inputs: &Files, path: &str, text: &str) -> Result<String, Error> {
+    let (config, extensions) = (Config::parse(inputs)?, extension::entries(inputs)?);
+    emit::fill_passage(path, text, &config.revisions, &extensions)
+}
+
+/// One side of a [`diff`].
+#[derive(Clone, Copy)]
+pub enum Schema<'a> {
+    /// The name of one in `revisions.toml`.
+    Revision(&'a str),
+    /// It is read with the errata and the tables of the other side.
+    File {
+        /// Names it in the report and in errors.
+        path: &'a str,
+        /// Its content.
+        text: &'a str,
+    },
+}
+
+/// What differs from `a` to `b` and what a conversion does about it, as Markdown. If one is a file,
+/// it also marks what would break the API of the other.
+///
+/// # Errors
+///
+/// If neither is a revision, or one cannot be honoured.
+pub fn diff(inputs: &Files, a: Schema<'_>, b: Schema<'_>) -> Result<String, Error> {
+    let config = Config::parse(inputs)?;
+    let revisions = models(inputs, &config)?;
+    let listed = |name: &str| {
+        let mut all = config.revisions.iter().zip(&revisions);
+        let reason = || format!("there is no revision {name}");
+        all.find(|(entry, _)| entry.name == name)
+            .ok_or_else(|| Place::root(REVISIONS).error(reason()))
+    };
+    let with_file = |name, path, text| {
+        let (entry, revision) = listed(name)?;
+        let mut file = model(corrected_like(path, text, &config, entry)?, &config, name)?;
+        file.names = revision.names.clone();
+        Ok::<_, Error>((revision, file))
+    };
+    match (a, b) {
+        (Schema::Revision(a), Schema::Revision(b)) => {
+            Ok(diff::report(listed(a)?.1, listed(b)?.1, [a, b], false))
+        }
+        (Schema::Revision(name), Schema::File { path, text }) => {
+            let (revision, file) = with_file(name, path, text)?;
+            Ok(diff::report(revision, &file, [name, path], true))
+        }
+        (Schema::File { path, text }, Schema::Revision(name)) => {
+            let (revision, file) = with_file(name, path, text)?;
+            Ok(diff::report(&file, revision, [path, name], true))
+        }
+        (Schema::File { path, .. }, Schema::File { .. }) => Place::outside(path)
+            .fail("a file is compared with a revision, whose tables it is read with"),
+    }
 }
 
 /// Each revision's schema with its errata applied, by the revision's name.
@@ -88,9 +148,16 @@ pub fn joined_schemas(inputs: &Files) -> Result<BTreeMap<String, JoinedSchema>, 
     schemas.collect()
 }
 
-fn model(inputs: &Files, config: &Config, entry: &RevisionEntry) -> Result<model::Revision, Error> {
-    let document = corrected(inputs, config, entry)?;
-    stages(&document, config, &entry.name).map_err(|error| {
+fn models(inputs: &Files, config: &Config) -> Result<Vec<model::Revision>, Error> {
+    let entries = config.revisions.iter();
+    let revisions = entries.map(|it| model(corrected(inputs, config, it)?, config, &it.name));
+    let mut revisions = revisions.collect::<Result<Vec<_>, _>>()?;
+    model::trace_names(&mut revisions, config)?;
+    Ok(revisions)
+}
+
+fn model(document: Document, config: &Config, name: &str) -> Result<model::Revision, Error> {
+    stages(&document, config, name).map_err(|error| {
         let (file, json) = (document.place.clone(), document.into_json());
         error.within(&file, |pointer| json.pointer(pointer).is_some())
     })

@@ -21,14 +21,25 @@
 //!
 //! # Features
 //!
-//! All are additive.
+//! All are additive. The root re-exports the default revision, and stays with it. With any two
+//! revisions, [`ConvertTo`] converts between them.
+// `cargo xtask regen` writes from here.
 //!
+//! | feature | module | has the types of |
+//! |---|---|---|
+//! | `2026_07_28` (default) | `v2026_07_28` | the revision 2026-07-28 |
+//! | `2025_11_25` | `v2025_11_25` | the revision 2025-11-25 |
+//! | `2025_06_18` | `v2025_06_18` | the revision 2025-06-18 |
+//! | `2025_03_26` | `v2025_03_26` | the revision 2025-03-26 |
+//! | `2024_11_05` | `v2024_11_05` | the revision 2024-11-05 |
+//! | `tasks` | `ext::tasks` | the extension `io.modelcontextprotocol/tasks` |
+//! | `skills` | `ext::skills` | the extension `io.modelcontextprotocol/skills` |
+//! | `apps` | `ext::apps` | the extension `io.modelcontextprotocol/ui` |
+//!
+// `cargo xtask regen` writes to here.
 //! | feature | gives |
 //! |---|---|
-//! | `2026_07_28` (default) | the module `v2026_07_28`, which this root re-exports and stays with |
-//! | `2025_11_25`, `2025_06_18`, `2025_03_26`, `2024_11_05` | a module each; with any two, [`ConvertTo`] between them |
-//! | `tasks`, `skills`, `apps` | a module each under `ext`: the official extensions |
-//! | `bridge` | the module `bridge`: sessions that let 2026-07-28 code talk to a peer of any revision; turns on all five |
+//! | `bridge` | the module `bridge`: sessions that let 2026-07-28 code talk to a peer of any revision. It turns on them all |
 //! | `http` | the module `http`: Streamable HTTP's mirrored headers and statuses |
 //! | `schemars` | a tool's schemas, a prompt's arguments and a form from Rust types, and `JsonSchema` for ours |
 //! | `base64` | images, audio and blobs from bytes and back |
@@ -71,8 +82,8 @@
     allow(dead_code, unused_imports)
 )]
 
-// The revisions' modules, and the macro `with_several_revisions`.
-include!("revision_modules.rs");
+// The revisions' modules, and the macros `with_several_revisions` and `with_batches`.
+include!("revisions/modules.rs");
 
 #[cfg(feature = "bridge")]
 pub mod bridge;
@@ -81,17 +92,17 @@ mod convert;
 pub mod http;
 mod json;
 mod message;
-mod pinned;
 mod prelude;
+mod protocol;
 mod shape;
 mod syntax;
 mod toolkit;
 
 with_several_revisions! {
     pub use convert::{Change, ChangeKind, Conversion, Converter, Convertible, MessageFamily, family};
+    #[cfg(feature = "2026_07_28")]
+    pub use v2026_07_28::meta_legacy_session_helpers::LegacySession;
 }
-#[allow(unused_imports)]
-pub use pinned::*;
 pub use prelude::*;
 #[cfg(feature = "2026_07_28")]
 #[doc(no_inline)]

@@ -3,10 +3,12 @@
 pub use crate::convert::{ConvertError, ConvertTo, Converted};
 pub use crate::json::{JsonMap, JsonObject, JsonValue};
 pub use crate::message::{
-    CustomNotification, CustomRequest, Decode, DecodeError, Decoder, Envelope, Era,
-    ExtensionCapability, ExtensionNotification, ExtensionRequest, ExtensionResult, FromMessage,
-    JsonrpcErrorResponse, McpRequest, McpResponse, MessageKind, NotificationMessage, Paged,
-    ProgressToken, ProtocolVersion, RequestId, RequestMessage, ResultMessage, RpcError, ToMessage,
+    CustomNotification, CustomRequest, Decode, DecodeError, Decoder, Envelope, Era, FromMessage,
+    JsonrpcErrorResponse, McpRequest, McpResponse, MessageKind, NotificationMessage, ProgressToken,
+    ProtocolVersion, RequestId, RequestMessage, ResultMessage, RpcError, ToMessage,
+};
+pub use crate::protocol::{
+    ExtensionCapability, ExtensionNotification, ExtensionRequest, ExtensionResult, Paged,
 };
 pub use crate::shape::{Validate, Violation};
 #[cfg(feature = "seal")]

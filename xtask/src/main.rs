@@ -2,6 +2,7 @@
 
 mod bench;
 mod compat;
+mod diff;
 mod interop;
 mod regen;
 
@@ -15,7 +16,8 @@ Usage: cargo xtask <command>
 
   regen            write the generated crate from schema/
   regen --check    write nothing; fail if the committed output is stale
-  compat           check the API against the commit that the file RELEASED names
+  diff A B         list what differs between two revisions, or a revision and a schema file
+compat           check the API against the commit that the file RELEASED names
   bench [...]      measure beside the rivals; `bench --help` lists its options
   interop [PART..] run the official conformance suite and SDKs against our programs";
 
@@ -38,6 +40,7 @@ fn run() -> Result<()> {
     match arguments.as_slice() {
         ["regen"] => regen::run(&workspace()?, regen::Mode::Write),
         ["regen", "--check"] => regen::run(&workspace()?, regen::Mode::Check),
+        ["diff", a, b] => diff::run(&workspace()?, [a, b]),
         ["compat"] => compat::run(&workspace()?),
         ["bench", options @ ..] => bench::run(&workspace()?, options),
         [] | ["help" | "--help" | "-h"] | [_, "--help" | "-h"] => {

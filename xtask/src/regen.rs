@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use mcp_wire_codegen::{Files, HEADER};
+use mcp_wire_codegen::{Files, HEADER, PASSAGES};
 use walkdir::WalkDir;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -15,7 +15,14 @@ pub enum Mode {
 
 pub fn run(root: &Path, mode: Mode) -> Result<()> {
     // All of the output exists before anything is written, so a bad schema changes nothing.
-    let output = mcp_wire_codegen::generate(&inputs(root)?)?;
+    let inputs = inputs(root)?;
+    let mut output = mcp_wire_codegen::generate(&inputs)?;
+    for path in PASSAGES {
+        let text = fs::read_to_string(root.join(path))
+            .with_context(|| format!("{path}: cannot read it as UTF-8 text"))?;
+        let text = mcp_wire_codegen::with_passage(&inputs, path, &text)?;
+        output.insert(path.to_owned(), text);
+    }
     sync(root, &output, mode)
 }
 
@@ -37,7 +44,7 @@ fn files_in(folder: &Path) -> Result<Vec<String>> {
     Ok(paths)
 }
 
-fn inputs(root: &Path) -> Result<Files> {
+pub fn inputs(root: &Path) -> Result<Files> {
     let folder = root.join("schema");
     let paths = files_in(&folder)?
         .into_iter()

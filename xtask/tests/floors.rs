@@ -14,10 +14,9 @@ const CRATE: &[&[&str]] = &[
     &["json"],
     &["shape"],
     &["message"],
-    &["convert", "http", "toolkit"],
+    &["convert", "http", "protocol", "toolkit"],
     &["prelude"],
     &["helpers", "revisions"],
-    &["pinned"],
     &["ext"],
     &["bridge"],
 ];
@@ -28,6 +27,7 @@ const GENERATOR: &[&[&str]] = &[
     &["normalise"],
     &["model"],
     &["emit"],
+    &["diff"],
 ];
 
 /// The first name of each path in `tree`, which follows `crate::`.
@@ -75,8 +75,11 @@ fn uses_not_down(floors: &[&[&str]], path: &str, source: &str) -> Vec<String> {
     };
     let own = floor(module).unwrap_or_else(|| panic!("give `{module}` a floor in this test"));
     // A helper is compiled into a revision, and an extension's additions into the extension.
-    let mounted = usize::from(module == "ext");
-    let depth = path.split('/').filter(|part| *part != "mod.rs").count() + mounted;
+    let depth = match module {
+        "helpers" => 2,
+        "ext" => 3,
+        _ => path.split('/').filter(|part| *part != "mod.rs").count(),
+    };
     let mut names = BTreeSet::new();
     names_at_root(source.parse().unwrap(), depth, &mut names);
     let not_down = names

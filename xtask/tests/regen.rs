@@ -1,4 +1,4 @@
-//! `cargo xtask regen`, run as a program in a scratch workspace.
+//! `cargo xtask regen` and `diff`, run as a program in a scratch workspace.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::SystemTime;
 
+use mcp_wire_codegen::PASSAGES;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
@@ -14,6 +15,9 @@ const TYPES: &str = "generated/src/v1/types/common.rs";
 const SHAPES: &str = "generated/src/v1/shapes.rs";
 const STRAY: &str = "generated/src/v1/read/stray.rs";
 const PAGE: &str = "docs/revisions.md";
+const MANIFEST: &str = "generated/Cargo.toml";
+const BEGIN: &str = "# `cargo xtask regen` writes from here.";
+const END: &str = "# `cargo xtask regen` writes to here.";
 
 struct Workspace(TempDir);
 
@@ -21,7 +25,9 @@ impl Workspace {
     /// With one small revision, freshly generated.
     fn new() -> Self {
         let workspace = Self(TempDir::new().unwrap());
-        workspace.write("generated/src/lib.rs", "//! Hand-written.\n");
+        for path in PASSAGES {
+            workspace.write(path, format!("before\n{BEGIN}\n{END}\nafter\n"));
+        }
         workspace.write(SCHEMA, r#"{"$defs": {"Role": {"enum": ["user"]}}}"#);
         for table in ["errata", "helpers", "naming", "reading"] {
             workspace.write(&format!("schema/{table}.toml"), "");
@@ -180,6 +186,85 @@ fn a_revision_that_is_gone_loses_its_folder() {
                 .path(&format!("generated/src/v{new}/mod.rs"))
                 .exists()
         );
+    }
+}
+
+#[test]
+fn a_new_revision_reaches_each_list_of_features_and_check_holds_them() {
+    let workspace = Workspace::new();
+    let entry = |name| format!("[[revision]]\nname = '{name}'\nschema = '1/schema.json'\n");
+    let entries = format!("{}{}default = true\n", entry("2-b"), entry("1"));
+    workspace.write("schema/revisions.toml", entries);
+    let stale = workspace.run_without_writing(&["regen", "--check"]);
+    workspace.run(&["regen"]).unwrap();
+    for path in PASSAGES {
+        assert!(
+            stale
+                .as_ref()
+                .unwrap_err()
+                .contains(&format!("differs:  {path}"))
+        );
+        let text = fs::read_to_string(workspace.path(path)).unwrap();
+        assert!(text.contains("2_b"), "{text}");
+    }
+    let features = "default = [\"1\"]\n2_b = []\n1 = []\nbridge = [\"2_b\", \"1\"]";
+    assert_eq!(
+        fs::read_to_string(workspace.path(MANIFEST)).unwrap(),
+        format!("before\n{BEGIN}\n{features}\n{END}\nafter\n")
+    );
+    workspace.assert_fresh();
+}
+
+#[test]
+fn a_list_that_has_lost_its_mark_is_named_and_nothing_changes() {
+    let workspace = Workspace::new();
+    workspace.damage();
+    workspace.write(MANIFEST, format!("{END}\n{BEGIN}\n"));
+    let error = workspace.run_without_writing(&["regen"]).unwrap_err();
+    assert!(
+        error.starts_with(&format!("error: {MANIFEST}#: expected a comment")),
+        "{error}"
+    );
+}
+
+#[test]
+fn diff_takes_a_file_on_either_side_and_writes_nothing() {
+    let workspace = Workspace::new();
+    workspace.write(
+        "next.json",
+        "\u{feff}{\"$defs\": {\"Role\": {\"enum\": [\"user\", \"tool\"]}}}\r\n",
+    );
+    let file = workspace.path("next.json");
+    let file = file.to_str().unwrap();
+    for (sides, row) in [
+        (
+            ["1", file],
+            "| `\"tool\"` | `Role` | added |  | refuse | **breaks** |",
+        ),
+        (
+            [file, "1"],
+            "| `\"tool\"` | `Role` | removed | refuse |  | **breaks** |",
+        ),
+        (["1", "1"], "They differ in no method, type or member."),
+    ] {
+        let printed = workspace.run_without_writing(&["diff", sides[0], sides[1]]);
+        assert!(printed.as_ref().unwrap().contains(row), "{printed:?}");
+    }
+    workspace.write("next.json", r#"{"$defs": {"A": {"$ref": "B"}}}"#);
+    for (sides, start) in [
+        (["1", file], format!("{file}#/$defs/A/$ref: dangling")),
+        (
+            ["1", "2"],
+            "schema/revisions.toml#: there is no revision 2".to_owned(),
+        ),
+        (["1", "gone.json"], "gone.json: cannot read it".to_owned()),
+        (
+            [file, file],
+            format!("{file}#: a file is compared with a revision"),
+        ),
+    ] {
+        let error = workspace.run(&["diff", sides[0], sides[1]]).unwrap_err();
+        assert!(error.starts_with(&format!("error: {start}")), "{error}");
     }
 }
 

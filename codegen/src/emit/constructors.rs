@@ -55,7 +55,7 @@ pub fn emit(
         !revision
             .helpers
             .iter()
-            .any(|helper| helper.sets.contains(&entry))
+            .any(|helper| helper.entry.sets.contains(&entry))
     };
     let literal = struct_literal(revision, definition, body, false, |field| {
         match &field.presence {

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Literal as Token, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::docs;
 use super::module::version;
 use super::shapes::shaped;
 use super::tokens::{ident, named};
-use crate::model::{Definition, Kind, Meaning, Revision, Sender, Side, Struct, Type};
+use super::{docs, renames};
+use crate::model::{Kind, Meaning, Revision, Rounds, Sender, Side, Type, capabilities_of};
 
 /// The markers, and the way from a version at run time to its tables.
 pub fn markers(revisions: &[Revision]) -> TokenStream {
@@ -51,7 +51,7 @@ pub fn markers(revisions: &[Revision]) -> TokenStream {
 }
 
 /// A revision's `families.rs`.
-pub fn emit(revision: &Revision) -> TokenStream {
+pub fn emit(revision: &Revision, all: &[Revision], rounds: &[Rounds<'_>]) -> TokenStream {
     let impls = shaped(revision).map(|(name, family)| {
         let mut senders = revision.sides.iter().map(|side| side.sender.to_string());
         let sender = senders.find(|sender| name == format!("{sender}Message")).map(|sender| {
@@ -68,7 +68,7 @@ pub fn emit(revision: &Revision) -> TokenStream {
         }
     });
     let payloads = revision.sides.iter().map(payload_family);
-    let tables = tables(revision);
+    let tables = tables(revision, all, rounds);
     quote! {
         //! Types of one family convert to each other, whatever their revisions.
         use super::*;
@@ -81,30 +81,24 @@ pub fn emit(revision: &Revision) -> TokenStream {
 }
 
 fn has_tables(revision: &Revision) -> bool {
-    tables(revision).is_some()
+    tables(revision, &[], &[]).is_some()
 }
 
-fn meaning<'a>(revision: &'a Revision, meaning: &Meaning) -> Option<(&'a Definition, &'a Struct)> {
-    revision.definitions.values().find_map(|definition| {
-        let found = revision.meanings.objects.get(&definition.rust_name);
-        match &definition.kind {
-            Kind::Struct(body) if found == Some(meaning) => Some((definition, body)),
-            _ => None,
-        }
-    })
-}
-
-fn tables(revision: &Revision) -> Option<TokenStream> {
+fn tables(revision: &Revision, all: &[Revision], rounds: &[Rounds<'_>]) -> Option<TokenStream> {
     let side = |sender| {
         let side = revision.sides.iter().find(|side| side.sender == sender)?;
         let [requests, notifications, results] =
             [&side.requests, &side.notifications, &side.results].map(|name| ident(name));
         let message = format_ident!("{}Message", side.sender.to_string());
+        let capabilities = capabilities_of(revision, sender).map(|name| named(revision, name));
+        let capabilities =
+            capabilities.map_or(quote!(&shape::FREE_OBJECT), |it| quote!(#it::SHAPE));
         Some(quote! {
             convert::tables::Side {
                 requests: #requests::SHAPE,
                 notifications: #notifications::SHAPE,
                 results: #results::SHAPE,
+                capabilities: #capabilities,
                 mend: convert::tables::mend::<#message>,
             }
         })
@@ -118,9 +112,11 @@ fn tables(revision: &Revision) -> Option<TokenStream> {
             return None;
         };
         let (method, result) = (body.method()?, named(revision, body.result.as_ref()?));
-        Some(quote!(convert::tables::answer::<#result>(#method)))
+        let has_rounds = rounds.iter().any(|it| it.method == method);
+        let rounds = has_rounds.then(|| quote!(.with_rounds()));
+        Some(quote!(convert::tables::answer::<#result>(#method) #rounds))
     });
-    let params = match meaning(revision, &Meaning::RequestParams) {
+    let params = match revision.meaning(&Meaning::RequestParams) {
         Some((definition, body)) => {
             let params = ident(&definition.rust_name);
             match body.fields.iter().any(|field| field.is_argument()) {
@@ -130,16 +126,11 @@ fn tables(revision: &Revision) -> Option<TokenStream> {
         }
         None => quote!(shape::optional("params", &shape::FREE_OBJECT)),
     };
-    let error_needs_id = meaning(revision, &Meaning::ErrorResponse)
+    let error_needs_id = revision
+        .meaning(&Meaning::ErrorResponse)
         .and_then(|(_, body)| body.field("id"))
         .is_some_and(|id| id.is_argument());
-    let retired = revision.meanings.retired_codes.iter().map(|&(code, now)| {
-        let code = Token::i64_unsuffixed(code);
-        let now = now
-            .map(Token::i64_unsuffixed)
-            .map_or(quote!(None), |now| quote!(Some(#now)));
-        quote!((#code, #now))
-    });
+    let names = renames::table(revision, all);
     Some(quote! {
         pub static TABLES: convert::tables::Tables = convert::tables::Tables {
             version: PROTOCOL_VERSION,
@@ -149,7 +140,7 @@ fn tables(revision: &Revision) -> Option<TokenStream> {
             custom_answer: convert::tables::answer::<#generic>(""),
             custom_request: &shape::Object::plain("", &[shape::required("method", &shape::STRING), #params]),
             error_needs_id: #error_needs_id,
-            retired_codes: &[#(#retired),*],
+            names: &convert::renames::#names,
         };
     })
 }

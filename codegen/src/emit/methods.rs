@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::model::{Capability, Method, Mirror};
+use crate::model::{Capability, Method, Mirror, Respelling};
 
 pub fn emit(methods: &[Method]) -> TokenStream {
     let arms = methods.iter().map(|method| {
@@ -16,7 +16,7 @@ pub fn emit(methods: &[Method]) -> TokenStream {
     quote! {
         //! What each method needs and mirrors, whatever the revision.
         #![allow(unused_imports)]
-        use super::{Era, Method, MethodOption};
+        use super::{Era, Method, MethodOption, Respelling};
         pub fn method(name: &str) -> &'static Method {
             match name {
                 #(#arms,)*
@@ -43,6 +43,10 @@ fn row(method: &Method) -> TokenStream {
         let once = once.map_or(quote!(None), |path| quote!(Some(&#path)));
         quote!(MethodOption { member: #member, is: &[#(#values),*], needs: &#needs, once: #once })
     });
+    let respellings = method.respellings.iter().map(|(version, it)| {
+        let Respelling { target, arguments } = it;
+        quote!(Respelling { version: #version, target: &[#(#target),*], arguments: &[#(#arguments),*] })
+    });
     let mirrors = |what| entry.mirrors.contains(&what);
     let fields = [
         match (method.in_legacy, method.in_modern) {
@@ -64,6 +68,7 @@ fn row(method: &Method) -> TokenStream {
         entry.target.as_ref().map(|key| quote!(target: Some(#key))),
         mirrors(Mirror::Target).then(|| quote!(mirrors_target: true)),
         mirrors(Mirror::Arguments).then(|| quote!(mirrors_arguments: true)),
+        (!method.respellings.is_empty()).then(|| quote!(respellings: &[#(#respellings),*])),
     ];
     let fields = fields.into_iter().flatten();
     quote!(Method { #(#fields,)* ..Method::PLAIN })

@@ -12,11 +12,15 @@ mod messages;
 mod methods;
 mod module;
 mod needs;
+mod newcomers;
 mod output;
+mod passages;
 mod payloads;
 mod read;
+mod renames;
 mod requests;
 mod revisions;
+mod rounds;
 mod shapes;
 mod tokens;
 mod types;
@@ -27,10 +31,12 @@ use std::collections::BTreeMap;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::model::{Definition, LintedMember, Method, Revision};
+use crate::model::{self, Definition, LintedMember, Method, Revision};
 use crate::{Error, Files};
+pub use docs::code;
 pub use output::HEADER;
 use output::Output;
+pub use passages::{PASSAGES, fill_passage};
 use tokens::ident;
 
 pub fn all(
@@ -41,21 +47,29 @@ pub fn all(
 ) -> Result<Files, Error> {
     let mut output = Output::default();
     for revision in revisions {
-        revision_files(&mut output, revision, revisions)?;
-        if !revision.sides.is_empty() {
-            let path = format!("v{}/needs.rs", revision.feature());
-            output.rust(&path, needs::emit(revision, methods))?;
-        }
+        revision_files(&mut output, revision, revisions, methods)?;
     }
-    output.rust("revision_lints.rs", lints::emit(lints))?;
-    output.rust("revision_methods.rs", methods::emit(methods))?;
-    output.rust("revisions.rs", revisions::tables(revisions))?;
-    output.rust("revision_families.rs", families::markers(revisions))?;
+    let mut oldest_first = Vec::from_iter(revisions);
+    oldest_first.sort_by_key(|revision| &revision.name);
     let (modules, ext) = (
         revisions::modules(revisions),
         extension::root_module(extensions),
     );
-    output.rust("revision_modules.rs", quote!(#modules #ext))?;
+    for (file, tokens) in [
+        ("extensions", extension::facts(extensions)),
+        ("families", families::markers(revisions)),
+        ("lints", lints::emit(lints)),
+        (
+            "meta_keys",
+            revisions::meta_keys(&model::meta_keys(&oldest_first)?),
+        ),
+        ("methods", methods::emit(methods)),
+        ("modules", quote!(#modules #ext)),
+        ("renames", renames::emit(&oldest_first)),
+        ("versions", revisions::versions(&oldest_first)),
+    ] {
+        output.rust(&format!("revisions/{file}.rs"), tokens)?;
+    }
     extension::files(&mut output, extensions)?;
     output.markdown("revisions.md", &revisions::page(revisions));
     Ok(output.into_files())
@@ -121,16 +135,23 @@ fn type_files(output: &mut Output, revision: &Revision, folder: &str) -> Result<
     Ok(())
 }
 
-fn revision_files(output: &mut Output, revision: &Revision, all: &[Revision]) -> Result<(), Error> {
+fn revision_files(
+    output: &mut Output,
+    revision: &Revision,
+    all: &[Revision],
+    methods: &[Method],
+) -> Result<(), Error> {
     let folder = format!("v{}", revision.feature());
     let path = |file: &str| format!("{folder}/{file}");
     type_files(output, revision, &folder)?;
+    let rounds = model::rounds(revision, methods);
     output.rust(&path("conversions.rs"), conversions::emit(revision))?;
     output.rust(&path("shapes.rs"), shapes::emit(revision))?;
-    output.rust(&path("families.rs"), families::emit(revision))?;
+    output.rust(&path("families.rs"), families::emit(revision, all, &rounds))?;
     if !revision.sides.is_empty() {
-        output.rust(&path("payloads.rs"), payloads::emit(revision))?;
+        output.rust(&path("payloads.rs"), payloads::emit(revision, all, &rounds))?;
+        output.rust(&path("needs.rs"), needs::emit(revision, methods))?;
         output.rust(&path("messages.rs"), messages::emit(revision))?;
     }
-    output.rust(&path("mod.rs"), module::emit(revision, all))
+    output.rust(&path("mod.rs"), module::emit(revision, all, &rounds))
 }

@@ -3,14 +3,36 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::tokens::ident;
-use crate::model::{Kind, Revision};
+use super::tokens::{ident, named};
+use crate::model::{Helper, Kind, Revision, Rounds};
 
 pub fn version(revision: &Revision) -> Ident {
     format_ident!("V{}", revision.feature())
 }
 
-pub fn emit(revision: &Revision, all: &[Revision]) -> TokenStream {
+fn helper(
+    revision: &Revision,
+    helper: &Helper,
+    rounds: &[Rounds<'_>],
+    several: &TokenStream,
+) -> TokenStream {
+    let (entry, module) = (&helper.entry, ident(&helper.module()));
+    let path = format!("../helpers/{}.rs", helper.file);
+    let by_members = revision
+        .generated()
+        .filter(|it| matches!(&it.kind, Kind::Struct(body) if helper.is_for(body)));
+    let by_rounds = rounds
+        .iter()
+        .filter(|it| entry.rounds && it.subject.is_some());
+    let owners = (by_members.map(|definition| ident(&definition.rust_name)))
+        .chain(by_rounds.map(|it| named(revision, it.params)));
+    let applied = (entry.rounds || !entry.each.is_empty())
+        .then(|| quote!(#module::implement!(#(#owners),*);));
+    let condition = entry.converts.then_some(several);
+    quote!(#condition #[path = #path] pub(crate) mod #module; #applied)
+}
+
+pub fn emit(revision: &Revision, all: &[Revision], rounds: &[Rounds<'_>]) -> TokenStream {
     let summary = format!(
         " MCP revision {}. One glob import brings all that you need, traits included.",
         revision.name
@@ -19,7 +41,10 @@ pub fn emit(revision: &Revision, all: &[Revision]) -> TokenStream {
         .iter()
         .filter(|other| other.name != revision.name)
         .map(Revision::feature);
-    let version = version(revision);
+    let (version, several) = (
+        version(revision),
+        quote!(#[cfg(any(#(feature = #others),*))]),
+    );
     let messages = (!revision.sides.is_empty()).then(|| {
         quote!(
             mod messages;
@@ -33,26 +58,14 @@ pub fn emit(revision: &Revision, all: &[Revision]) -> TokenStream {
             pub use crate::message::Messages;
         )
     });
-    let helpers = revision.helpers.iter().map(|helper| {
-        let (path, module) = (
-            format!("../helpers/{}.rs", helper.file),
-            format_ident!("{}_helpers", helper.file),
-        );
-        let each = helper.each.as_ref().map(|key| {
-            let owners = revision.generated().filter(
-                |definition| matches!(&definition.kind, Kind::Struct(body) if body.declares(key)),
-            );
-            let owners = owners.map(|definition| ident(&definition.rust_name));
-            quote!(#module::implement!(#(#owners),*);)
-        });
-        // An extension applies the macro too.
-        let visibility = each.is_some().then(|| quote!(pub(crate)));
-        quote!(#[path = #path] #visibility mod #module; #each)
-    });
+    let helpers = revision
+        .helpers
+        .iter()
+        .map(|it| helper(revision, it, rounds, &several));
     quote! {
         #![doc = #summary]
         mod conversions;
-        #[cfg(any(#(feature = #others),*))]
+        #several
         pub(crate) mod families;
         mod read;
         mod shapes;

@@ -24,7 +24,7 @@ pub fn emit(revision: &Revision, methods: &[Method]) -> TokenStream {
         //! The fields that a capability check looks at.
         #![allow(unused_variables, clippy::match_single_binding)]
         use super::*;
-        use crate::message::capabilities::{Capabilities, Request};
+        use crate::protocol::capabilities::{Capabilities, Request};
         #(#declared)*
         #(#asked)*
     }

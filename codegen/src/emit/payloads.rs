@@ -5,9 +5,9 @@ use quote::{ToTokens, format_ident, quote};
 
 use super::tokens::{from_impl, ident, named, rust_type};
 use super::write;
-use crate::model::{Kind, Revision, Role, Side, Union};
+use crate::model::{Kind, Revision, Role, Rounds, Side, Union};
 
-pub fn emit(revision: &Revision) -> TokenStream {
+pub fn emit(revision: &Revision, all: &[Revision], rounds: &[Rounds<'_>]) -> TokenStream {
     let requests = revision.generated().filter_map(|definition| {
         let Kind::Struct(body) = &definition.kind else {
             return None;
@@ -20,6 +20,8 @@ pub fn emit(revision: &Revision) -> TokenStream {
         Some(request_impl(&name, method, &result))
     });
     let accessors = super::requests::emit(revision);
+    let rounds = super::rounds::emit(revision, rounds);
+    let newcomers = super::newcomers::emit(revision, all);
     let sides = revision.sides.iter().map(|side| side_impls(revision, side));
     quote! {
         //! What ties each request, notification and result to its sender's messages.
@@ -28,6 +30,8 @@ pub fn emit(revision: &Revision) -> TokenStream {
         use crate::syntax::{read, write};
         #(#requests)*
         #accessors
+        #rounds
+        #newcomers
         #(#sides)*
     }
 }

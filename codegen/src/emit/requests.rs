@@ -137,7 +137,7 @@ fn paged(revision: &Revision, name: &Ident, request: &Struct) -> Option<TokenStr
     let (key, items, hints) = (&list.key, ident(&list.name), cache_hints(revision, page));
     let (result, item) = (rust_type(revision, &result), rust_type(revision, item));
     Some(quote! {
-        impl crate::message::Listing for #name {
+        impl crate::protocol::Listing for #name {
             const ITEMS: &'static str = #key;
         }
         impl Paged for #name {

@@ -1,13 +1,14 @@
-//! What spans the revisions: their modules, `ProtocolVersion`, the families and the docs page.
+//! What spans the revisions: their modules, `ProtocolVersion`, the keys in `_meta` and the docs page.
 
 use std::collections::BTreeMap;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::docs;
 use super::module::version;
-use crate::model::Revision;
+use super::tokens::ident;
+use crate::model::{Revision, error_codes};
 
 fn several_enabled(revisions: &[Revision]) -> TokenStream {
     let features: Vec<String> = revisions.iter().map(Revision::feature).collect();
@@ -31,30 +32,65 @@ pub fn modules(revisions: &[Revision]) -> TokenStream {
     let several = several_enabled(revisions);
     let features: Vec<String> = revisions.iter().map(Revision::feature).collect();
     let modules = features.iter().map(|feature| format_ident!("v{feature}"));
+    let paths = features
+        .iter()
+        .map(|feature| format!("../v{feature}/mod.rs"));
+    let batching = revisions
+        .iter()
+        .filter(|it| it.has_batches())
+        .map(Revision::feature);
     quote! {
         #(
             #[cfg(feature = #features)]
             #[allow(unused_imports, clippy::duplicate_mod, clippy::large_enum_variant, clippy::too_many_arguments)]
+            #[path = #paths]
             pub mod #modules;
         )*
         /// Keeps its items only where two or more revisions are on.
         macro_rules! with_several_revisions {
             ($($item:item)*) => {$(#[cfg(#several)] $item)*};
         }
+
+        /// Keeps its items only where a revision with batches is on.
+        macro_rules! with_batches {
+            ($($item:item)*) => {$(#[cfg(any(#(feature = #batching),*))] $item)*};
+        }
     }
 }
 
-pub fn tables(revisions: &[Revision]) -> TokenStream {
-    let mut ordered: Vec<&Revision> = revisions.iter().collect();
-    ordered.sort_by_key(|revision| &revision.name);
+pub fn meta_keys(keys: &BTreeMap<String, String>) -> TokenStream {
+    let (names, keys) = (keys.keys().map(|name| ident(name)), keys.values());
+    quote! {
+        //! The protocol's own keys in `_meta`, whatever the revision.
+        #![allow(dead_code)]
+        #(pub const #names: &str = #keys;)*
+    }
+}
+
+fn facts(revision: &Revision) -> TokenStream {
+    let (era, has_batches) = (era(revision), revision.has_batches());
+    let codes = error_codes(revision)
+        .into_iter()
+        .map(Literal::i64_unsuffixed);
+    let retired = revision.meanings.retired_codes.iter().map(|&(code, now)| {
+        let (code, now) = (
+            Literal::i64_unsuffixed(code),
+            now.map(Literal::i64_unsuffixed),
+        );
+        now.map_or(quote!((#code, None)), |now| quote!((#code, Some(#now))))
+    });
+    quote!(Facts { era: #era, has_batches: #has_batches, codes: &[#(#codes),*], retired_codes: &[#(#retired),*] })
+}
+
+pub fn versions(ordered: &[&Revision]) -> TokenStream {
     let variants: Vec<_> = ordered.iter().map(|revision| version(revision)).collect();
     let names = ordered.iter().map(|revision| &revision.name);
     let variant_docs = names.clone().map(|name| docs::own(&docs::code(name)));
     let features = ordered.iter().map(|revision| revision.feature());
-    let eras = ordered.iter().map(|revision| era(revision));
+    let facts = ordered.iter().map(|revision| facts(revision));
     quote! {
-        //! What spans the revisions.
-        use super::Era;
+        //! The revisions, and the facts of each.
+        use super::version::{Era, Facts};
 
         /// A revision of the protocol, whether or not its feature is on. Ordered by date.
         #[derive(Clone, Debug)]
@@ -80,10 +116,10 @@ pub fn tables(revisions: &[Revision]) -> TokenStream {
                     Self::Unknown(text) => text,
                 }
             }
-            /// The era of a known revision.
-            pub fn era(&self) -> Option<Era> {
+            #[inline]
+            pub(crate) fn facts(&self) -> Option<&'static Facts> {
                 match self {
-                    #(Self::#variants => Some(#eras),)*
+                    #(Self::#variants => Some(&#facts),)*
                     Self::Unknown(_) => None,
                 }
             }

@@ -10,7 +10,9 @@ use super::errata::{Errata, Erratum};
 use super::files::{
     CONVERSIONS, ERRATA, HELPERS, LINTS, METHODS, NAMING, READING, REVISIONS, optional_table, table,
 };
+use super::helpers::HelperEntry;
 use super::methods::MethodEntry;
+use super::renames::{NewName, Renames};
 use super::table::{List, Table};
 use crate::error::Place;
 use crate::{Error, Files};
@@ -23,7 +25,7 @@ pub struct Config {
     pub naming: Naming,
     pub reading: Reading,
     pub conversions: Conversions,
-    pub helpers: Table<Helper>,
+    pub helpers: Table<HelperEntry>,
 }
 
 #[derive(Deserialize)]
@@ -39,6 +41,8 @@ pub struct RevisionEntry {
     pub schema: String,
     /// A revision whose errata this one takes, as far as they still fit.
     pub errata_from: Option<String>,
+    #[serde(default)]
+    pub default: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -107,18 +111,9 @@ pub struct Reading {
     pub untold: List,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Helper {
-    pub needs: Vec<String>,
-    pub lacks: Vec<String>,
-    pub sets: Vec<String>,
-    pub each: Option<String>,
-}
-
 impl Config {
     pub fn parse(inputs: &Files) -> Result<Self, Error> {
-        let config = Self {
+        let mut config = Self {
             revisions: table::<Revisions>(inputs, REVISIONS)?.revision,
             errata: table::<Errata>(inputs, ERRATA)?.erratum,
             lints: optional_table(inputs, LINTS)?,
@@ -130,7 +125,35 @@ impl Config {
         };
         config.check_revision_names()?;
         config.check_rust_names()?;
+        config.follow_renames();
         Ok(config)
+    }
+
+    /// Whether `revision` came after the default one, for which the tables were written.
+    pub fn is_later(&self, revision: &str) -> bool {
+        let mut revisions = self.revisions.iter();
+        revisions.any(|entry| entry.default && *entry.name < *revision)
+    }
+
+    /// A renamed member keeps its entries.
+    fn follow_renames(&mut self) {
+        let (reading, conversions) = (&mut self.reading, &mut self.conversions);
+        for (owner, old, new) in conversions.renamed.members() {
+            let NewName::Key(new) = new else { continue };
+            self.naming.inline.follow(owner, old, new);
+            conversions.members.follow(owner, old, new);
+            reading.presets.follow(owner, old, new);
+            reading.defaults.follow(owner, old, new);
+            for List(list) in [
+                &mut reading.at_least_zero,
+                &mut reading.loose,
+                &mut reading.modes,
+                &mut reading.versions,
+                &mut reading.words,
+            ] {
+                list.follow(owner, old, new);
+            }
+        }
     }
 
     fn check_revision_names(&self) -> Result<(), Error> {
@@ -159,6 +182,20 @@ impl Config {
                 return place
                     .join("errata_from")
                     .fail(format!("there is no revision {other}"));
+            }
+        }
+        let mut defaults = (0..).zip(&self.revisions).filter(|(_, it)| it.default);
+        if let Some((index, _)) = defaults.nth(1) {
+            let place = Place::root(REVISIONS).join("revision").join(index);
+            return place
+                .join("default")
+                .fail("only one revision is the default");
+        }
+        for since in self.conversions.renamed.0.keys() {
+            if !names.contains(&since) || names.iter().all(|name| *name >= since) {
+                let reason =
+                    format!("stale entry: there is no revision {since} that follows another");
+                return Renames::place_of(since).fail(reason);
             }
         }
         for (index, erratum) in self.errata.iter().enumerate() {
@@ -199,8 +236,11 @@ impl Config {
         for (index, topic) in naming.topics.iter().enumerate() {
             check_file_name(&topic.name, &root.join("topics").join(index))?;
         }
-        let mut helpers = self.helpers.keys();
-        helpers.try_for_each(|file| check_file_name(file, &Place::root(HELPERS).join(file)))
+        for file in self.helpers.keys() {
+            let place = Place::root(HELPERS).join(file);
+            (file.split('/')).try_for_each(|name| check_file_name(name, &place))?;
+        }
+        Ok(())
     }
 
     pub fn check_all_used(&self) -> Result<(), Error> {

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::renames::Renames;
 use super::table::Table;
 
 #[derive(Default, Deserialize)]
@@ -10,10 +11,11 @@ use super::table::Table;
 pub struct Conversions {
     pub members: Table<Handling>,
     pub objects: Table<Meaning>,
+    pub renamed: Renames,
     pub retired_codes: Vec<RetiredCode>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
 #[serde(rename_all = "snake_case")]
 pub enum Handling {
     Routine,

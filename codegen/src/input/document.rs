@@ -23,8 +23,10 @@ pub struct Document {
 
 impl Document {
     pub fn parse(inputs: &Files, file: &str) -> Result<Self, Error> {
-        let root = Place::root(file);
-        let text = files::text(inputs, file)?;
+        Self::from_text(files::text(inputs, file)?, Place::root(file))
+    }
+
+    pub fn from_text(text: &str, root: Place) -> Result<Self, Error> {
         let mut json: Value =
             serde_json::from_str(text).map_err(|cause| root.error(format!("not JSON: {cause}")))?;
         duplicates::check(text, &root)?;

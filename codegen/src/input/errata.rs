@@ -77,7 +77,7 @@ impl Erratum {
         })
     }
 
-    fn apply_if_it_fits(&self, document: &mut Document) {
+    pub fn apply_if_it_fits(&self, document: &mut Document) {
         let mut corrected = document.clone();
         if self
             .edits

@@ -15,10 +15,14 @@ pub const READING: &str = "reading.toml";
 pub const CONVERSIONS: &str = "conversions.toml";
 pub const HELPERS: &str = "helpers.toml";
 
-/// The text of an input, less the byte order mark that some editors add.
+/// `text` less the byte order mark that some editors add.
+pub fn unmarked(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
 pub fn text<'a>(inputs: &'a Files, file: &str) -> Result<&'a str, Error> {
     match inputs.get(file) {
-        Some(text) => Ok(text.trim_start_matches('\u{feff}')),
+        Some(text) => Ok(unmarked(text)),
         None => Place::root(file).fail("the file is missing"),
     }
 }

@@ -8,14 +8,35 @@ mod duplicates;
 mod errata;
 pub mod extension;
 pub mod files;
+pub mod helpers;
 pub mod keywords;
 pub mod methods;
+pub mod renames;
 mod table;
 
 use config::{Config, RevisionEntry};
 use document::Document;
 
+use crate::error::Place;
 use crate::{Error, Files};
+
+/// A schema from elsewhere, with those errata of the revision `like` that fit it.
+pub fn corrected_like(
+    path: &str,
+    text: &str,
+    config: &Config,
+    like: &RevisionEntry,
+) -> Result<Document, Error> {
+    let mut document = Document::from_text(files::unmarked(text), Place::outside(path))?;
+    let takes = |erratum: &&errata::Erratum| {
+        let mut listed = erratum.revisions.iter();
+        listed.any(|name| *name == like.name || Some(name) == like.errata_from.as_ref())
+    };
+    for erratum in config.errata.iter().filter(takes) {
+        erratum.apply_if_it_fits(&mut document);
+    }
+    Ok(document)
+}
 
 /// A revision's schema with its errata applied.
 pub fn corrected(

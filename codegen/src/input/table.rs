@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
+use super::renames::is_owner;
+
 /// A key with a leading `*` matches any start. An exact key wins over those.
 #[derive(Deserialize)]
 #[serde(from = "BTreeMap<String, T>")]
@@ -45,6 +47,25 @@ impl<T> Table<T> {
     pub fn unused(&self) -> Vec<&str> {
         let used = self.used.borrow();
         self.keys().filter(|key| !used.contains(*key)).collect()
+    }
+}
+
+impl<T: Clone> Table<T> {
+    /// Gives the member `new` of `owner` what the table says of its member `old`.
+    pub fn follow(&mut self, owner: &str, old: &str, new: &str) {
+        let followed = self.entries.iter().filter_map(|(key, value)| {
+            let (listed, _) = key.split_once('.').filter(|(_, key)| *key == old)?;
+            let both = [(listed, owner), (owner, listed)].into_iter();
+            let mut narrower = both.filter(|(wide, narrow)| is_owner(wide, narrow));
+            Some((format!("{}.{new}", narrower.next()?.1), value.clone()))
+        });
+        for (key, value) in Vec::from_iter(followed) {
+            if !self.entries.contains_key(&key) {
+                // Nobody wrote it, so it cannot be stale.
+                self.used.get_mut().insert(key.clone());
+                self.entries.insert(key, value);
+            }
+        }
     }
 }
 

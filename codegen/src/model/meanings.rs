@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-use super::{Kind, Revision, Struct, Type};
+use super::{Definition, Kind, Revision, Struct, Type};
 use crate::Error;
 use crate::error::Place;
 use crate::input::config::Config;
-use crate::input::conversions::Handling;
-pub use crate::input::conversions::Meaning;
+pub use crate::input::conversions::{Handling, Meaning};
 use crate::input::files::CONVERSIONS;
 
 /// By the Rust name of the type.
@@ -18,6 +17,19 @@ pub struct Meanings {
     pub objects: BTreeMap<String, Meaning>,
     pub members: BTreeMap<(String, String), Handling>,
     pub retired_codes: Vec<(i64, Option<i64>)>,
+}
+
+impl Revision {
+    /// The first struct with this meaning.
+    pub fn meaning(&self, meaning: &Meaning) -> Option<(&Definition, &Struct)> {
+        self.definitions.values().find_map(|definition| {
+            let found = self.meanings.objects.get(&definition.rust_name);
+            match &definition.kind {
+                Kind::Struct(body) if found == Some(meaning) => Some((definition, body)),
+                _ => None,
+            }
+        })
+    }
 }
 
 /// A stand-in's JSON, cut at its placeholders. It is left open for further members.
@@ -65,17 +77,43 @@ fn placeholder(json: &str) -> Option<(&str, &str, &str)> {
     })
 }
 
-/// The members that the crate's code for `meaning` works with.
-fn needs(meaning: &Meaning) -> Vec<&str> {
-    match meaning {
-        Meaning::RequestParams => vec!["_meta"],
-        Meaning::Modes(usual) => vec![usual],
-        Meaning::Initialize => vec!["protocolVersion", "serverInfo"],
-        Meaning::Discover => vec!["supportedVersions", "_meta"],
-        Meaning::Error => vec!["code"],
-        Meaning::ErrorResponse => vec!["id"],
-        Meaning::TitledChoice => vec!["oneOf"],
-        Meaning::RequestMeta | Meaning::Capabilities | Meaning::StandIns(_) => Vec::new(),
+/// `meaning` with each placeholder of its stand-ins under the name that `key_of` gives.
+fn respelled(meaning: &Meaning, key_of: &dyn Fn(&str) -> String) -> Meaning {
+    fn respell(value: &mut Value, key_of: &dyn Fn(&str) -> String) {
+        match value {
+            Value::Object(members) => members.values_mut().for_each(|it| respell(it, key_of)),
+            Value::String(text) => {
+                let (mut done, mut rest) = (String::new(), &**text);
+                while let Some((before, name, after)) = placeholder(rest) {
+                    done += &format!("{before}{{{}}}", key_of(name));
+                    rest = after;
+                }
+                *text = done + rest;
+            }
+            _ => {}
+        }
+    }
+    let mut meaning = meaning.clone();
+    if let Meaning::StandIns(blocks) = &mut meaning {
+        let values = blocks.iter_mut().flat_map(Map::values_mut);
+        values.for_each(|value| respell(value, key_of));
+    }
+    meaning
+}
+
+impl Meaning {
+    /// The members that the crate's code for it works with.
+    pub fn needs(&self) -> Vec<&str> {
+        match self {
+            Self::RequestParams => vec!["_meta"],
+            Self::Modes(usual) => vec![usual],
+            Self::Initialize => vec!["protocolVersion", "serverInfo"],
+            Self::Discover => vec!["supportedVersions", "_meta"],
+            Self::Error => vec!["code"],
+            Self::ErrorResponse => vec!["id"],
+            Self::TitledChoice => vec!["oneOf"],
+            Self::RequestMeta | Self::Capabilities | Self::StandIns(_) => Vec::new(),
+        }
     }
 }
 
@@ -85,7 +123,7 @@ fn check_object(
     meaning: &Meaning,
     place: &Place,
 ) -> Result<(), Error> {
-    if let Some(key) = needs(meaning).into_iter().find(|key| !body.declares(key)) {
+    if let Some(key) = meaning.needs().into_iter().find(|key| !body.declares(key)) {
         return place.fail(format!(
             "stale entry: in {} the type has no `{key}`",
             revision.name
@@ -113,13 +151,13 @@ fn check_object(
     Ok(())
 }
 
-fn fits(revision: &Revision, body: &Struct, key: &str, handling: Handling) -> bool {
+fn fits(revision: &Revision, body: &Struct, key: &str, handling: Handling, content: &str) -> bool {
     let ty = |key| body.field(key).map(|field| revision.resolve(&field.ty));
     match handling {
         Handling::Items | Handling::Words => matches!(ty(key), Some(Type::List(..))),
         Handling::Subschemas => matches!(ty(key), Some(Type::Map(_))),
         Handling::Fields => matches!(ty(key), Some(Type::Map(_))) && body.declares("required"),
-        Handling::Structured => matches!(ty("content"), Some(Type::List(..))),
+        Handling::Structured => matches!(ty(content), Some(Type::List(..))),
         _ => true,
     }
 }
@@ -131,11 +169,13 @@ pub fn find(revision: &Revision, config: &Config) -> Result<Meanings, Error> {
         let (Kind::Struct(body) | Kind::Kept(body)) = &definition.kind else {
             continue;
         };
+        let key_of = |key: &str| table.renamed.key_in(name, key, |key| body.declares(key));
         if let Some(meaning) = table.objects.get(name) {
-            check_object(revision, body, meaning, &root.join("objects").join(name))?;
+            let meaning = respelled(meaning, &key_of);
+            check_object(revision, body, &meaning, &root.join("objects").join(name))?;
             meanings
                 .objects
-                .insert(definition.rust_name.clone(), meaning.clone());
+                .insert(definition.rust_name.clone(), meaning);
         }
         let constants = body.constants.iter().map(|constant| &constant.key);
         for key in constants.chain(body.fields.iter().map(|field| &field.key)) {
@@ -143,7 +183,7 @@ pub fn find(revision: &Revision, config: &Config) -> Result<Meanings, Error> {
             let Some(&handling) = table.members.get(&entry) else {
                 continue;
             };
-            if !fits(revision, body, key, handling) {
+            if !fits(revision, body, key, handling, &key_of("content")) {
                 let reason = format!(
                     "stale entry: it does not fit the member's type in {}",
                     revision.name

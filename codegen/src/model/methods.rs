@@ -1,13 +1,17 @@
 //! Joins what the schemas say of each method with its entry in `methods.toml`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::{Capability, Field, Kind, Mirror, Revision, Sender, Struct, Type};
 use crate::Error;
 use crate::error::Place;
+use crate::input::config::Config;
 use crate::input::files::METHODS;
 use crate::input::methods::MethodEntry;
+use crate::input::renames::Renames;
 use crate::normalise::Part;
+
+const ARGUMENTS: &str = "arguments";
 
 pub struct Method {
     /// Or its start and a `*`.
@@ -16,18 +20,61 @@ pub struct Method {
     pub in_legacy: bool,
     pub in_modern: bool,
     pub opens_session: bool,
-    /// Whether a modern revision has it as a client's request.
+    /// Whether the first modern revision has it as a client's request.
     pub is_modern_request: bool,
     /// The keys that its params have in any revision.
     pub members: BTreeSet<String>,
+    /// The revisions in which its target or its arguments have other keys than in the entry.
+    pub respellings: Vec<(String, Respelling)>,
+}
+
+/// The keys that lead from a method's params to its target, if it has one, and its arguments.
+#[derive(Clone, PartialEq)]
+pub struct Respelling {
+    pub target: Vec<String>,
+    pub arguments: Vec<String>,
+}
+
+impl Respelling {
+    fn listed_in(entry: &MethodEntry) -> Self {
+        Self {
+            target: entry.target.iter().cloned().collect(),
+            arguments: vec![ARGUMENTS.to_owned()],
+        }
+    }
+
+    fn of(revision: &Revision, call: &Struct, entry: &MethodEntry, renamed: &Renames) -> Self {
+        let find = |listed: Vec<String>| {
+            let found = revision.params_of(call).and_then(|(name, params)| {
+                let mut spellings = renamed.spellings(name, listed.first()?).into_iter();
+                spellings.find(|keys| revision.fields_along(params, keys).is_some())
+            });
+            found.unwrap_or(listed)
+        };
+        let Self { target, arguments } = Self::listed_in(entry);
+        Self {
+            target: find(target),
+            arguments: find(arguments),
+        }
+    }
+}
+
+impl Method {
+    pub fn spelling_in(&self, revision: &str) -> Respelling {
+        let found = self.respellings.iter().find(|(name, _)| name == revision);
+        found.map_or_else(|| Respelling::listed_in(&self.entry), |(_, it)| it.clone())
+    }
 }
 
 /// Exact names come first.
 pub fn methods(
     revisions: &[Revision],
     extensions: &[Revision],
-    entries: &BTreeMap<String, MethodEntry>,
+    config: &Config,
 ) -> Result<Vec<Method>, Error> {
+    let (entries, renamed) = (&config.methods, &config.conversions.renamed);
+    let modern = revisions.iter().filter(|revision| !revision.is_legacy());
+    let first_modern = modern.min_by_key(|revision| &revision.name);
     for (name, entry) in entries {
         check(revisions, name, entry)?;
         if entry.extension {
@@ -40,20 +87,28 @@ pub fn methods(
     let mut methods: Vec<Method> = names
         .into_iter()
         .map(|name| {
-            let by_start = || entries.iter().rev().find(|(key, _)| serves(key, name));
-            let entry = entries.get(name).or_else(|| Some(by_start()?.1));
+            let first = renamed.first_method(name);
+            let by_start = || entries.iter().rev().find(|(key, _)| serves(key, first));
+            let entry = entries.get(name).or(entries.get(first));
+            let entry = entry.or_else(|| Some(by_start()?.1));
             let mut calls = calls(revisions, name).filter(|_| !name.ends_with('*'));
             let entry = entry.cloned().unwrap_or_default();
             let members = calls
                 .clone()
                 .flat_map(|(revision, call)| params(revision, call));
+            let spellings = calls.clone().map(|(revision, call)| {
+                (
+                    revision.name.clone(),
+                    Respelling::of(revision, call, &entry, renamed),
+                )
+            });
+            let listed = Respelling::listed_in(&entry);
             Method {
                 name: name.to_owned(),
+                respellings: spellings.filter(|(_, it)| *it != listed).collect(),
                 members: members.chain(&entry.target).cloned().collect(),
                 entry,
-                is_modern_request: revisions
-                    .iter()
-                    .any(|revision| is_modern_request(revision, name)),
+                is_modern_request: first_modern.is_some_and(|it| is_client_request(it, name)),
                 in_legacy: calls.clone().any(|(revision, _)| revision.is_legacy()),
                 in_modern: calls.clone().any(|(revision, _)| !revision.is_legacy()),
                 opens_session: calls.any(|(revision, call)| is_handshake(revision, call)),
@@ -97,21 +152,14 @@ pub fn fields_along<'r>(
     root: &str,
     Capability(keys): &Capability,
 ) -> Option<Vec<&'r Field>> {
-    let mut body = revision.struct_of(&Type::Named(root.to_owned()));
-    let fields = keys.iter().map(|key| {
-        let field = body?.field(key)?;
-        body = revision.struct_of(&field.ty);
-        Some(field)
-    });
-    fields.collect()
+    revision.fields_along(revision.struct_of(&Type::Named(root.to_owned()))?, keys)
 }
 
-fn is_modern_request(revision: &Revision, method: &str) -> bool {
+fn is_client_request(revision: &Revision, method: &str) -> bool {
     let mut calls = revision.calls();
-    !revision.is_legacy()
-        && calls.any(|(name, sender, call)| {
-            name == method && sender == Sender::Client && call.result.is_some()
-        })
+    calls.any(|(name, sender, call)| {
+        name == method && sender == Sender::Client && call.result.is_some()
+    })
 }
 
 /// The keys of a call's params, in any of their variants.

@@ -4,20 +4,28 @@
 mod blanks;
 mod dispatch;
 mod extension;
+mod facts;
 mod flattened;
+mod helpers;
 mod lints;
 mod lower;
 mod meanings;
 mod methods;
 mod names;
+mod renames;
+mod rounds;
 mod tolerances;
 mod types;
 mod typify_input;
 
 pub use extension::{Extension, Member, Outcome};
+pub use facts::{error_codes, meta_keys};
+pub use helpers::Helper;
 pub use lints::{LintedMember, lints};
-pub use meanings::{Meaning, Meanings, Template};
-pub use methods::{Method, capabilities_of, fields_along, methods};
+pub use meanings::{Handling, Meaning, Meanings, Template};
+pub use methods::{Method, Respelling, capabilities_of, fields_along, methods};
+pub use renames::{MemberName, Names, trace_names};
+pub use rounds::{Rounds, rounds};
 pub use types::*;
 
 pub use crate::input::methods::{Capability, Mirror};
@@ -56,5 +64,6 @@ fn complete(mut revision: Revision, config: &Config) -> Result<Revision, Error> 
     tolerances::add(&mut revision, &config.reading);
     blanks::settle(&mut revision)?;
     names::check(&revision)?;
+    revision.helpers = helpers::fitting(&revision, config);
     Ok(revision)
 }

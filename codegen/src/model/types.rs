@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::Extension;
+use super::{Extension, Helper, Names};
 use crate::error::Place;
 use crate::input::keywords::SPREAD;
 use crate::normalise::{Part, Roles, Sender, Side};
@@ -17,15 +17,11 @@ pub struct Revision {
     pub helpers: Vec<Helper>,
     pub extension: Option<Extension>,
     pub meanings: super::Meanings,
-}
-
-/// A hand-written file that fits a revision's shapes.
-pub struct Helper {
-    pub file: String,
-    /// Its macro is applied to each struct that has this member.
-    pub each: Option<String>,
-    /// The fields whose `with_*` it has, as `Type.member`.
-    pub sets: Vec<String>,
+    pub names: Names,
+    /// Whether the crate's root and the bridge speak it.
+    pub is_default: bool,
+    /// Whether it came after that one.
+    pub is_later: bool,
 }
 
 pub struct Definition {
@@ -292,6 +288,26 @@ impl Revision {
         })
     }
 
+    /// The definition of a call's params, if that is a struct.
+    pub fn params_of<'a>(&'a self, call: &'a Struct) -> Option<(&'a String, &'a Struct)> {
+        let ty = self.resolve(&call.field("params")?.ty);
+        match ty {
+            Type::Named(name) => Some((name, self.struct_of(ty)?)),
+            _ => None,
+        }
+    }
+
+    /// The fields that lead from `body` along these keys, if there are such.
+    pub fn fields_along<'a>(&'a self, body: &'a Struct, keys: &[String]) -> Option<Vec<&'a Field>> {
+        let mut body = Some(body);
+        let fields = keys.iter().map(|key| {
+            let field = body?.field(key)?;
+            body = self.struct_of(&field.ty);
+            Some(field)
+        });
+        fields.collect()
+    }
+
     /// Whether the schema takes `null` as a value of `ty`.
     pub fn accepts_null(&self, ty: &Type) -> bool {
         matches!(self.resolve(ty), Type::Json | Type::Nullable(_))
@@ -313,6 +329,13 @@ impl Revision {
             definition.shared.is_none()
                 && !matches!(definition.kind, Kind::Alias(_) | Kind::Kept(_))
         })
+    }
+}
+
+impl Definition {
+    /// Whether both are structs, both unions, and so on.
+    pub fn is_like(&self, other: &Self) -> bool {
+        std::mem::discriminant(&self.kind) == std::mem::discriminant(&other.kind)
     }
 }
 

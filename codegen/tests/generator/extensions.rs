@@ -225,7 +225,7 @@ fn an_entry_for_its_method_fails_when_stale() {
         let entry = format!("['{method}']\nextension = true\ntarget = '{target}'");
         with(inputs.clone(), "methods.toml", &entry)
     };
-    assert!(output(&table("x/y", "key"))["generated/src/revision_methods.rs"].contains("\"x/y\""));
+    assert!(output(&table("x/y", "key"))["generated/src/revisions/methods.rs"].contains("\"x/y\""));
     assert_refused(&table("x/z", "key"), "methods.toml#/x~1z", "no extension");
     assert_refused(&table("x/y", "other"), "methods.toml#/x~1y", "no extension");
 }

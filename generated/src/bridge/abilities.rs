@@ -1,4 +1,4 @@
-use crate::message::capabilities::{self, Capabilities};
+use crate::protocol::capabilities::{self, Capabilities};
 use crate::v2026_07_28::{ClientCapabilities, InputRequest, ProtocolVersion, RpcError};
 
 /// What a request's capabilities say about input, small enough to keep for every call in flight.

@@ -40,7 +40,7 @@ impl<'a> Input<'a> {
         };
         let json = text.trim_ascii_start();
         Some(match json.as_bytes().first()? {
-            b'[' if dialect.has_batches() => match split_batch(json) {
+            b'[' if dialect.version().has_batches() => match split_batch(json) {
                 Ok(elements) => Self::Batch(Box::new(elements.map(Inbound::read))),
                 Err(error) => Self::Single(Inbound::refused(json, error)),
             },

@@ -1,6 +1,6 @@
 //! The members that both sides look for, whichever request holds them.
 
-use crate::json::{JsonMap, JsonObject, JsonValue};
+use crate::json::{JsonObject, JsonValue};
 use crate::message::{CustomRequest, McpRequest, RequestId, RpcError};
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
@@ -9,7 +9,6 @@ use RequestFromClient as Request;
 pub(super) const META: &str = "_meta";
 const INPUT_RESPONSES: &str = "inputResponses";
 const REQUEST_STATE: &str = "requestState";
-const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
 
 /// Whether `method` belongs to a legacy session, which is for the bridge alone to keep.
 #[inline]
@@ -30,15 +29,6 @@ pub(super) fn refuse_tasks(method: &str) -> Result<(), RpcError> {
         true => Err(RpcError::method_not_found()
             .with_message("Method not found: tasks are not bridged between the eras")),
         false => Ok(()),
-    }
-}
-
-/// The extension does not apply under a legacy version, whatever either side declares.
-pub(super) fn withdraw_tasks(extensions: &mut Option<JsonMap<JsonObject>>) {
-    if let Some(declared) = extensions {
-        if declared.remove(TASKS_EXTENSION).is_some() && declared.is_empty() {
-            *extensions = None;
-        }
     }
 }
 
@@ -114,24 +104,6 @@ pub(super) struct Retry {
     pub state: Option<String>,
 }
 
-/// `None` for a custom method and for one that has no rounds.
-#[inline]
-fn retry_members(
-    request: &mut Request,
-) -> Option<(&mut Option<InputResponses>, &mut Option<String>)> {
-    macro_rules! members {
-        ($params:expr) => {
-            Some((&mut $params.input_responses, &mut $params.request_state))
-        };
-    }
-    match request {
-        Request::CallToolRequest(call) => members!(call.params),
-        Request::GetPromptRequest(get) => members!(get.params),
-        Request::ReadResourceRequest(read) => members!(read.params),
-        _ => None,
-    }
-}
-
 impl Retry {
     /// Takes the answers and the state out of `request`, if it has either. A custom request keeps
     /// them, and gives a retry of nothing.
@@ -141,7 +113,7 @@ impl Retry {
             let member = param(custom, REQUEST_STATE).or(param(custom, INPUT_RESPONSES));
             return member.map(|_| Self::default());
         }
-        let (responses, state) = retry_members(request)?;
+        let (responses, state) = request.retry_members()?;
         let (responses, state) = (responses.take().unwrap_or_default(), state.take());
         (state.is_some() || !responses.is_empty()).then_some(Self { responses, state })
     }
@@ -152,7 +124,7 @@ impl Retry {
             let responses = responses.as_ref().map(JsonValue::from_serialize);
             set_param(custom, INPUT_RESPONSES, responses.transpose()?);
             set_param(custom, REQUEST_STATE, self.state.map(Into::into));
-        } else if let Some(members) = retry_members(request) {
+        } else if let Some(members) = request.retry_members() {
             (*members.0, *members.1) = (responses, self.state);
         }
         Ok(())

@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use super::limits::internal;
 use super::requests::META;
-use super::tags::SUBSCRIPTION_ID;
 use crate::convert::tables::Answer;
-use crate::json::ObjectText;
+use crate::json::{JsonObject, ObjectText};
+use crate::message::meta_keys::{SERVER_INFO, SUBSCRIPTION_ID};
 use crate::message::{Decode, Decoder, McpResponse, RequestId, RpcError};
 use crate::shape::{Flaw, Handling, Member, Object, Presence, Shape};
 use crate::syntax::read::{located, unquote};
@@ -15,7 +15,6 @@ use crate::v2026_07_28::families::TABLES;
 use crate::v2026_07_28::{Implementation, RequestFromClient, ResultMetaObject};
 
 const RESULT_TYPE: &str = "resultType";
-const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
 
 /// Room for most responses.
 const LINE_CAPACITY: usize = 1024;
@@ -27,6 +26,27 @@ pub(super) enum ResultKind {
     InputRequired,
     /// An extension's, such as `task`.
     Other(String),
+}
+
+impl ResultKind {
+    #[inline]
+    fn named(name: &str) -> Self {
+        match name {
+            "complete" => Self::Complete,
+            "input_required" => Self::InputRequired,
+            other => Self::Other(other.to_owned()),
+        }
+    }
+
+    /// Of a peer's whole response. Reading that says what else is wrong with it.
+    pub fn of(response: &str) -> Self {
+        let response = Decoder::UNLIMITED
+            .decode::<McpResponse<JsonObject>>(response)
+            .ok();
+        let result = response.and_then(|it| it.into_result().ok());
+        let name = result.as_ref().and_then(|it| it.get(RESULT_TYPE)?.as_str());
+        name.map_or(Self::Complete, |name| Self::named(&name))
+    }
 }
 
 /// The method of a request, with what it returns.
@@ -63,7 +83,7 @@ impl Method {
     #[inline]
     pub fn has_rounds(&self) -> bool {
         match self {
-            Self::Core(answer) => matches!(answer.shape, Shape::Union(_)),
+            Self::Core(answer) => answer.has_rounds,
             Self::Custom(_) => true,
         }
     }
@@ -120,11 +140,7 @@ impl ResultLine {
                 members.set_first(RESULT_TYPE, r#""complete""#);
                 ResultKind::Complete
             }
-            Some(name) if name.starts_with('"') => match &*unquote(name) {
-                "complete" => ResultKind::Complete,
-                "input_required" => ResultKind::InputRequired,
-                other => ResultKind::Other(other.to_owned()),
-            },
+            Some(name) if name.starts_with('"') => ResultKind::named(&unquote(name)),
             Some(_) => return Err(internal("/result/resultType: expected a string")),
         };
         Ok(Self { kind, members })
@@ -209,8 +225,8 @@ impl ResultLine {
     }
 
     #[inline]
-    pub fn finish(self) -> String {
-        self.members.into_text() + "}"
+    pub fn finish(self) -> (ResultKind, String) {
+        (self.kind, self.members.into_text() + "}")
     }
 
     pub fn decode<T>(&self) -> Result<T, RpcError>

@@ -2,11 +2,10 @@
 
 use super::requests::META;
 use crate::json::JsonObject;
+use crate::message::meta_keys::SUBSCRIPTION_ID;
 use crate::syntax::write::to_json;
 use crate::v2026_07_28::*;
 use NotificationFromServer as Notification;
-
-pub(super) const SUBSCRIPTION_ID: &str = "io.modelcontextprotocol/subscriptionId";
 
 /// The subscription that a notification names.
 pub(super) fn tag_of(notification: &Notification) -> Option<RequestId> {

@@ -3,8 +3,9 @@
 use super::rewrite::{Plan, Root, SessionMeta};
 use super::tables::{Sent, Tables};
 use super::{Conversion, ConvertError, Converted, Convertible, MessageFamily};
+use crate::json::Cursor;
 use crate::message::{Decode, Decoder, ProtocolVersion};
-use crate::shape::{Cursor, Shape, Shaped, written};
+use crate::shape::{Shape, Shaped, written};
 
 /// Converts values, messages and lines between revisions, for a gateway or a bridge.
 ///
@@ -143,6 +144,20 @@ pub fn json_of(value: &impl Shaped) -> Result<String, ConvertError> {
 
 pub fn typed<T: Decode>(json: String) -> Result<T, ConvertError> {
     (Decoder::UNLIMITED.decode(&json)).map_err(ConvertError::of_refusal)
+}
+
+/// Converts a client's capabilities that stand on their own, as in an error.
+pub fn convert_capabilities(
+    json: &str,
+    from: &ProtocolVersion,
+    to: &ProtocolVersion,
+) -> Result<String, ConvertError> {
+    let plan = Converter::with_stand_ins().plan(from, to)?;
+    let root = Root::Value(
+        plan.source.client.capabilities,
+        plan.target.client.capabilities,
+    );
+    Ok(plan.rewrite(json, root)?.value)
 }
 
 /// Converts the member `key` of `json`, which is an `A`, to a `B` of revision `to`.

@@ -6,10 +6,10 @@
 use super::rewrite::{Plan, Root};
 use super::tables::Mend;
 use super::{Conversion, ConvertError, Converted, Converter, Convertible, MessageFamily};
+use crate::json::Cursor;
 use crate::message::{
     Decode, DecodeError, Decoder, Envelope, McpRequest, McpResponse, MessageKind, ProtocolVersion,
 };
-use crate::shape::Cursor;
 
 impl Converter<'_> {
     /// Converts one message from revision `from` to one line of revision `to`.

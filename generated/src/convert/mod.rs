@@ -8,10 +8,12 @@ pub use outcome::{ConvertError, ConvertTo, Converted};
 with_several_revisions! {
     mod changes;
     mod converter;
-    #[path = "../revision_families.rs"]
+    #[path = "../revisions/families.rs"]
     pub mod family;
     mod lines;
     pub mod payload;
+    #[path = "../revisions/renames.rs"]
+    pub mod renames;
     mod rewrite;
     pub mod tables;
     mod traits;
@@ -19,6 +21,6 @@ with_several_revisions! {
     pub use changes::{Change, ChangeKind, Conversion};
     pub use converter::Converter;
     pub use traits::{Convertible, MessageFamily};
-    pub(crate) use converter::{convert_member, json_of, typed};
+    pub(crate) use converter::{convert_capabilities, convert_member, json_of, typed};
     pub(crate) use rewrite::SessionMeta;
 }

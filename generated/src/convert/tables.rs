@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::ConvertError;
-use crate::message::{Decode, DecodeError, Decoder, McpResponse, ProtocolVersion, RpcError};
+use crate::message::{Decode, DecodeError, Decoder, Keys, McpResponse, ProtocolVersion, RpcError};
 use crate::shape::{Object, Shape, Shaped};
 use crate::syntax::read::excerpt;
 use crate::syntax::write;
@@ -31,8 +31,15 @@ pub struct Tables {
     /// A client's request with such a method.
     pub custom_request: &'static Object,
     pub error_needs_id: bool,
-    /// Error codes that it must not send, each with the one that took its place.
-    pub retired_codes: &'static [(i64, Option<i64>)],
+    pub names: &'static Names,
+}
+
+/// What a revision calls all that was ever renamed. Each thing has one index in every revision.
+pub struct Names {
+    /// A family, and the keys that lead from its object to the member. None, if it lacks that.
+    pub members: &'static [(&'static str, Keys)],
+    pub methods: &'static [&'static str],
+    pub constants: &'static [&'static str],
 }
 
 /// One sender's unions.
@@ -40,6 +47,7 @@ pub struct Side {
     pub requests: &'static Shape,
     pub notifications: &'static Shape,
     pub results: &'static Shape,
+    pub capabilities: &'static Shape,
     pub mend: Mend,
 }
 
@@ -47,6 +55,7 @@ pub struct Answer {
     pub method: &'static str,
     pub shape: &'static Shape,
     pub mend: Mend,
+    pub has_rounds: bool,
 }
 
 pub const fn answer<T: Shaped + Decode>(method: &'static str) -> Answer {
@@ -54,6 +63,34 @@ pub const fn answer<T: Shaped + Decode>(method: &'static str) -> Answer {
         method,
         shape: T::SHAPE,
         mend: mend::<McpResponse<T>>,
+        has_rounds: false,
+    }
+}
+
+impl Answer {
+    pub const fn with_rounds(self) -> Self {
+        let has_rounds = true;
+        Self { has_rounds, ..self }
+    }
+}
+
+impl Side {
+    #[inline]
+    pub fn request(&self, method: &str) -> Option<&'static Object> {
+        call_named(self.requests, method)
+    }
+
+    #[inline]
+    pub fn notification(&self, method: &str) -> Option<&'static Object> {
+        call_named(self.notifications, method)
+    }
+}
+
+#[inline]
+fn call_named(calls: &Shape, method: &str) -> Option<&'static Object> {
+    match calls {
+        Shape::Union(union) => union.arm_tagged(method),
+        _ => None,
     }
 }
 
@@ -81,11 +118,19 @@ impl Tables {
         }
     }
 
+    /// What this revision calls the method that `other` calls `method`.
+    #[inline]
+    pub fn method_for<'m>(&self, method: &'m str, other: &Self) -> &'m str {
+        let mut names = other.names.methods.iter().zip(self.names.methods);
+        let found = names.find(|(theirs, _)| **theirs == method);
+        found.map_or(method, |(_, ours)| ours)
+    }
+
     /// The answer to `method`, or to its twin if only `other` knows it by that name.
     pub fn answer(&self, method: &str, other: &Self) -> Option<&'static Answer> {
-        let named = |tables: &Self| tables.answers.iter().find(|known| known.method == method);
-        named(self).or_else(|| {
-            let twin = named(other)?.shape.as_object()?;
+        let named = |tables: &Self, name| tables.answers.iter().find(|it| it.method == name);
+        named(self, self.method_for(method, other)).or_else(|| {
+            let twin = named(other, method)?.shape.as_object()?;
             let mut answers = self.answers.iter();
             answers.find(|answer| answer.shape.has_family(twin))
         })

@@ -176,11 +176,11 @@ impl Post<'_> {
         in_era.cloned().collect()
     }
 
-    /// Only 2025-03-26 has batches, and it has no version header yet.
+    /// A revision with batches has no version header yet.
     fn may_be_batch(&self) -> bool {
-        let batching = ProtocolVersion::V2025_03_26;
-        let fits = |version: Option<_>| version.is_none_or(|version| version == batching);
-        self.supported.contains(&batching) && self.version().is_ok_and(fits)
+        let mut batching = self.supported.iter().filter(|it| it.has_batches());
+        self.version()
+            .is_ok_and(|named| batching.any(|it| named.as_ref().is_none_or(|named| named == it)))
     }
 
     fn admit(

@@ -8,7 +8,7 @@ use super::{
     decode_value, encode_value,
 };
 use crate::json::Node;
-use crate::message::{Envelope, Era, MessageKind, RpcError, method};
+use crate::message::{Envelope, Era, MessageKind, ProtocolVersion, RpcError, method};
 use crate::syntax::is_private_key;
 use crate::syntax::read::{Reader, compact, excerpt, whole};
 
@@ -35,6 +35,7 @@ fn mirrored(envelope: &Envelope<'_>, params: &ParamHeaders) -> Vec<(String, Mirr
     let version = envelope
         .protocol_version()
         .filter(|_| envelope.era() == Some(Era::Modern));
+    let respelling = method.respelling_in(version.as_ref().map(ProtocolVersion::as_str));
     let mut headers = vec![
         (
             PROTOCOL_VERSION_HEADER.to_owned(),
@@ -61,7 +62,11 @@ fn mirrored(envelope: &Envelope<'_>, params: &ParamHeaders) -> Vec<(String, Mirr
         let json = payload();
         let payload = Node::new(&json);
         headers.extend(params.0.iter().map(|param| {
-            let keys = std::iter::once("arguments").chain(param.keys.iter().map(|key| &**key));
+            let arguments = respelling.map_or(&["arguments"][..], |it| it.arguments);
+            let keys = arguments
+                .iter()
+                .copied()
+                .chain(param.keys.iter().map(|key| &**key));
             (
                 format!("{PARAM_HEADER_PREFIX}{}", param.name),
                 argument(&payload, keys),

@@ -1,6 +1,7 @@
 //! Free-form JSON, kept as text until someone asks for more.
 //! It uses `syntax`.
 
+mod cursor;
 mod map;
 mod node;
 mod object;
@@ -14,6 +15,7 @@ pub use map::JsonMap;
 pub use object::JsonObject;
 pub use value::JsonValue;
 
+pub(crate) use cursor::{Broken, Cursor, Key, same_bytes};
 pub(crate) use node::Node;
 pub(crate) use object_text::ObjectText;
 pub(crate) use parse::{Coercion, parse};

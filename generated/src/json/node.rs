@@ -6,7 +6,8 @@ use std::fmt::{self, Write};
 
 use serde_json::{Number, Value};
 
-use crate::syntax::read::scan::{byte, trusted_string_end};
+use super::split::item_end;
+use crate::syntax::read::scan::byte;
 use crate::syntax::read::{Decimal, unquote};
 
 pub type Members<'a> = Vec<(Cow<'a, str>, Node<'a>)>;
@@ -27,17 +28,17 @@ impl<'a> Node<'a> {
         Self::take(&mut &*json)
     }
 
+    /// It goes into a container, as to find that one's end first would scan each level once more.
     fn take(rest: &mut &'a str) -> Self {
-        let bytes = rest.as_bytes();
-        match byte(bytes, 0) {
-            b'"' => Self::String(advance(rest, trusted_string_end(bytes, 0))),
+        match byte(rest.as_bytes(), 0) {
+            b'"' => Self::String(item(rest)),
             b'[' => Self::Array(children(rest, Self::take)),
             b'{' => Self::Object(children(rest, |rest| {
-                let key = advance(rest, trusted_string_end(rest.as_bytes(), 0));
+                let key = unquote(item(rest));
                 advance(rest, ":".len());
-                (unquote(key), Self::take(rest))
+                (key, Self::take(rest))
             })),
-            _ => match advance(rest, rest.find([',', ']', '}']).unwrap_or(rest.len())) {
+            _ => match item(rest) {
                 "null" => Self::Null,
                 "true" => Self::Boolean(true),
                 "false" => Self::Boolean(false),
@@ -83,6 +84,10 @@ fn advance<'a>(rest: &mut &'a str, length: usize) -> &'a str {
     let (taken, left) = rest.split_at_checked(length).unwrap_or((rest, ""));
     *rest = left;
     taken
+}
+
+fn item<'a>(rest: &mut &'a str) -> &'a str {
+    advance(rest, item_end(rest.as_bytes(), 0).unwrap_or(rest.len()))
 }
 
 fn children<'a, T>(rest: &mut &'a str, take: impl Fn(&mut &'a str) -> T) -> Vec<T> {

@@ -2,8 +2,8 @@
 
 use super::Era;
 
-/// The keys that lead to a capability.
-pub type Path = &'static [&'static str];
+/// The keys that lead to a member, such as a capability.
+pub type Keys = &'static [&'static str];
 
 /// `schema/methods.toml` explains what does not come from the schemas.
 pub struct Method {
@@ -15,19 +15,27 @@ pub struct Method {
     pub is_modern_request: bool,
     /// The keys beside `_meta` that its params have in any revision.
     pub members: &'static [&'static str],
-    pub needs: Path,
+    pub needs: Keys,
     pub options: &'static [MethodOption],
     pub target: Option<&'static str>,
     pub mirrors_target: bool,
     pub mirrors_arguments: bool,
+    pub respellings: &'static [Respelling],
+}
+
+/// Where the target and the arguments stand in a revision that has renamed or moved either.
+pub struct Respelling {
+    pub version: &'static str,
+    pub target: Keys,
+    pub arguments: Keys,
 }
 
 pub struct MethodOption {
     pub member: &'static str,
     /// With none, any value counts.
     pub is: &'static [&'static str],
-    pub needs: Path,
-    pub once: Option<Path>,
+    pub needs: Keys,
+    pub once: Option<Keys>,
 }
 
 impl Method {
@@ -41,5 +49,11 @@ impl Method {
         target: None,
         mirrors_target: false,
         mirrors_arguments: false,
+        respellings: &[],
     };
+
+    #[inline]
+    pub fn respelling_in(&self, version: Option<&str>) -> Option<&'static Respelling> {
+        (self.respellings.iter()).find(|it| Some(it.version) == version)
+    }
 }

@@ -62,7 +62,7 @@ pub fn decode_member<T: Read>(
 }
 
 /// Reads `params` as one of our types.
-#[allow(dead_code, reason = "only the generated extensions need it")]
+#[allow(dead_code, reason = "only generated code needs it")]
 pub fn decode_params<T: Read>(params: Option<&JsonObject>) -> Result<T, DecodeError> {
     let json = params.map(JsonObject::to_json);
     decode_at(json.as_deref(), "/params".to_owned())

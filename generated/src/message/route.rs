@@ -3,12 +3,10 @@
 use std::borrow::Cow;
 
 use super::frame::Payload;
-use super::{Era, method};
+use super::meta_keys::{CLIENT_CAPABILITIES, PROTOCOL_VERSION};
+use super::{Era, Keys, method};
 use crate::syntax::read::{Layout, Problem, Reader, Step};
 use crate::syntax::{PRIVATE_KEY, is_private_key};
-
-pub const VERSION_IN_META: &str = "io.modelcontextprotocol/protocolVersion";
-const CAPABILITIES_IN_META: &str = "io.modelcontextprotocol/clientCapabilities";
 
 #[derive(Clone, Debug, Default)]
 pub struct Route<'a> {
@@ -47,6 +45,19 @@ fn note<'a>(reader: &mut Reader<'a>, slot: &mut Option<Cow<'a, str>>) -> Step {
     Ok(())
 }
 
+/// Notes the string that `keys` lead to.
+fn note_along<'a>(reader: &mut Reader<'a>, keys: Keys, slot: &mut Option<Cow<'a, str>>) -> Step {
+    let mut seen = false;
+    match keys.split_first() {
+        None => note(reader, slot),
+        Some(_) if reader.peek() != b'{' => reader.skip().map(drop),
+        Some((first, rest)) => reader.members(|reader, key| match key == *first {
+            true => once(reader, &mut seen).and_then(|()| note_along(reader, rest, slot)),
+            false => pass(reader, &key),
+        }),
+    }
+}
+
 impl<'a> Route<'a> {
     fn meta(&mut self, reader: &mut Reader<'a>) -> Step {
         if reader.peek() != b'{' {
@@ -54,12 +65,12 @@ impl<'a> Route<'a> {
         }
         let (mut version, mut capabilities) = (false, false);
         reader.members(|reader, key| match &*key {
-            VERSION_IN_META => {
+            PROTOCOL_VERSION => {
                 self.era = Some(Era::Modern);
                 once(reader, &mut version)?;
                 note(reader, &mut self.version)
             }
-            CAPABILITIES_IN_META => {
+            CLIENT_CAPABILITIES => {
                 self.era = Some(Era::Modern);
                 once(reader, &mut capabilities)?;
                 self.has_capabilities = reader.peek() == b'{';
@@ -72,7 +83,7 @@ impl<'a> Route<'a> {
 
 impl<'a> Payload<'a> for Route<'a> {
     fn params(&mut self, name: &str, reader: &mut Reader<'a>) -> Step {
-        let start = reader.mark().at;
+        let start = reader.mark();
         let method = method(name);
         let (mut seen, mut meta) = (0u64, false);
         reader.members(|reader, key| {
@@ -91,7 +102,14 @@ impl<'a> Payload<'a> for Route<'a> {
                 _ => reader.skip().map(drop),
             }
         })?;
-        self.json = Some(reader.since(start));
+        // The version may come last, so a target under another name takes a second look.
+        let respelling = method.respelling_in(self.version.as_deref());
+        if let Some(keys) = respelling.map(|it| it.target).filter(|it| !it.is_empty()) {
+            self.target = None;
+            reader.seek(start);
+            note_along(reader, keys, &mut self.target)?;
+        }
+        self.json = Some(reader.since(start.at));
         Ok(())
     }
 
@@ -124,7 +142,7 @@ pub fn required_meta(reader: &mut Reader<'_>) -> Step {
     static LEVELS: [Layout; 3] = [
         layout(&["params"]),
         layout(&["_meta"]),
-        layout(&[VERSION_IN_META, CAPABILITIES_IN_META]),
+        layout(&[PROTOCOL_VERSION, CLIENT_CAPABILITIES]),
     ];
     fn level(reader: &mut Reader<'_>, levels: &'static [Layout]) -> Step {
         let Some((layout, inner)) = levels.split_first() else {
@@ -133,7 +151,7 @@ pub fn required_meta(reader: &mut Reader<'_>) -> Step {
         let mut object = reader.object(layout)?;
         while let Some(key) = object.next_key()? {
             match (0..).zip(layout.keys).find(|(_, wanted)| **wanted == key) {
-                Some((index, _)) if key == VERSION_IN_META => {
+                Some((index, _)) if key == PROTOCOL_VERSION => {
                     object.member(index, &mut String::new())?
                 }
                 Some((index, _)) => object

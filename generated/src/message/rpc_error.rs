@@ -80,11 +80,9 @@ impl RpcError {
 
     /// The error for a resource that does not exist: -32002 for a legacy `version`, else -32602.
     pub fn resource_not_found(uri: impl Into<String>, version: &ProtocolVersion) -> Self {
-        let code = match version.era() {
-            Some(Era::Legacy) => Self::RESOURCE_NOT_FOUND,
-            _ => Self::INVALID_PARAMS,
-        };
-        Self::new(code, "Resource not found").with_data(JsonObject::new().with("uri", uri.into()))
+        let code = version.code_for(Self::RESOURCE_NOT_FOUND);
+        Self::new(code.unwrap_or(Self::INTERNAL_ERROR), "Resource not found")
+            .with_data(JsonObject::new().with("uri", uri.into()))
     }
 
     /// An error with the code [`Self::UNSUPPORTED_PROTOCOL_VERSION`].
@@ -106,12 +104,13 @@ impl RpcError {
     /// Whether only a modern server sends this code. A client that gets one corrects its request,
     /// and does not fall back to `initialize`.
     pub fn is_modern(&self) -> bool {
-        matches!(
-            self.code,
-            Self::HEADER_MISMATCH
-                | Self::MISSING_REQUIRED_CLIENT_CAPABILITY
-                | Self::UNSUPPORTED_PROTOCOL_VERSION
-        )
+        let mut modern = (ProtocolVersion::KNOWN.iter()).filter(|it| it.era() == Some(Era::Modern));
+        self.has_reserved_code() && modern.any(|version| version.defines_code(self.code))
+    }
+
+    /// The modern revisions keep these for the codes that they define. Before, any server could use them.
+    pub(crate) fn has_reserved_code(&self) -> bool {
+        (-32099..=-32020).contains(&self.code)
     }
 
     /// The versions that the server offers instead, if this is such an error.

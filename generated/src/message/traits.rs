@@ -11,7 +11,7 @@ use crate::syntax::write;
 
 /// Ties a request to its method and to the type of its result.
 ///
-/// Implement it for an extension's method, with [`ExtensionRequest`](super::ExtensionRequest) if
+/// Implement it for an extension's method, with [`ExtensionRequest`](crate::ExtensionRequest) if
 /// the type holds the params too:
 ///
 /// ```

@@ -20,7 +20,42 @@ pub enum Era {
     Modern,
 }
 
+/// What the schema and the tables say of one revision.
+pub struct Facts {
+    pub era: Era,
+    pub has_batches: bool,
+    /// Of the errors that its schema defines.
+    pub codes: &'static [i64],
+    /// Error codes that it must not send, each with the one that took its place.
+    pub retired_codes: &'static [(i64, Option<i64>)],
+}
+
 impl ProtocolVersion {
+    /// The era of a known revision.
+    #[inline]
+    pub fn era(&self) -> Option<Era> {
+        self.facts().map(|facts| facts.era)
+    }
+
+    #[inline]
+    pub(crate) fn has_batches(&self) -> bool {
+        self.facts().is_some_and(|facts| facts.has_batches)
+    }
+
+    pub(crate) fn defines_code(&self, code: i64) -> bool {
+        (self.facts()).is_some_and(|facts| facts.codes.contains(&code))
+    }
+
+    /// What it sends for `code`, or `None` if that is retired with nothing in its place. An unknown
+    /// revision is taken for the latest.
+    pub(crate) fn code_for(&self, code: i64) -> Option<i64> {
+        let facts = self.facts().or_else(|| Self::KNOWN.last()?.facts());
+        let mut retired = facts.into_iter().flat_map(|facts| facts.retired_codes);
+        retired
+            .find(|(old, _)| *old == code)
+            .map_or(Some(code), |(_, now)| *now)
+    }
+
     /// A server's check of the version in a modern request's `_meta`.
     ///
     /// # Errors

@@ -1,7 +1,7 @@
 //! How one value breaks its shape, leaving aside what it holds.
 
-use super::cursor::same_bytes;
-use super::{Bounds, Cursor, Shape, Union};
+use super::{Bounds, Shape, Union};
+use crate::json::{Cursor, same_bytes};
 use crate::syntax::read::{Decimal, excerpt, unquote, whole};
 
 #[derive(Clone, Copy)]

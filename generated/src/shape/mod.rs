@@ -1,7 +1,6 @@
 //! Each revision's schema as static tables, which validation, conversion and `JsonSchema` walk.
 //! It uses `syntax` and `json`.
 
-mod cursor;
 mod flaw;
 #[cfg(feature = "schemars")]
 pub(crate) mod json_schema;
@@ -12,7 +11,6 @@ mod resolve;
 mod shared;
 mod validate;
 
-pub(crate) use cursor::{Broken, Cursor, Key};
 pub(crate) use flaw::{Flaw, MISSING, is_short_integer, is_text};
 pub(crate) use meaning::{Handling, Meaning, Piece, StandIn};
 pub(crate) use path::{Path, PathAllowance};
@@ -21,6 +19,7 @@ pub(crate) use shared::shaped;
 pub use validate::{Validate, Violation};
 pub(crate) use validate::{check_depth, written};
 
+use crate::json::Key;
 use crate::syntax::read::Clue;
 
 /// A type that has a table.

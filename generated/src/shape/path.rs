@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use super::{Key, Violation};
+use super::Violation;
+use crate::json::Key;
 use crate::syntax::read::push_segment;
 
 #[derive(Clone, Copy)]

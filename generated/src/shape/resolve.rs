@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::cursor::same_bytes;
 use super::validate::is_readable;
-use super::{Arm, Cursor, Shape, Union, is_text};
+use super::{Arm, Object, Shape, Union, is_text};
+use crate::json::{Cursor, same_bytes};
 use crate::syntax::read::Clue;
 
 /// The shape that a value is read as.
@@ -112,6 +112,12 @@ impl Candidates<'_> {
 }
 
 impl Union {
+    #[inline]
+    pub fn arm_tagged(&self, tag: &str) -> Option<&'static Object> {
+        let arm = self.arms.iter().find(|arm| arm.has_tag(tag))?;
+        arm.shape.as_object()
+    }
+
     pub fn tag_of<'a>(&self, value: Cursor<'a>) -> Option<Cow<'a, str>> {
         let (key, absent) = self.tag.filter(|_| value.peek() == b'{')?;
         match value.get_set(key) {

@@ -3,9 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::{
-    Bounds, Broken, Cursor, MISSING, Object, Path, PathAllowance, Presence, Shape, Shaped, Union,
-};
+use super::{Bounds, MISSING, Object, Path, PathAllowance, Presence, Shape, Shaped, Union};
+use crate::json::{Broken, Cursor};
 use crate::syntax::read::{MAX_DEPTH, Reader, located, pointer_at};
 use crate::syntax::write;
 

@@ -234,7 +234,7 @@ impl ListPromptsRequest {
     }
 }
 
-impl crate::message::Listing for ListPromptsRequest {
+impl crate::protocol::Listing for ListPromptsRequest {
     const ITEMS: &'static str = "prompts";
 }
 
@@ -279,7 +279,7 @@ impl ListResourceTemplatesRequest {
     }
 }
 
-impl crate::message::Listing for ListResourceTemplatesRequest {
+impl crate::protocol::Listing for ListResourceTemplatesRequest {
     const ITEMS: &'static str = "resourceTemplates";
 }
 
@@ -327,7 +327,7 @@ impl ListResourcesRequest {
     }
 }
 
-impl crate::message::Listing for ListResourcesRequest {
+impl crate::protocol::Listing for ListResourcesRequest {
     const ITEMS: &'static str = "resources";
 }
 
@@ -380,7 +380,7 @@ impl ListToolsRequest {
     }
 }
 
-impl crate::message::Listing for ListToolsRequest {
+impl crate::protocol::Listing for ListToolsRequest {
     const ITEMS: &'static str = "tools";
 }
 

@@ -27,57 +27,57 @@ pub use crate::prelude::*;
 pub use types::*;
 pub use crate::message::Messages;
 
-#[path = "../helpers/arguments.rs"]
-mod arguments_helpers;
+#[path = "../helpers/capabilities/checks.rs"]
+pub(crate) mod capabilities_checks_helpers;
 
-#[path = "../helpers/audio.rs"]
-mod audio_helpers;
+#[path = "../helpers/content/audio.rs"]
+pub(crate) mod content_audio_helpers;
 
-#[path = "../helpers/capabilities.rs"]
-mod capabilities_helpers;
+#[path = "../helpers/content/blocks.rs"]
+pub(crate) mod content_blocks_helpers;
 
-#[path = "../helpers/completion.rs"]
-mod completion_helpers;
+#[path = "../helpers/content/resources.rs"]
+pub(crate) mod content_resources_helpers;
 
-#[path = "../helpers/content.rs"]
-mod content_helpers;
+#[path = "../helpers/extensions/messages.rs"]
+pub(crate) mod extensions_messages_helpers;
 
-#[path = "../helpers/cursor.rs"]
-pub(crate) mod cursor_helpers;
+#[path = "../helpers/lists/cursor.rs"]
+pub(crate) mod lists_cursor_helpers;
 
-cursor_helpers::implement!(PaginatedRequestParams);
+lists_cursor_helpers::implement!(PaginatedRequestParams);
 
-#[path = "../helpers/extension_messages.rs"]
-mod extension_messages_helpers;
+#[path = "../helpers/lists/next_cursor.rs"]
+pub(crate) mod lists_next_cursor_helpers;
 
-#[path = "../helpers/input_schema.rs"]
-mod input_schema_helpers;
-
-#[path = "../helpers/next_cursor.rs"]
-pub(crate) mod next_cursor_helpers;
-
-next_cursor_helpers::implement!(
+lists_next_cursor_helpers::implement!(
     ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
     PaginatedResult
 );
 
-#[path = "../helpers/prompt_arguments.rs"]
-mod prompt_arguments_helpers;
+#[path = "../helpers/meta/trace.rs"]
+pub(crate) mod meta_trace_helpers;
 
-#[path = "../helpers/prompt_message.rs"]
-mod prompt_message_helpers;
+#[path = "../helpers/prompts/arguments.rs"]
+pub(crate) mod prompts_arguments_helpers;
 
-#[path = "../helpers/resources.rs"]
-mod resources_helpers;
+#[path = "../helpers/prompts/completion.rs"]
+pub(crate) mod prompts_completion_helpers;
 
-#[path = "../helpers/sampling.rs"]
-mod sampling_helpers;
+#[path = "../helpers/prompts/message.rs"]
+pub(crate) mod prompts_message_helpers;
 
-#[path = "../helpers/tool_result.rs"]
-mod tool_result_helpers;
+#[path = "../helpers/sampling/message.rs"]
+pub(crate) mod sampling_message_helpers;
 
-#[path = "../helpers/trace.rs"]
-mod trace_helpers;
+#[path = "../helpers/tools/arguments.rs"]
+pub(crate) mod tools_arguments_helpers;
+
+#[path = "../helpers/tools/input_schema.rs"]
+pub(crate) mod tools_input_schema_helpers;
+
+#[path = "../helpers/tools/result.rs"]
+pub(crate) mod tools_result_helpers;
 
 /// The version that this module speaks.
 pub const PROTOCOL_VERSION: ProtocolVersion = ProtocolVersion::V2025_03_26;

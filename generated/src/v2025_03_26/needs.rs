@@ -4,7 +4,7 @@
 #![allow(unused_variables, clippy::match_single_binding)]
 
 use super::*;
-use crate::message::capabilities::{Capabilities, Request};
+use crate::protocol::capabilities::{Capabilities, Request};
 
 impl Capabilities for ClientCapabilities {
     #[inline]

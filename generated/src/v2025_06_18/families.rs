@@ -12,12 +12,14 @@ pub static TABLES: convert::tables::Tables = convert::tables::Tables {
         requests: RequestFromClient::SHAPE,
         notifications: NotificationFromClient::SHAPE,
         results: ResultFromClient::SHAPE,
+        capabilities: ClientCapabilities::SHAPE,
         mend: convert::tables::mend::<ClientMessage>,
     },
     server: convert::tables::Side {
         requests: RequestFromServer::SHAPE,
         notifications: NotificationFromServer::SHAPE,
         results: ResultFromServer::SHAPE,
+        capabilities: ServerCapabilities::SHAPE,
         mend: convert::tables::mend::<ServerMessage>,
     },
     answers: &[
@@ -49,7 +51,7 @@ pub static TABLES: convert::tables::Tables = convert::tables::Tables {
         ],
     ),
     error_needs_id: true,
-    retired_codes: &[],
+    names: &convert::renames::SINCE_2024_11_05,
 };
 
 impl convert::Convertible for Annotations {

@@ -254,7 +254,7 @@ impl ListPromptsRequest {
     }
 }
 
-impl crate::message::Listing for ListPromptsRequest {
+impl crate::protocol::Listing for ListPromptsRequest {
     const ITEMS: &'static str = "prompts";
 }
 
@@ -299,7 +299,7 @@ impl ListResourceTemplatesRequest {
     }
 }
 
-impl crate::message::Listing for ListResourceTemplatesRequest {
+impl crate::protocol::Listing for ListResourceTemplatesRequest {
     const ITEMS: &'static str = "resourceTemplates";
 }
 
@@ -347,7 +347,7 @@ impl ListResourcesRequest {
     }
 }
 
-impl crate::message::Listing for ListResourcesRequest {
+impl crate::protocol::Listing for ListResourcesRequest {
     const ITEMS: &'static str = "resources";
 }
 
@@ -400,7 +400,7 @@ impl ListToolsRequest {
     }
 }
 
-impl crate::message::Listing for ListToolsRequest {
+impl crate::protocol::Listing for ListToolsRequest {
     const ITEMS: &'static str = "tools";
 }
 

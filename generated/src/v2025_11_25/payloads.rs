@@ -294,7 +294,7 @@ impl ListPromptsRequest {
     }
 }
 
-impl crate::message::Listing for ListPromptsRequest {
+impl crate::protocol::Listing for ListPromptsRequest {
     const ITEMS: &'static str = "prompts";
 }
 
@@ -339,7 +339,7 @@ impl ListResourceTemplatesRequest {
     }
 }
 
-impl crate::message::Listing for ListResourceTemplatesRequest {
+impl crate::protocol::Listing for ListResourceTemplatesRequest {
     const ITEMS: &'static str = "resourceTemplates";
 }
 
@@ -387,7 +387,7 @@ impl ListResourcesRequest {
     }
 }
 
-impl crate::message::Listing for ListResourcesRequest {
+impl crate::protocol::Listing for ListResourcesRequest {
     const ITEMS: &'static str = "resources";
 }
 
@@ -440,7 +440,7 @@ impl ListTasksRequest {
     }
 }
 
-impl crate::message::Listing for ListTasksRequest {
+impl crate::protocol::Listing for ListTasksRequest {
     const ITEMS: &'static str = "tasks";
 }
 
@@ -485,7 +485,7 @@ impl ListToolsRequest {
     }
 }
 
-impl crate::message::Listing for ListToolsRequest {
+impl crate::protocol::Listing for ListToolsRequest {
     const ITEMS: &'static str = "tools";
 }
 

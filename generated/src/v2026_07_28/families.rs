@@ -12,21 +12,23 @@ pub static TABLES: convert::tables::Tables = convert::tables::Tables {
         requests: RequestFromClient::SHAPE,
         notifications: NotificationFromClient::SHAPE,
         results: ResultFromClient::SHAPE,
+        capabilities: ClientCapabilities::SHAPE,
         mend: convert::tables::mend::<ClientMessage>,
     },
     server: convert::tables::Side {
         requests: RequestFromServer::SHAPE,
         notifications: NotificationFromServer::SHAPE,
         results: ResultFromServer::SHAPE,
+        capabilities: ServerCapabilities::SHAPE,
         mend: convert::tables::mend::<ServerMessage>,
     },
     answers: &[
-        convert::tables::answer::<CallToolOutcome>("tools/call"),
+        convert::tables::answer::<CallToolOutcome>("tools/call").with_rounds(),
         convert::tables::answer::<CompleteResult>("completion/complete"),
         convert::tables::answer::<CreateMessageResult>("sampling/createMessage"),
         convert::tables::answer::<DiscoverResult>("server/discover"),
         convert::tables::answer::<ElicitResult>("elicitation/create"),
-        convert::tables::answer::<GetPromptOutcome>("prompts/get"),
+        convert::tables::answer::<GetPromptOutcome>("prompts/get").with_rounds(),
         convert::tables::answer::<ListPromptsResult>("prompts/list"),
         convert::tables::answer::<
             ListResourceTemplatesResult,
@@ -34,7 +36,7 @@ pub static TABLES: convert::tables::Tables = convert::tables::Tables {
         convert::tables::answer::<ListResourcesResult>("resources/list"),
         convert::tables::answer::<ListRootsResult>("roots/list"),
         convert::tables::answer::<ListToolsResult>("tools/list"),
-        convert::tables::answer::<ReadResourceOutcome>("resources/read"),
+        convert::tables::answer::<ReadResourceOutcome>("resources/read").with_rounds(),
         convert::tables::answer::<SubscriptionsListenResult>("subscriptions/listen"),
     ],
     custom_answer: convert::tables::answer::<GenericResult>(""),
@@ -46,7 +48,7 @@ pub static TABLES: convert::tables::Tables = convert::tables::Tables {
         ],
     ),
     error_needs_id: false,
-    retired_codes: &[(-32002, Some(-32602)), (-32042, None)],
+    names: &convert::renames::SINCE_2024_11_05,
 };
 
 impl convert::Convertible for Annotations {

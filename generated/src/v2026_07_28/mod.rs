@@ -26,109 +26,124 @@ pub use messages::*;
 pub use crate::prelude::*;
 pub use types::*;
 
-#[path = "../helpers/arguments.rs"]
-mod arguments_helpers;
+#[path = "../helpers/capabilities/checks.rs"]
+pub(crate) mod capabilities_checks_helpers;
 
-#[path = "../helpers/audio.rs"]
-mod audio_helpers;
+#[path = "../helpers/capabilities/missing.rs"]
+pub(crate) mod capabilities_missing_helpers;
 
-#[path = "../helpers/cache.rs"]
-pub(crate) mod cache_helpers;
+#[path = "../helpers/content/audio.rs"]
+pub(crate) mod content_audio_helpers;
 
-cache_helpers::implement!(
+#[path = "../helpers/content/blocks.rs"]
+pub(crate) mod content_blocks_helpers;
+
+#[path = "../helpers/content/resources.rs"]
+pub(crate) mod content_resources_helpers;
+
+#[path = "../helpers/elicitation/form_mode.rs"]
+pub(crate) mod elicitation_form_mode_helpers;
+
+#[path = "../helpers/elicitation/forms.rs"]
+pub(crate) mod elicitation_forms_helpers;
+
+#[path = "../helpers/elicitation/url_mode.rs"]
+pub(crate) mod elicitation_url_mode_helpers;
+
+#[path = "../helpers/extensions/capabilities.rs"]
+pub(crate) mod extensions_capabilities_helpers;
+
+#[path = "../helpers/extensions/messages.rs"]
+pub(crate) mod extensions_messages_helpers;
+
+#[path = "../helpers/lists/cache.rs"]
+pub(crate) mod lists_cache_helpers;
+
+lists_cache_helpers::implement!(
     CacheableResult, DiscoverResult, ListPromptsResult, ListResourceTemplatesResult,
     ListResourcesResult, ListToolsResult, ReadResourceResult
 );
 
-#[path = "../helpers/capabilities.rs"]
-mod capabilities_helpers;
+#[path = "../helpers/lists/cursor.rs"]
+pub(crate) mod lists_cursor_helpers;
 
-#[path = "../helpers/completion.rs"]
-mod completion_helpers;
+lists_cursor_helpers::implement!(PaginatedRequestParams);
 
-#[path = "../helpers/content.rs"]
-mod content_helpers;
+#[path = "../helpers/lists/next_cursor.rs"]
+pub(crate) mod lists_next_cursor_helpers;
 
-#[path = "../helpers/cursor.rs"]
-pub(crate) mod cursor_helpers;
-
-cursor_helpers::implement!(PaginatedRequestParams);
-
-#[path = "../helpers/elicitation.rs"]
-mod elicitation_helpers;
-
-#[path = "../helpers/extension_capabilities.rs"]
-mod extension_capabilities_helpers;
-
-#[path = "../helpers/extension_messages.rs"]
-mod extension_messages_helpers;
-
-#[path = "../helpers/form_mode.rs"]
-mod form_mode_helpers;
-
-#[path = "../helpers/input.rs"]
-pub(crate) mod input_helpers;
-
-input_helpers::implement!(
-    CallToolRequestParams, GetPromptRequestParams, InputResponseRequestParams,
-    ReadResourceRequestParams
-);
-
-#[path = "../helpers/input_schema.rs"]
-mod input_schema_helpers;
-
-#[path = "../helpers/logging.rs"]
-mod logging_helpers;
-
-#[path = "../helpers/multiple_choice.rs"]
-mod multiple_choice_helpers;
-
-#[path = "../helpers/next_cursor.rs"]
-pub(crate) mod next_cursor_helpers;
-
-next_cursor_helpers::implement!(
+lists_next_cursor_helpers::implement!(
     ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
     PaginatedResult
 );
 
-#[path = "../helpers/output_schema.rs"]
-mod output_schema_helpers;
+#[path = "../helpers/lists/subscriptions.rs"]
+pub(crate) mod lists_subscriptions_helpers;
 
-#[path = "../helpers/prompt_arguments.rs"]
-mod prompt_arguments_helpers;
+#[cfg(
+    any(
+        feature = "2025_11_25",
+        feature = "2025_06_18",
+        feature = "2025_03_26",
+        feature = "2024_11_05"
+    )
+)]
+#[path = "../helpers/meta/legacy_session.rs"]
+pub(crate) mod meta_legacy_session_helpers;
 
-#[path = "../helpers/prompt_message.rs"]
-mod prompt_message_helpers;
+#[path = "../helpers/meta/logging.rs"]
+pub(crate) mod meta_logging_helpers;
 
-#[path = "../helpers/resources.rs"]
-mod resources_helpers;
+#[path = "../helpers/meta/stateless.rs"]
+pub(crate) mod meta_stateless_helpers;
 
-#[path = "../helpers/sampling.rs"]
-mod sampling_helpers;
+#[path = "../helpers/meta/trace.rs"]
+pub(crate) mod meta_trace_helpers;
 
-#[path = "../helpers/sampling_blocks.rs"]
-mod sampling_blocks_helpers;
+#[path = "../helpers/prompts/arguments.rs"]
+pub(crate) mod prompts_arguments_helpers;
 
-#[path = "../helpers/sealed_state.rs"]
-mod sealed_state_helpers;
+#[path = "../helpers/prompts/completion.rs"]
+pub(crate) mod prompts_completion_helpers;
 
-#[path = "../helpers/stateless.rs"]
-mod stateless_helpers;
+#[path = "../helpers/prompts/message.rs"]
+pub(crate) mod prompts_message_helpers;
 
-#[path = "../helpers/structured.rs"]
-mod structured_helpers;
+#[path = "../helpers/rounds/input.rs"]
+pub(crate) mod rounds_input_helpers;
 
-#[path = "../helpers/subscriptions.rs"]
-mod subscriptions_helpers;
+rounds_input_helpers::implement!(
+    CallToolRequestParams, GetPromptRequestParams, InputResponseRequestParams,
+    ReadResourceRequestParams
+);
 
-#[path = "../helpers/tool_result.rs"]
-mod tool_result_helpers;
+#[path = "../helpers/rounds/sealed_state.rs"]
+pub(crate) mod rounds_sealed_state_helpers;
 
-#[path = "../helpers/trace.rs"]
-mod trace_helpers;
+rounds_sealed_state_helpers::implement!(
+    ReadResourceRequestParams, GetPromptRequestParams, CallToolRequestParams
+);
 
-#[path = "../helpers/url_mode.rs"]
-mod url_mode_helpers;
+#[path = "../helpers/sampling/blocks.rs"]
+pub(crate) mod sampling_blocks_helpers;
+
+#[path = "../helpers/sampling/message.rs"]
+pub(crate) mod sampling_message_helpers;
+
+#[path = "../helpers/tools/arguments.rs"]
+pub(crate) mod tools_arguments_helpers;
+
+#[path = "../helpers/tools/input_schema.rs"]
+pub(crate) mod tools_input_schema_helpers;
+
+#[path = "../helpers/tools/output_schema.rs"]
+pub(crate) mod tools_output_schema_helpers;
+
+#[path = "../helpers/tools/result.rs"]
+pub(crate) mod tools_result_helpers;
+
+#[path = "../helpers/tools/structured.rs"]
+pub(crate) mod tools_structured_helpers;
 
 /// The version that this module speaks.
 pub const PROTOCOL_VERSION: ProtocolVersion = ProtocolVersion::V2026_07_28;

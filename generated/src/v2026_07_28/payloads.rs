@@ -202,7 +202,7 @@ impl ListPromptsRequest {
     }
 }
 
-impl crate::message::Listing for ListPromptsRequest {
+impl crate::protocol::Listing for ListPromptsRequest {
     const ITEMS: &'static str = "prompts";
 }
 
@@ -253,7 +253,7 @@ impl ListResourceTemplatesRequest {
     }
 }
 
-impl crate::message::Listing for ListResourceTemplatesRequest {
+impl crate::protocol::Listing for ListResourceTemplatesRequest {
     const ITEMS: &'static str = "resourceTemplates";
 }
 
@@ -307,7 +307,7 @@ impl ListResourcesRequest {
     }
 }
 
-impl crate::message::Listing for ListResourcesRequest {
+impl crate::protocol::Listing for ListResourcesRequest {
     const ITEMS: &'static str = "resources";
 }
 
@@ -358,7 +358,7 @@ impl ListToolsRequest {
     }
 }
 
-impl crate::message::Listing for ListToolsRequest {
+impl crate::protocol::Listing for ListToolsRequest {
     const ITEMS: &'static str = "tools";
 }
 
@@ -457,6 +457,69 @@ impl SubscriptionsListenRequest {
     #[inline]
     pub fn meta(&self) -> &RequestMetaObject {
         &self.params.meta
+    }
+}
+
+impl ReadResourceRequestParams {
+    #[inline]
+    pub(crate) fn subject(&self) -> crate::protocol::Subject {
+        crate::protocol::Subject {
+            method: "resources/read",
+            target: self.uri.clone(),
+            arguments: JsonObject::new(),
+        }
+    }
+}
+
+impl GetPromptRequestParams {
+    #[inline]
+    pub(crate) fn subject(&self) -> crate::protocol::Subject {
+        crate::protocol::Subject {
+            method: "prompts/get",
+            target: self.name.clone(),
+            arguments: self.arguments.clone().into_iter().flatten().collect(),
+        }
+    }
+}
+
+impl CallToolRequestParams {
+    #[inline]
+    pub(crate) fn subject(&self) -> crate::protocol::Subject {
+        crate::protocol::Subject {
+            method: "tools/call",
+            target: self.name.clone(),
+            arguments: self.arguments.clone().unwrap_or_default(),
+        }
+    }
+}
+
+impl RequestFromClient {
+    /// The answers and the state of a retry, if the method has rounds.
+    #[inline]
+    pub(crate) fn retry_members(
+        &mut self,
+    ) -> Option<(&mut Option<InputResponses>, &mut Option<String>)> {
+        match self {
+            Self::ReadResourceRequest(it) => {
+                Some((&mut it.params.input_responses, &mut it.params.request_state))
+            }
+            Self::GetPromptRequest(it) => {
+                Some((&mut it.params.input_responses, &mut it.params.request_state))
+            }
+            Self::CallToolRequest(it) => {
+                Some((&mut it.params.input_responses, &mut it.params.request_state))
+            }
+            _ => None,
+        }
+    }
+    #[inline]
+    pub(crate) fn subject(&self) -> Option<crate::protocol::Subject> {
+        match self {
+            Self::ReadResourceRequest(it) => Some(it.params.subject()),
+            Self::GetPromptRequest(it) => Some(it.params.subject()),
+            Self::CallToolRequest(it) => Some(it.params.subject()),
+            _ => None,
+        }
     }
 }
 

@@ -59,9 +59,26 @@ pub fn root_module(all: &[Revision]) -> Option<TokenStream> {
         quote! {
             #[cfg(any(#(feature = #names),*))]
             #[allow(unused_imports, unused_mut, clippy::large_enum_variant, clippy::match_single_binding, clippy::too_many_arguments)]
+            #[path = "../ext/mod.rs"]
             pub mod ext;
         }
     })
+}
+
+/// What holds of the extensions in every build.
+pub fn facts(all: &[Revision]) -> TokenStream {
+    let entries = all
+        .iter()
+        .filter_map(|it| Some(&it.extension.as_ref()?.entry));
+    let ids = entries
+        .filter(|entry| entry.modern_only)
+        .map(|entry| &entry.id);
+    quote! {
+        //! What holds of the extensions, whether or not their features are on.
+
+        /// The ids of those that do not apply under a legacy version.
+        pub const MODERN_ONLY: &[&str] = &[#(#ids),*];
+    }
 }
 
 fn module(revision: &Revision, extension: &Extension) -> TokenStream {
@@ -77,7 +94,7 @@ fn module(revision: &Revision, extension: &Extension) -> TokenStream {
     });
     let shared = revision.helpers.iter().filter_map(|helper| {
         let owners = owners(revision, helper)?;
-        let module = format_ident!("{}_helpers", helper.file);
+        let module = ident(&helper.module());
         Some(quote!(crate::#base::#module::implement!(#owners);))
     });
     quote! {
@@ -101,13 +118,13 @@ fn module(revision: &Revision, extension: &Extension) -> TokenStream {
 
 /// The extension's structs that have the helper's member just as a struct of the base has it.
 fn owners(revision: &Revision, helper: &Helper) -> Option<TokenStream> {
-    let key = helper.each.as_ref()?;
+    let key = &helper.entry.each.first()?.name;
     let with_member =
         revision
             .definitions
             .values()
             .filter_map(|definition| match &definition.kind {
-                Kind::Struct(body) => Some((definition, body.field(key)?)),
+                Kind::Struct(body) if helper.is_for(body) => Some((definition, body.field(key)?)),
                 _ => None,
             });
     let (own, base): (Vec<_>, Vec<_>) =

@@ -30,6 +30,10 @@ pub struct ExtensionEntry {
     #[serde(default)]
     pub helpers: bool,
     #[serde(default)]
+    pub dependencies: Vec<String>,
+    #[serde(default)]
+    pub modern_only: bool,
+    #[serde(default)]
     pub inlined: BTreeMap<String, String>,
     #[serde(default)]
     pub result: Vec<AddedResult>,
@@ -78,6 +82,10 @@ pub fn entries(inputs: &Files) -> Result<Vec<ExtensionEntry>, Error> {
         let earlier = &entries[..entry.index];
         if (earlier.iter()).any(|other| other.name == entry.name || other.id == entry.id) {
             return entry.place().fail("a name and an id are listed once");
+        }
+        for (index, name) in entry.dependencies.iter().enumerate() {
+            let place = entry.place().join("dependencies").join(index);
+            check_file_name(&name.replace('-', "_"), &place)?;
         }
         for (index, result) in entry.result.iter().enumerate() {
             let place = entry.place().join("result").join(index);

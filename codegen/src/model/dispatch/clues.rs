@@ -93,13 +93,19 @@ impl Dispatcher<'_> {
         Ok(())
     }
 
-    /// The variant's entry under `tells`, and its key.
-    fn tells(&self, variant: usize) -> Option<(&[String], String)> {
+    /// The members in the variant's entry under `tells`, and its key.
+    fn tells(&self, variant: usize) -> Option<(Vec<String>, String)> {
         let Type::Named(name) = &self.variants[variant].ty else {
             return None;
         };
-        let entry = format!("{}.{name}", self.name);
-        Some((self.config.reading.tells.get(&entry)?, entry))
+        let (entry, renamed) = (
+            format!("{}.{name}", self.name),
+            &self.config.conversions.renamed,
+        );
+        let is_declared = |key: &str| self.body(variant).is_some_and(|body| body.declares(key));
+        let keys = self.config.reading.tells.get(&entry)?.iter();
+        let keys = keys.map(|key| renamed.key_in(name, key, is_declared));
+        Some((keys.collect(), entry))
     }
 
     /// A misspelt member would never be seen, and its variant would be read as another.
@@ -118,7 +124,7 @@ impl Dispatcher<'_> {
 
     fn listed(&self, variant: usize, _: &[&Struct]) -> Vec<Clue> {
         let keys = self.tells(variant).into_iter().flat_map(|(keys, _)| keys);
-        keys.cloned().map(Clue::Has).collect()
+        keys.map(Clue::Has).collect()
     }
 
     /// Required constants that no other variant would accept.

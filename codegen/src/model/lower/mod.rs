@@ -9,7 +9,7 @@ use serde_json::Value;
 use typify::{TypeDetails, TypeId};
 
 use super::typify_input::{self, Modelled};
-use super::{Bounds, Definition, Helper, Kind, Revision, Side, Type};
+use super::{Bounds, Definition, Kind, Revision, Side, Type};
 use crate::Error;
 use crate::error::Place;
 use crate::input::config::Config;
@@ -32,12 +32,15 @@ pub fn lower(flat: &Flat, config: &Config, revision: &str) -> Result<Revision, E
         definitions: definitions.collect::<Result<_, Error>>()?,
         roles: flat.roles.clone(),
         meanings: Default::default(),
+        names: Default::default(),
+        is_default: (config.revisions.iter()).any(|entry| entry.default && entry.name == revision),
+        is_later: config.is_later(revision),
         sides: flat
             .sides
             .iter()
             .map(|side| Side::of(side.sender))
             .collect(),
-        helpers: lowerer.helpers(),
+        helpers: Vec::new(),
         extension: None,
     })
 }
@@ -198,28 +201,5 @@ impl Lowerer<'_> {
             }
             other => *other == Type::Json,
         }
-    }
-
-    /// The helper files whose needs this revision meets.
-    fn helpers(&self) -> Vec<Helper> {
-        let has = |need: &String| match need.split_once('.') {
-            Some((name, key)) => self.flat.schema(name)["properties"].get(key).is_some(),
-            None => self.flat.definitions.contains_key(need),
-        };
-        let helpers = &self.config.helpers;
-        let fits = |file: &&str| {
-            helpers
-                .peek(file)
-                .is_some_and(|helper| helper.needs.iter().all(has) && !helper.lacks.iter().any(has))
-        };
-        let mounted = helpers.keys().filter(fits).filter_map(|file| {
-            let helper = helpers.get(file)?;
-            Some(Helper {
-                file: file.to_owned(),
-                each: helper.each.clone(),
-                sets: helper.sets.clone(),
-            })
-        });
-        mounted.collect()
     }
 }

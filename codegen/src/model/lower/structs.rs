@@ -94,13 +94,23 @@ impl Lowerer<'_> {
     }
 
     fn leading(&self, name: &str, body: &Struct) -> Result<Vec<String>, Error> {
-        let Some(keys) = self.config.naming.constructors.get(name) else {
+        let (table, renamed) = (
+            &self.config.naming.constructors,
+            &self.config.conversions.renamed,
+        );
+        let Some(keys) = table.peek(name) else {
             return Ok(Vec::new());
         };
+        let keys = keys
+            .iter()
+            .map(|key| renamed.key_in(name, key, |key| body.declares(key)));
+        let keys = Vec::from_iter(keys);
         let arguments = body.fields.iter().filter(|field| field.is_argument());
         let named = arguments.filter(|field| keys.contains(&field.key));
         match keys.len() > 1 && named.count() == keys.len() {
-            true => Ok(keys.clone()),
+            true => Ok(table.get(name).map(|_| keys).unwrap_or_default()),
+            // The entry must stay for the revisions before.
+            false if self.config.is_later(self.revision) => Ok(Vec::new()),
             false => Place::root(NAMING)
                 .join("constructors")
                 .join(name)

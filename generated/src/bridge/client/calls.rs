@@ -16,7 +16,6 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use super::retry::Subject;
 use super::{CallError, Reply};
 use crate::bridge::CallId;
 use crate::bridge::abilities::Abilities;
@@ -24,6 +23,7 @@ use crate::bridge::ids::OurId;
 use crate::bridge::indexes::{Groups, Timers};
 use crate::bridge::interests::Interests;
 use crate::bridge::outbox::Origin;
+use crate::protocol::Subject;
 use crate::v2026_07_28::*;
 
 #[derive(Debug)]

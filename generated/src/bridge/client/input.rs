@@ -158,7 +158,7 @@ impl ClientSession {
 
     /// Takes on the duty to answer the server's request `id`. `None` if it is refused already.
     fn owe(&mut self, id: RequestId, place: Place) -> Result<Option<Origin>, RpcError> {
-        if let State::Modern = self.state {
+        if let State::Modern(_) = self.state {
             let message = "A modern server sends no requests, and its client no responses";
             return Err(RpcError::invalid_request().with_message(message));
         }

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use super::calls::{Call, CallState, Rounds, Waiter};
-use super::retry::Subject;
 use super::state::{Legacy, State};
 use super::{CallError, ClientEvent, ClientSession, Reply};
 use crate::bridge::abilities::Abilities;
@@ -18,7 +17,7 @@ use crate::bridge::requests::{
 use crate::bridge::results::write;
 use crate::bridge::tags::set_in_meta;
 use crate::bridge::{CallId, Transmit};
-use crate::message::VERSION_IN_META;
+use crate::message::meta_keys::PROTOCOL_VERSION as VERSION_IN_META;
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
 
@@ -107,10 +106,10 @@ impl ClientSession {
         &mut self,
         mut notification: CustomNotification,
     ) -> Result<(), RpcError> {
-        let is_modern = matches!(self.state, State::Modern);
-        let version = is_modern.then(|| write(&PROTOCOL_VERSION)).transpose()?;
+        let modern = self.state.modern();
+        let version = modern.map(|it| write(it.version())).transpose()?;
         let meta = notification.params.as_ref().and_then(|it| it.get("_meta"));
-        if is_modern || meta.is_some_and(|meta| meta.get(VERSION_IN_META).is_some()) {
+        if modern.is_some() || meta.is_some_and(|meta| meta.get(VERSION_IN_META).is_some()) {
             let params = notification.params.get_or_insert_default();
             set_in_meta(params, VERSION_IN_META, version);
         }
@@ -145,7 +144,10 @@ impl ClientSession {
             self.limits.admit_subscription(self.calls.subscriptions())?;
         }
         match (&self.state, &outgoing.request) {
-            (State::Modern, _) => self.send(outgoing, Dialect::MODERN),
+            (State::Modern(dialect), request) if dialect.lacks(request.method()) => {
+                Err(RpcError::method_not_found())
+            }
+            (&State::Modern(dialect), _) => self.send(outgoing, dialect),
             (State::Legacy(legacy), RequestFromClient::DiscoverRequest(discover)) => {
                 let call = outgoing.waiter.call;
                 let reply = Reply::of(discover.method(), call, &legacy.discovery)?;
@@ -183,7 +185,7 @@ impl ClientSession {
                 CallState::Subscribing(waiter, None)
             }
             _ => {
-                let subject = dialect.is_legacy().then(|| Subject::of(&request)).flatten();
+                let subject = dialect.is_legacy().then(|| request.subject()).flatten();
                 let abilities =
                     with_meta(&request, |meta| Abilities::of(&meta.client_capabilities))?;
                 let rounds = subject.map(|subject| Rounds {
@@ -240,8 +242,13 @@ impl ClientSession {
     /// Tells the server of all that a call in this state leaves open.
     pub(super) fn withdraw(&mut self, id: OurId, state: CallState, reason: &RpcError) {
         if state.is_running() {
-            let line = ClientMessage::notification(cancellation(id.on_wire(), &reason.message));
-            let mut cancelled = Transmit::new(MessageKind::Notification, line.to_string());
+            let message = ClientMessage::notification(cancellation(id.on_wire(), &reason.message));
+            // Every legacy revision has it in this form. On HTTP it closes the stream, whatever it says.
+            let dialect = self.state.modern().unwrap_or(Dialect::MODERN);
+            let line = dialect
+                .down(&message)
+                .map_or_else(|_| message.to_string(), |it| it.value);
+            let mut cancelled = Transmit::new(MessageKind::Notification, line);
             cancelled.ends_stream = true;
             self.outbox.push(belonging_to(cancelled, id));
         }

@@ -183,9 +183,9 @@ impl ClientSession {
                     streams.extend(origins.map(|origin| origin.stream));
                     true
                 }
-                (CallState::Sent(_, rounds), State::Modern) => rounds.is_none(),
+                (CallState::Sent(_, rounds), State::Modern(_)) => rounds.is_none(),
                 (CallState::Sent(..), State::Legacy(_)) => true,
-                (CallState::Subscribing(_, it) | CallState::Listening(_, it), State::Modern) => {
+                (CallState::Subscribing(_, it) | CallState::Listening(_, it), State::Modern(_)) => {
                     it.is_none()
                 }
                 (CallState::Subscribing(_, it) | CallState::Listening(_, it), State::Legacy(_)) => {

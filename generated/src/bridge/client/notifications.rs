@@ -9,7 +9,6 @@ use crate::bridge::dialect::level_down;
 use crate::bridge::ids::OurId;
 use crate::bridge::requests::is_logged;
 use crate::bridge::tags::tag_of;
-use crate::message::method;
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
 use NotificationFromServer as Notification;
@@ -25,12 +24,11 @@ impl ClientSession {
             return Ok(());
         };
         let name = envelope.method().unwrap_or_default();
-        // These mean nothing in 2026-07-28.
-        if dialect.is_legacy() && method(name).era == Some(Era::Legacy) {
+        if dialect.is_legacy() && dialect.is_obsolete(name) {
             return Ok(());
         }
-        let translated = dialect.notification_up(envelope.as_json())?;
-        self.note_losses(name, translated.lost);
+        let translated = dialect.notification_up(envelope)?;
+        self.note_losses(translated.value.method(), translated.lost);
         match translated.value {
             Notification::ProgressNotification(report) => self.read_progress(report),
             Notification::LoggingMessageNotification(log) => self.read_log(log, stream),

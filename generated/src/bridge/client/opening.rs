@@ -4,10 +4,10 @@ use std::time::Instant;
 
 use super::calls::{Call, CallState};
 use super::lifetime::Outgoing;
-use super::state::{Asked, Attempt, Legacy, State, Step};
+use super::state::{Asked, Attempt, Discovered, Legacy, State, Step};
 use super::{CallError, ClientSession, Reply};
 use crate::bridge::Transmit;
-use crate::bridge::dialect::Dialect;
+use crate::bridge::dialect::{self, Dialect};
 use crate::bridge::ids::OurId;
 use crate::bridge::limits::internal;
 use crate::syntax::read::excerpt;
@@ -50,28 +50,35 @@ impl ClientSession {
     }
 
     fn begin_anew(&mut self, as_probe: Option<OurId>, now: Instant) {
-        match self.versions.contains(&PROTOCOL_VERSION) {
-            true => self.probe(as_probe, Attempt::First, now),
-            false => self.initialize(ProtocolVersion::ENABLED, Attempt::First, now),
+        match self.nearest_modern(ProtocolVersion::ENABLED) {
+            Some(dialect) => self.probe(as_probe, dialect, Attempt::First, now),
+            None => self.initialize(ProtocolVersion::ENABLED, Attempt::First, now),
         }
     }
 
-    fn probe(&mut self, id: Option<OurId>, attempt: Attempt, now: Instant) {
+    fn probe(&mut self, id: Option<OurId>, dialect: Dialect, attempt: Attempt, now: Instant) {
         let id = id.unwrap_or_else(|| self.ids.request());
         let request = DiscoverRequest::new(RequestParams::new(self.meta()));
-        let message = ClientMessage::request(id.on_wire(), request);
-        self.send_request(id, message.to_string());
+        match dialect.down(&ClientMessage::request(id.on_wire(), request)) {
+            Ok(line) => self.send_request(id, line.value),
+            Err(error) => return self.fail_held(&CallError::Refused(error)),
+        }
         // Without a revision to fall back on, there is no reason to hurry.
         let timeout = match self.can_fall_back(attempt) {
             true => self.limits.probe_timeout,
             false => self.limits.response_timeout,
         };
-        let step = Step::Probing(id, attempt);
+        let step = Step::Probing(id, dialect, attempt);
         self.state.enter(step, now.checked_add(timeout));
     }
 
     fn can_fall_back(&self, attempt: Attempt) -> bool {
         attempt == Attempt::First && self.latest_legacy(ProtocolVersion::ENABLED).is_some()
+    }
+
+    /// The modern revision of ours among those `offered` that is nearest to 2026-07-28.
+    fn nearest_modern(&self, offered: &[ProtocolVersion]) -> Option<Dialect> {
+        Dialect::all_in(&self.versions).find(|it| !it.is_legacy() && offered.contains(it.version()))
     }
 
     /// The latest legacy revision of ours among those `offered`.
@@ -115,27 +122,33 @@ impl ClientSession {
             return;
         };
         match opening.step {
-            Step::Probing(probe, attempt) if probe == id => self.read_probe(outcome, attempt, now),
+            Step::Probing(probe, dialect, attempt) if probe == id => {
+                self.read_probe(outcome, dialect, attempt, now)
+            }
             Step::Initializing(hello, dialect, attempt) if hello == id => {
                 if let Err(error) = outcome.and_then(|line| self.welcome(line, now)) {
                     self.initialize_failed(&error, dialect, attempt, now);
                 }
             }
             _ => match (opening.take_earlier(id), outcome) {
-                (Some(Asked::Probe), Ok(line)) => self.read_late_probe(line, now),
+                (Some(Asked::Probe(dialect)), Ok(line)) => self.read_late_probe(line, dialect, now),
                 (Some(Asked::Initialize), outcome) => self.read_late_welcome(outcome, now),
                 _ => {}
             },
         }
     }
 
-    fn read_probe(&mut self, outcome: Result<&str, CallError>, attempt: Attempt, now: Instant) {
+    fn read_probe(
+        &mut self,
+        outcome: Result<&str, CallError>,
+        asked: Dialect,
+        attempt: Attempt,
+        now: Instant,
+    ) {
         // Some legacy servers answer any method with `{}`.
-        let error = match outcome.and_then(discovery_in) {
-            Ok((reply, offered)) if offered.contains(&PROTOCOL_VERSION) => {
-                return self.open(State::Modern, Some(Ok(reply)), now);
-            }
-            Ok((_, offered)) => return self.initialize(&offered, Attempt::Second, now),
+        let error = match outcome.and_then(|line| self.discovery_in(line, asked)) {
+            Ok((Some(discovered), _)) => return self.open_modern(discovered, now),
+            Ok((None, offered)) => return self.initialize(&offered, Attempt::Second, now),
             Err(error) => error,
         };
         match &error {
@@ -143,16 +156,21 @@ impl ClientSession {
                 if refusal.code == RpcError::UNSUPPORTED_PROTOCOL_VERSION =>
             {
                 let offered = versions_in(&error);
-                match (offered.contains(&PROTOCOL_VERSION), attempt) {
-                    (true, Attempt::First) => self.probe(None, Attempt::Second, now),
+                match (self.nearest_modern(&offered), attempt) {
+                    (Some(dialect), Attempt::First) => {
+                        self.probe(None, dialect, Attempt::Second, now)
+                    }
                     // No fallback, unless the server itself names a legacy revision.
-                    (false, _) if self.latest_legacy(&offered).is_some() => {
+                    (None, _) if self.latest_legacy(&offered).is_some() => {
                         self.initialize(&offered, Attempt::Second, now);
                     }
                     _ => self.fail_held(&error),
                 }
             }
-            _ if is_modern_refusal(&error) => self.open(State::Modern, Some(Err(error)), now),
+            _ if is_modern_refusal(&error) => {
+                let (dialect, outcome) = (asked, Some(Err(error)));
+                self.open_modern(Discovered { dialect, outcome }, now);
+            }
             _ if self.can_fall_back(attempt) => {
                 self.initialize(ProtocolVersion::ENABLED, Attempt::First, now);
             }
@@ -160,14 +178,35 @@ impl ClientSession {
         }
     }
 
-    /// A modern server that was only slow to start answers the probe after all.
-    fn read_late_probe(&mut self, line: &str, now: Instant) {
-        let (Ok((reply, offered)), Some(opening)) = (discovery_in(line), self.state.opening())
-        else {
-            return;
+    /// The modern revision that a probe's result leads to, if any, and the versions that it offers.
+    fn discovery_in(
+        &self,
+        line: &str,
+        asked: Dialect,
+    ) -> Result<(Option<Discovered>, Vec<ProtocolVersion>), CallError> {
+        let offered = dialect::offered_in(line).map_err(CallError::Unreadable)?;
+        // A server may answer in a revision of its own, whichever it was asked in.
+        let dialect = offered.contains(asked.version()).then_some(asked);
+        let Some(dialect) = dialect.or_else(|| self.nearest_modern(&offered)) else {
+            return Ok((None, offered));
         };
-        if offered.contains(&PROTOCOL_VERSION) {
-            opening.late_discovery = Some(reply);
+        let read = || {
+            let reply = Reply::new(
+                DiscoverRequest::METHOD,
+                asked.result_up(line, DiscoverRequest::METHOD)?.value,
+            );
+            reply.parse::<DiscoverRequest>().map(|_| reply)
+        };
+        let reply = (dialect == asked).then(read).transpose();
+        let outcome = reply.map_err(CallError::Unreadable)?.map(Ok);
+        Ok((Some(Discovered { dialect, outcome }), offered))
+    }
+
+    /// A modern server that was only slow to start answers the probe after all.
+    fn read_late_probe(&mut self, line: &str, asked: Dialect, now: Instant) {
+        let discovered = self.discovery_in(line, asked).ok().and_then(|(it, _)| it);
+        if let (Some(_), Some(opening)) = (&discovered, self.state.opening()) {
+            opening.late_discovery = discovered;
             if !opening.is_initialize_open() {
                 self.open_by_late_probe(now);
             }
@@ -186,10 +225,10 @@ impl ClientSession {
 
     /// Says whether there was a late result to open the session with.
     fn open_by_late_probe(&mut self, now: Instant) -> bool {
-        let Some(reply) = self.state.opening().and_then(|it| it.late_discovery.take()) else {
+        let Some(late) = self.state.opening().and_then(|it| it.late_discovery.take()) else {
             return false;
         };
-        self.open(State::Modern, Some(Ok(reply)), now);
+        self.open_modern(late, now);
         true
     }
 
@@ -206,12 +245,14 @@ impl ClientSession {
         }
         let mut offered = versions_in(error);
         offered.retain(|it| it != asked.version() && self.versions.contains(it));
-        let can_probe = attempt == Attempt::First && offered.contains(&PROTOCOL_VERSION);
+        let modern = self
+            .nearest_modern(&offered)
+            .filter(|_| attempt == Attempt::First);
         let can_initialize = attempt != Attempt::Last && self.latest_legacy(&offered).is_some();
-        match (can_probe, can_initialize) {
+        match (modern, can_initialize) {
             // Without a modern code, a server that has just failed the probe would again.
-            (true, _) if is_modern_refusal(error) || !can_initialize => {
-                self.probe(None, Attempt::Second, now)
+            (Some(dialect), _) if is_modern_refusal(error) || !can_initialize => {
+                self.probe(None, dialect, Attempt::Second, now)
             }
             (_, true) => self.initialize(&offered, Attempt::Last, now),
             _ => self.fail_held(error),
@@ -227,7 +268,7 @@ impl ClientSession {
         opening.note_overdue();
         match step {
             _ if self.open_by_late_probe(now) => {}
-            Step::Probing(_, attempt) if self.can_fall_back(attempt) => {
+            Step::Probing(_, _, attempt) if self.can_fall_back(attempt) => {
                 self.initialize(ProtocolVersion::ENABLED, Attempt::First, now);
             }
             _ if self.is_idle() => {
@@ -254,6 +295,10 @@ impl ClientSession {
         };
         self.open(State::Legacy(Box::new(legacy)), None, now);
         Ok(())
+    }
+
+    fn open_modern(&mut self, Discovered { dialect, outcome }: Discovered, now: Instant) {
+        self.open(State::Modern(dialect), outcome, now);
     }
 
     /// Sends what was held, in order. The probe's outcome serves the calls that ask the same.
@@ -293,14 +338,5 @@ impl ClientSession {
             opening.notifications.clear();
         }
         self.fail_all(error);
-    }
-}
-
-/// A probe's result, and the versions that it offers.
-fn discovery_in(line: &str) -> Result<(Reply, Vec<ProtocolVersion>), CallError> {
-    let reply = Reply::new(DiscoverRequest::METHOD, line);
-    match reply.parse::<DiscoverRequest>() {
-        Ok(discovery) => Ok((reply, discovery.supported_versions)),
-        Err(error) => Err(CallError::Unreadable(error)),
     }
 }

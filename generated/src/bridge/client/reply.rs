@@ -32,7 +32,8 @@ impl Reply {
         result: &impl Serialize,
     ) -> Result<Self, RpcError> {
         let id = OurId::of_call(call).on_wire();
-        Ok(Self::new(method, ResultLine::write(&id, result)?.finish()))
+        let (_, line) = ResultLine::write(&id, result)?.finish();
+        Ok(Self::new(method, line))
     }
 
     /// The method of the request.

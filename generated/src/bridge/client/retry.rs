@@ -12,32 +12,8 @@ use crate::bridge::dialect::Dialect;
 use crate::bridge::ids::OurId;
 use crate::bridge::limits::internal;
 use crate::bridge::requests::{Retry, foreign_state, with_meta};
+use crate::protocol::Subject;
 use crate::v2026_07_28::*;
-
-/// What a retry must repeat.
-#[derive(Debug, PartialEq)]
-pub(super) enum Subject {
-    Tool(String, JsonObject),
-    Prompt(String, JsonMap<String>),
-    Resource(String),
-}
-
-impl Subject {
-    pub fn of(request: &RequestFromClient) -> Option<Self> {
-        Some(match request {
-            RequestFromClient::CallToolRequest(CallToolRequest { params, .. }) => Self::Tool(
-                params.name.clone(),
-                params.arguments.clone().unwrap_or_default(),
-            ),
-            RequestFromClient::GetPromptRequest(GetPromptRequest { params, .. }) => Self::Prompt(
-                params.name.clone(),
-                params.arguments.clone().unwrap_or_default(),
-            ),
-            RequestFromClient::ReadResourceRequest(read) => Self::Resource(read.params.uri.clone()),
-            _ => return None,
-        })
-    }
-}
 
 /// It only names a round, so it needs no seal: all else stays in the session. The `fingerprint` of
 /// the questions keeps another round's state from fitting, in this session or any other.
@@ -120,7 +96,7 @@ impl ClientSession {
         now: Instant,
     ) -> Result<(), RpcError> {
         let found = state.and_then(|state| self.round_with(&state));
-        let retried = Subject::of(&outgoing.request);
+        let retried = outgoing.request.subject();
         let found = found.filter(|(_, subject, _)| retried.as_ref() == Some(subject));
         let (id, _, round) = found.ok_or_else(foreign_state)?;
         let questions = round.questions.values();

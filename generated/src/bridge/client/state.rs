@@ -5,7 +5,7 @@
 //!   Idle ──────────────────> Probing ─────────────────────> Modern
 //!    ^                        │   ^
 //!    │      any other answer, │   │ refused, naming
-//!    │             or silence v   │ 2026-07-28
+//!    │             or silence v   │ a modern one
 //!    ├──────────────────── Initializing ──────────────────> Legacy
 //!    │   refused, or silence                  welcomed        ^
 //!    │                                                        │
@@ -20,7 +20,7 @@
 use std::collections::VecDeque;
 use std::time::Instant;
 
-use super::Reply;
+use super::{CallError, Reply};
 use crate::bridge::dialect::Dialect;
 use crate::bridge::ids::OurId;
 use crate::bridge::{CallId, Limits};
@@ -32,7 +32,7 @@ const MAX_OVERDUE: usize = 8;
 #[derive(Debug)]
 pub(super) enum State {
     Opening(Box<Opening>),
-    Modern,
+    Modern(Dialect),
     Legacy(Box<Legacy>),
     Closed,
 }
@@ -52,18 +52,26 @@ pub(super) struct Opening {
     /// The requests that got no answer in time, oldest first.
     overdue: VecDeque<(OurId, Asked)>,
     /// The last probe. An error that was taken for its answer may have been another line's.
-    probe: Option<OurId>,
+    probe: Option<(OurId, Dialect)>,
     /// A probe's result that came while `initialize` was open, which the server may still accept.
-    pub late_discovery: Option<Reply>,
+    pub late_discovery: Option<Discovered>,
     /// Each with an id that puts it in order among the calls.
     pub notifications: VecDeque<(CallId, CustomNotification)>,
+}
+
+/// The modern revision that a probe has led to.
+#[derive(Debug)]
+pub(super) struct Discovered {
+    pub dialect: Dialect,
+    /// The probe's outcome, if it was asked in that revision.
+    pub outcome: Option<Result<Reply, CallError>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Step {
     #[default]
     Idle,
-    Probing(OurId, Attempt),
+    Probing(OurId, Dialect, Attempt),
     Initializing(OurId, Dialect, Attempt),
     AwaitingLateAnswer,
 }
@@ -80,7 +88,7 @@ pub(super) enum Attempt {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Asked {
-    Probe,
+    Probe(Dialect),
     Initialize,
 }
 
@@ -88,10 +96,14 @@ impl State {
     /// The revision that the server is spoken to in, once it is known.
     pub fn dialect(&self) -> Option<Dialect> {
         match self {
-            Self::Modern => Some(Dialect::MODERN),
+            Self::Modern(dialect) => Some(*dialect),
             Self::Legacy(legacy) => Some(legacy.dialect),
             Self::Opening(_) | Self::Closed => None,
         }
+    }
+
+    pub fn modern(&self) -> Option<Dialect> {
+        self.dialect().filter(|it| !it.is_legacy())
     }
 
     pub fn legacy(&self) -> Option<&Legacy> {
@@ -122,8 +134,8 @@ impl State {
     pub fn enter(&mut self, step: Step, deadline: Option<Instant>) {
         if let Some(opening) = self.opening() {
             (opening.step, opening.deadline) = (step, deadline);
-            if let Step::Probing(id, _) = step {
-                opening.probe = Some(id);
+            if let Step::Probing(id, dialect, _) = step {
+                opening.probe = Some((id, dialect));
             }
         }
     }
@@ -133,7 +145,7 @@ impl Step {
     /// The request whose answer is awaited.
     pub fn request(self) -> Option<(OurId, Asked)> {
         match self {
-            Self::Probing(id, _) => Some((id, Asked::Probe)),
+            Self::Probing(id, dialect, _) => Some((id, Asked::Probe(dialect))),
             Self::Initializing(id, ..) => Some((id, Asked::Initialize)),
             Self::Idle | Self::AwaitingLateAnswer => None,
         }
@@ -163,7 +175,8 @@ impl Opening {
     pub fn take_earlier(&mut self, id: OurId) -> Option<Asked> {
         let place = self.overdue.iter().position(|(overdue, _)| *overdue == id);
         let overdue = place.and_then(|place| self.overdue.remove(place));
-        let probe = (self.probe == Some(id)).then_some(Asked::Probe);
+        let probe = self.probe.filter(|(probe, _)| *probe == id);
+        let probe = probe.map(|(_, dialect)| Asked::Probe(dialect));
         overdue.map(|(_, asked)| asked).or(probe)
     }
 

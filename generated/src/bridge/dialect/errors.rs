@@ -1,13 +1,8 @@
 //! An error's code must be one that its receiver's era has, with the meaning that it has there.
 
-use std::ops::RangeInclusive;
-
 use super::Dialect;
-use crate::v2026_07_28::families::TABLES;
+use crate::convert::convert_capabilities;
 use crate::v2026_07_28::*;
-
-/// 2026-07-28 keeps these for the codes that it defines. Before it, any server could use them.
-const RESERVED: RangeInclusive<i64> = -32099..=-32020;
 
 const REQUIRED_CAPABILITIES: &str = "requiredCapabilities";
 
@@ -18,17 +13,17 @@ impl Dialect {
             RpcError::MISSING_REQUIRED_CLIENT_CAPABILITY => missing_in(&error).is_some(),
             _ => error.supported_versions().is_some(),
         };
-        match self.is_legacy() && RESERVED.contains(&error.code) && !means_the_same {
+        match self.is_legacy() && error.has_reserved_code() && !means_the_same {
             true => wrap(error),
-            false => without_retired_code(error),
+            false => self.modern_error(error, self.0, &PROTOCOL_VERSION),
         }
     }
 
     /// An error for a client of this revision.
     pub fn error_down(self, mut error: RpcError) -> RpcError {
         if !self.is_legacy() {
-            let error = without_retired_code(error);
-            let is_undefined = RESERVED.contains(&error.code) && !error.is_modern();
+            let error = self.modern_error(error, &PROTOCOL_VERSION, self.0);
+            let is_undefined = error.has_reserved_code() && !self.0.defines_code(error.code);
             return if is_undefined { wrap(error) } else { error };
         }
         match error.code {
@@ -50,14 +45,25 @@ impl Dialect {
         let converted = (!has_id).then(|| self.down(&message).ok()).flatten();
         converted.map_or_else(|| message.to_string(), |converted| converted.value)
     }
-}
 
-fn without_retired_code(mut error: RpcError) -> RpcError {
-    let mut retired = TABLES.retired_codes.iter();
-    if let Some((_, now)) = retired.find(|(code, _)| *code == error.code) {
-        error.code = now.unwrap_or(RpcError::INTERNAL_ERROR);
+    /// `error` under a code that `to` has not retired, with what is missing in the words of `to`.
+    fn modern_error(
+        self,
+        mut error: RpcError,
+        from: &ProtocolVersion,
+        to: &ProtocolVersion,
+    ) -> RpcError {
+        error.code = to.code_for(error.code).unwrap_or(RpcError::INTERNAL_ERROR);
+        let missing = self.is_later().then(|| missing_in(&error)).flatten();
+        let converted = missing.and_then(|it| convert_capabilities(it.as_json(), from, to).ok());
+        let data = error.data.as_ref().filter(|_| converted.is_some());
+        match data.and_then(JsonValue::to_object).zip(converted) {
+            Some((data, json)) => {
+                error.with_data(data.with(REQUIRED_CAPABILITIES, JsonValue::from_compact(json)))
+            }
+            None => error,
+        }
     }
-    error
 }
 
 fn wrap(original: RpcError) -> RpcError {
@@ -73,7 +79,7 @@ fn unwrap(error: &RpcError) -> Option<RpcError> {
     let data = error.data.as_ref();
     let data = data.filter(|_| error.code == RpcError::INTERNAL_ERROR)?;
     let original: RpcError = Decoder::UNLIMITED.decode(data.as_json()).ok()?;
-    (RESERVED.contains(&original.code) && original.message == error.message).then_some(original)
+    (original.has_reserved_code() && original.message == error.message).then_some(original)
 }
 
 fn missing_in(error: &RpcError) -> Option<JsonValue> {

@@ -1,10 +1,12 @@
 //! What a legacy session says once, and a modern request each time.
 
+use super::extensions::MODERN_ONLY;
 use super::{CONVERTER, Dialect, READ_AS};
 use crate::bridge::ids::OurId;
-use crate::bridge::requests::withdraw_tasks;
-use crate::pinned::LegacySession;
+use crate::convert::tables::Sender;
+use crate::message::payload::decode_member;
 use crate::v2025_11_25 as old;
+use crate::v2026_07_28::meta_legacy_session_helpers::LegacySession;
 use crate::v2026_07_28::*;
 
 impl Dialect {
@@ -19,13 +21,13 @@ impl Dialect {
         let hello: old::InitializeRequest = Decoder::UNLIMITED.decode(&line)?;
         let mut meta = LegacySession::new(hello.params)?.value.meta;
         meta.protocol_version = PROTOCOL_VERSION;
-        withdraw_tasks(&mut meta.client_capabilities.extensions);
+        withdraw_modern_only(&mut meta.client_capabilities.extensions);
         Ok(meta)
     }
 
     /// The line of `initialize` for the client that `meta` describes.
     pub fn hello_down(self, id: OurId, mut meta: RequestMetaObject) -> Result<String, RpcError> {
-        withdraw_tasks(&mut meta.client_capabilities.extensions);
+        withdraw_modern_only(&mut meta.client_capabilities.extensions);
         let client: old::Implementation = meta.client_info.unwrap_or_else(unnamed).convert()?.value;
         let capabilities: old::ClientCapabilities = meta.client_capabilities.convert()?.value;
         let hello = old::InitializeRequestParams::new(capabilities, client, self.0.clone());
@@ -41,12 +43,29 @@ impl Dialect {
 
     /// Makes what a server of this revision declared say the same in 2026-07-28.
     pub fn capabilities_up(self, declared: &mut ServerCapabilities) {
-        withdraw_tasks(&mut declared.extensions);
+        withdraw_modern_only(&mut declared.extensions);
+        // Where it has no such capability, a server completes arguments without declaring it.
         let has_arguments = declared.prompts.is_some() || declared.resources.is_some();
-        if has_arguments && !self.has_completions_capability() {
+        if has_arguments && !self.defines(Sender::Server, &["completions"]) {
             declared.completions.get_or_insert_default();
         }
     }
+}
+
+/// The versions in the result of `server/discover`, which every modern revision lists alike.
+pub fn offered_in(line: &str) -> Result<Vec<ProtocolVersion>, RpcError> {
+    let response: McpResponse<JsonObject> = Decoder::UNLIMITED.decode(line)?;
+    let result = response.into_result()?;
+    let offered = decode_member(Some(&result), "/result", "supportedVersions");
+    Ok(offered.map_err(|error| error.with_code(RpcError::INTERNAL_ERROR))?)
+}
+
+/// Some extensions do not apply under a legacy version, whatever either side declares.
+pub fn withdraw_modern_only(extensions: &mut Option<JsonMap<JsonObject>>) {
+    extensions.take_if(|declared| {
+        let withdrawn = MODERN_ONLY.iter().filter_map(|id| declared.remove(id));
+        withdrawn.count() > 0 && declared.is_empty()
+    });
 }
 
 /// A modern peer may keep its name to itself, and a legacy one may not.

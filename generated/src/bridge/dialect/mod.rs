@@ -1,23 +1,33 @@
 //! One peer's revision: its facts, and every call into the conversions.
 //!
 //! Legacy messages are read as 2025-11-25, which only adds to the earlier revisions and so forgives
-//! a peer that mixes them, and are written in the peer's own.
+//! a peer that mixes them. A later revision's are read as its own. All are written in the peer's.
+//!
+//! Up is towards 2026-07-28 and down away from it, also for a revision that came after.
 
 mod errors;
+#[rustfmt::skip]
+#[path = "../../revisions/extensions.rs"]
+mod extensions;
 mod handshake;
 mod questions;
+mod results;
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use super::results::write;
-use crate::convert::{Conversion, Converter, Convertible, MessageFamily, SessionMeta, family};
-use crate::message::read_request;
-use crate::shape::Violation;
+use crate::convert::tables::{Sender, Sent, Tables};
+use crate::convert::{Conversion, Converter, Convertible, MessageFamily, SessionMeta};
+use crate::message::meta_keys::LOG_LEVEL;
+use crate::message::{Keys, read_request};
+use crate::shape::{Path, Violation, written};
 use crate::v2025_11_25 as old;
+use crate::v2026_07_28::families::TABLES;
 use crate::v2026_07_28::*;
 
 pub(super) use errors::with_missing;
-pub(super) use handshake::{level_down, level_up, unnamed};
+pub(super) use handshake::{level_down, level_up, offered_in, unnamed, withdraw_modern_only};
 pub(super) use questions::{answer_up, visits_up};
 
 /// The revision that every legacy message is read as.
@@ -71,10 +81,13 @@ struct LeastMeta;
 
 impl SessionMeta for LeastMeta {
     fn json(&self) -> Result<Cow<'static, str>, Violation> {
-        Ok(Cow::Borrowed(concat!(
-            r#"{"io.modelcontextprotocol/protocolVersion":"2026-07-28","#,
-            r#""io.modelcontextprotocol/clientCapabilities":{}}"#
-        )))
+        static JSON: LazyLock<Result<String, Violation>> = LazyLock::new(|| {
+            written(&RequestMetaObject::new(
+                ClientCapabilities::new(),
+                PROTOCOL_VERSION,
+            ))
+        });
+        JSON.as_deref().map(Cow::Borrowed).map_err(Violation::clone)
     }
 }
 
@@ -95,6 +108,14 @@ impl Dialect {
     }
 
     #[inline]
+    pub fn modern(version: &ProtocolVersion) -> Option<Self> {
+        let mut enabled = ProtocolVersion::ENABLED.iter().rev().map(Self);
+        enabled
+            .find(|it| it.0 == version)
+            .filter(|it| !it.is_legacy())
+    }
+
+    #[inline]
     pub fn version(self) -> &'static ProtocolVersion {
         self.0
     }
@@ -104,123 +125,175 @@ impl Dialect {
         self.0.era() == Some(Era::Legacy)
     }
 
+    /// Whether it came after 2026-07-28.
     #[inline]
-    pub fn has_batches(self) -> bool {
-        matches!(self.0, ProtocolVersion::V2025_03_26)
+    pub fn is_later(self) -> bool {
+        !self.is_own() && !self.is_legacy()
     }
 
-    /// Before that, a server completes arguments without declaring it.
-    pub fn has_completions_capability(self) -> bool {
-        *self.0 >= ProtocolVersion::V2025_03_26
+    #[inline]
+    fn is_own(self) -> bool {
+        matches!(self.0, ProtocolVersion::V2026_07_28)
     }
 
-    /// Before that, a client takes `includeContext` without declaring it.
-    pub fn has_context_capability(self) -> bool {
-        *self.0 >= ProtocolVersion::V2025_11_25
+    #[inline]
+    fn read_as(self) -> &'static ProtocolVersion {
+        if self.is_legacy() { READ_AS } else { self.0 }
     }
 
-    fn up<M>(self, line: &str) -> Outcome<M>
+    /// A legacy request going up needs a `_meta`.
+    #[inline]
+    fn upwards(self) -> &'static Converter<'static> {
+        if self.is_legacy() {
+            &UPWARDS
+        } else {
+            &CONVERTER
+        }
+    }
+
+    /// Whether the revision has this capability to declare.
+    pub fn defines(self, sender: Sender, capability: Keys) -> bool {
+        let root = Tables::of(self.0)
+            .ok()
+            .map(|it| it.side(sender).capabilities);
+        let mut keys = capability.iter();
+        let found = root.and_then(|root| {
+            keys.try_fold(root, |shape, key| {
+                Some(shape.as_object()?.member(key)?.shape)
+            })
+        });
+        found.is_some()
+    }
+
+    /// Whether the peer's revision has the method that it calls `method`, and whether 2026-07-28 has.
+    fn who_has(self, sender: Sender, method: &str) -> (bool, bool) {
+        let has = |tables: &Tables, method| {
+            let side = tables.side(sender);
+            side.request(method).or(side.notification(method)).is_some()
+        };
+        let theirs = Tables::of(self.read_as()).unwrap_or(&TABLES);
+        (
+            has(theirs, method),
+            has(&TABLES, TABLES.method_for(method, theirs)),
+        )
+    }
+
+    /// Whether `method` is one of the peer's revision that means nothing in 2026-07-28.
+    pub fn is_obsolete(self, method: &str) -> bool {
+        let found = [Sender::Server, Sender::Client].map(|sender| self.who_has(sender, method));
+        found.iter().any(|(theirs, _)| *theirs) && !found.iter().any(|(_, ours)| *ours)
+    }
+
+    /// Whether a later revision has brought `method`, which is a custom one in 2026-07-28.
+    #[inline]
+    pub fn brings(self, sender: Sender, method: &str) -> bool {
+        self.is_later() && self.who_has(sender, method) == (true, false)
+    }
+
+    /// Whether a later revision has taken away the request that 2026-07-28 calls `method`.
+    pub fn lacks(self, method: &str) -> bool {
+        let is_gone = |theirs: &Tables| {
+            theirs
+                .client
+                .request(theirs.method_for(method, &TABLES))
+                .is_none()
+        };
+        self.is_later()
+            && TABLES.client.request(method).is_some()
+            && Tables::of(self.0).is_ok_and(is_gone)
+    }
+
+    /// Whether a call of `method` needs no conversion.
+    #[inline]
+    fn passes(self, sender: Sender, method: &str) -> bool {
+        self.is_own() || self.brings(sender, method)
+    }
+
+    fn up<M>(self, envelope: &Envelope<'_>) -> Outcome<M>
     where
         M: Convertible<Family: MessageFamily> + Decode,
     {
-        if !self.is_legacy() {
-            return Ok(Translated::unchanged(Decoder::UNLIMITED.decode(line)?));
+        if self.passes(M::Family::BY, envelope.method().unwrap_or_default()) {
+            return Ok(Translated::unchanged(envelope.decode()?));
         }
-        Ok(UPWARDS.decode(line, READ_AS)?.into())
+        Ok(self
+            .upwards()
+            .decode(envelope.as_json(), self.read_as())?
+            .into())
     }
 
     pub fn down<M>(self, message: &M) -> Outcome<String>
     where
         M: Convertible<Family: MessageFamily>,
     {
-        if !self.is_legacy() {
+        if self.is_own() {
             return write(message).map(Translated::unchanged);
         }
         let mut translated = Translated::from(CONVERTER.encode(message, self.0)?);
-        // `logging/setLevel` says it instead.
-        let log_level = "/params/_meta/io.modelcontextprotocol~1logLevel";
-        translated.lost.retain(|path| path != log_level);
+        if self.is_legacy() && !translated.lost.is_empty() {
+            // `logging/setLevel` says it instead.
+            let log_level = [
+                "/params/_meta",
+                &Path::Name(&Path::Root, LOG_LEVEL).pointer(),
+            ]
+            .concat();
+            translated.lost.retain(|path| *path != log_level);
+        }
         Ok(translated)
     }
 
     /// A legacy client's request gets an empty `_meta`, for the session to fill.
     #[inline]
     pub fn request_up(self, envelope: &Envelope<'_>) -> Outcome<Box<RequestFromClient>> {
-        let params = match self.is_legacy() {
-            true => Translated::from(UPWARDS.params(envelope, READ_AS, &PROTOCOL_VERSION)?)
-                .pick(|params| Some(Cow::Owned(params)))?,
-            false => Translated::unchanged(envelope.payload().unwrap_or("{}").into()),
-        };
         let method = envelope.method().unwrap_or_default();
+        let (method, params) = match self.passes(Sender::Client, method) {
+            true => (
+                method,
+                Translated::unchanged(envelope.payload().unwrap_or("{}").into()),
+            ),
+            false => {
+                let method = self.request_method_up(method)?;
+                let params = self
+                    .upwards()
+                    .params(envelope, self.read_as(), &PROTOCOL_VERSION)?;
+                (
+                    method,
+                    Translated::from(params).pick(|params| Some(Cow::Owned(params)))?,
+                )
+            }
+        };
         let (value, lost) = (params.value, params.lost);
         let Some(value) = read_request::<_, NotificationFromClient>(method, &value) else {
-            self.up::<ClientMessage>(envelope.as_json())?;
+            self.up::<ClientMessage>(envelope)?;
             return Err(RpcError::invalid_request());
         };
         Ok(Translated { value, lost })
     }
 
-    pub fn notification_up(self, line: &str) -> Outcome<NotificationFromServer> {
-        self.up(line)?.pick(|message| match message {
+    /// What a later revision has taken away is not served in it, as its result has no form there.
+    #[inline]
+    fn request_method_up(self, method: &str) -> Result<&str, RpcError> {
+        if self.is_legacy() {
+            return Ok(method);
+        }
+        match self.who_has(Sender::Client, method) {
+            (false, true) => Err(RpcError::method_not_found()),
+            _ => Ok(TABLES.method_for(method, Tables::of(self.0)?)),
+        }
+    }
+
+    pub fn notification_up(self, envelope: &Envelope<'_>) -> Outcome<NotificationFromServer> {
+        self.up(envelope)?.pick(|message| match message {
             ServerMessage::Notification(message) => Some(message.notification),
             _ => None,
         })
     }
 
-    /// `line` is a whole response to `method`.
-    #[inline]
-    pub fn result_down(self, line: String, method: &str) -> Outcome<String> {
-        match self.is_legacy() {
-            true => transcode_result(&line, method, &PROTOCOL_VERSION, self.0),
-            false => Ok(Translated::unchanged(line)),
-        }
+    /// A client's notification as 2026-07-28 writes it. Any other revision's is read as it is.
+    pub fn later_notification_up(self, envelope: &Envelope<'_>) -> Option<String> {
+        let message = self
+            .is_later()
+            .then(|| self.up::<ClientMessage>(envelope).ok())??;
+        Some(message.value.to_string())
     }
-
-    /// `line` is a whole response to `method`.
-    pub fn result_up(self, line: &str, method: &str) -> Outcome<String> {
-        if !self.is_legacy() {
-            return Ok(Translated::unchanged(line.to_owned()));
-        }
-        let up = |line: &str| transcode_result(line, method, READ_AS, &PROTOCOL_VERSION);
-        up(line).or_else(|refusal| {
-            let sifted = match method {
-                old::ListPromptsRequest::METHOD => good_items::<old::ListPromptsRequest>(line),
-                old::ListResourcesRequest::METHOD => good_items::<old::ListResourcesRequest>(line),
-                old::ListResourceTemplatesRequest::METHOD => {
-                    good_items::<old::ListResourceTemplatesRequest>(line)
-                }
-                old::ListToolsRequest::METHOD => good_items::<old::ListToolsRequest>(line),
-                _ => Err(refusal),
-            }?;
-            let mut translated = up(&sifted.value)?;
-            translated.lost.extend(sifted.lost);
-            Ok(translated)
-        })
-    }
-}
-
-fn transcode_result(
-    line: &str,
-    method: &str,
-    from: &ProtocolVersion,
-    to: &ProtocolVersion,
-) -> Outcome<String> {
-    let converter = CONVERTER.answering(method);
-    let converted = converter.transcode::<family::ServerMessage>(line, from, to);
-    Ok(converted?.into())
-}
-
-/// A list's response without its malformed items, which would cost the whole page on the way up.
-fn good_items<R: Paged>(line: &str) -> Outcome<String> {
-    let response = R::parse_items_with(&Decoder::UNLIMITED, line)?;
-    let id = response.request_id().cloned();
-    let id = id.ok_or_else(RpcError::invalid_request)?;
-    let (page, errors) = response.into_result()?;
-    Ok(Translated {
-        value: McpResponse::new(id, Ok(page)).to_string(),
-        lost: errors
-            .into_iter()
-            .map(|error| error.path().to_owned())
-            .collect(),
-    })
 }

@@ -12,7 +12,7 @@ impl Dialect {
         else {
             return Err(RpcError::method_not_found());
         };
-        self.up(envelope.as_json())?.pick(|message| match message {
+        self.up(envelope)?.pick(|message| match message {
             ServerMessage::Request(message) => Some(message.request),
             _ => None,
         })

@@ -9,7 +9,6 @@ use super::state::{State, Welcome};
 use crate::bridge::dialect::{self, Dialect};
 use crate::bridge::limits::internal;
 use crate::bridge::outbox::{Origin, Status};
-use crate::bridge::requests::withdraw_tasks;
 use crate::bridge::results::{Method, ResultLine};
 use crate::syntax::read::excerpt;
 use crate::v2025_11_25 as old;
@@ -106,7 +105,7 @@ impl ServerSession {
     /// Answers `initialize`.
     fn welcome(&mut self, origin: Origin, mut discovery: DiscoverResult, now: Instant) {
         let dialect = self.state.dialect();
-        withdraw_tasks(&mut discovery.capabilities.extensions);
+        dialect::withdraw_modern_only(&mut discovery.capabilities.extensions);
         let meta = discovery.meta.get_or_insert_with(ResultMetaObject::new);
         meta.server_info.get_or_insert_with(dialect::unnamed);
         let line = self.discovery_line(&RequestId::Integer(0), dialect, &mut discovery);
@@ -120,9 +119,14 @@ impl ServerSession {
         self.listen_for_lists(now);
     }
 
-    pub(super) fn send_discovery(&mut self, origin: Origin, mut discovery: DiscoverResult) {
-        let line = self.discovery_line(&origin.id, Dialect::MODERN, &mut discovery);
-        self.send_response(origin, Dialect::MODERN, line);
+    pub(super) fn send_discovery(
+        &mut self,
+        origin: Origin,
+        dialect: Dialect,
+        mut discovery: DiscoverResult,
+    ) {
+        let line = self.discovery_line(&origin.id, dialect, &mut discovery);
+        self.send_response(origin, dialect, line);
     }
 
     fn discovery_line(
@@ -132,7 +136,10 @@ impl ServerSession {
         discovery: &mut DiscoverResult,
     ) -> Result<String, RpcError> {
         discovery.instructions = self.instructions.clone().or(discovery.instructions.take());
-        discovery.supported_versions = vec![dialect.version().clone()];
+        discovery.supported_versions = match dialect.is_legacy() {
+            true => vec![dialect.version().clone()],
+            false => self.modern_versions(),
+        };
         self.own_result_line(id, dialect, DiscoverRequest::METHOD, discovery)
     }
 
@@ -150,7 +157,7 @@ impl ServerSession {
         };
         match call.origin.take() {
             Some(origin) if call.dialect.is_legacy() => self.welcome(origin, discovery, now),
-            Some(origin) => self.send_discovery(origin, discovery),
+            Some(origin) => self.send_discovery(origin, call.dialect, discovery),
             None => {}
         }
     }

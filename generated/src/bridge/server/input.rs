@@ -12,6 +12,7 @@ use crate::bridge::inbound::{Inbound, Input};
 use crate::bridge::outbox::{Origin, Room, Status};
 use crate::bridge::requests::{Retry, foreign_state, is_session_method, refuse_tasks, with_meta};
 use crate::bridge::results::Method;
+use crate::convert::tables::Sender;
 use crate::message::Role;
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
@@ -105,17 +106,21 @@ impl ServerSession {
     #[inline]
     fn read_modern(&mut self, origin: Origin, envelope: &Envelope<'_>, now: Instant) {
         use RequestFromClient as Request;
-        let dialect = Dialect::MODERN;
-        let (request, work) = match decode_modern(envelope) {
+        let (dialect, request, work) = match self.decode_modern(envelope) {
             Ok(decoded) => decoded,
+            Err(error) if error.code == RpcError::METHOD_NOT_FOUND => {
+                return self.refuse(origin, self.modern, error);
+            }
             Err(error) => return self.send_error(origin, error, Status::Malformed),
         };
         let state = match (&*request, &self.discovery) {
-            (Request::CustomRequest(it), _) if is_session_method(&it.method) => {
+            (Request::CustomRequest(it), _)
+                if is_session_method(&it.method) && !dialect.brings(Sender::Client, &it.method) =>
+            {
                 return self.refuse(origin, dialect, RpcError::method_not_found());
             }
             (Request::DiscoverRequest(_), Some(discovery)) => {
-                return self.send_discovery(origin, (**discovery).clone());
+                return self.send_discovery(origin, dialect, (**discovery).clone());
             }
             (Request::DiscoverRequest(_), None) => Ok(CallState::Discovering),
             (Request::SubscriptionsListenRequest(listen), _) => self
@@ -127,6 +132,34 @@ impl ServerSession {
             Ok(state) => _ = self.start(Call::new(Some(origin), dialect, state), request, now),
             Err(error) => self.refuse(origin, dialect, error),
         }
+    }
+
+    /// The dialect that a modern message names, or else the last one that was named.
+    #[inline]
+    fn modern_dialect(&self, envelope: &Envelope<'_>) -> Result<Dialect, RpcError> {
+        let Some(version) = envelope.protocol_version() else {
+            return Ok(self.modern);
+        };
+        let dialect = Dialect::modern(&version).filter(|_| self.versions.contains(&version));
+        dialect.ok_or_else(|| {
+            RpcError::unsupported_protocol_version(&version, &self.modern_versions())
+        })
+    }
+
+    #[inline]
+    fn decode_modern(
+        &mut self,
+        envelope: &Envelope<'_>,
+    ) -> Result<(Dialect, Box<RequestFromClient>, Work), RpcError> {
+        // Before the params, which another version may shape differently.
+        self.modern = self.modern_dialect(envelope)?;
+        let translated = self.modern.request_up(envelope)?;
+        let (work, request) = (work_for(&translated.value)?, translated.value);
+        if let Some(LoggingLevel::Unknown(name)) = &work.log_level {
+            return Err(unknown_level(name));
+        }
+        self.note_losses(request.method(), translated.lost);
+        Ok((self.modern, request, work))
     }
 
     fn read_legacy(&mut self, origin: Origin, envelope: &Envelope<'_>, now: Instant) {
@@ -189,7 +222,10 @@ impl ServerSession {
 
     /// Of a legacy client's own notifications, only a cancellation means anything in 2026-07-28.
     fn read_notification(&mut self, envelope: &Envelope<'_>) {
-        let Ok(old::ClientMessage::Notification(message)) = envelope.decode() else {
+        let dialect = self.modern_dialect(envelope).unwrap_or(self.modern);
+        let converted = dialect.later_notification_up(envelope);
+        let line = converted.as_deref().unwrap_or(envelope.as_json());
+        let Ok(old::ClientMessage::Notification(message)) = Decoder::UNLIMITED.decode(line) else {
             return;
         };
         match message.notification {
@@ -200,7 +236,7 @@ impl ServerSession {
             }
             // A modern request without its id is no custom notification.
             old::NotificationFromClient::CustomNotification(custom)
-                if envelope.decode::<ClientMessage>().is_ok() =>
+                if Decoder::UNLIMITED.decode::<ClientMessage>(line).is_ok() =>
             {
                 self.events.offer(ServerEvent::Notification(custom));
             }
@@ -220,18 +256,4 @@ fn work_for(request: &RequestFromClient) -> Result<Work, RpcError> {
         line: String::new(),
         rounds: 0,
     })
-}
-
-#[inline]
-fn decode_modern(envelope: &Envelope<'_>) -> Result<(Box<RequestFromClient>, Work), RpcError> {
-    // Before the params, which another version may shape differently.
-    if let Some(version) = envelope.protocol_version() {
-        version.check_supported(&[PROTOCOL_VERSION])?;
-    }
-    let request = Dialect::MODERN.request_up(envelope)?.value;
-    let work = work_for(&request)?;
-    match &work.log_level {
-        Some(LoggingLevel::Unknown(name)) => Err(unknown_level(name)),
-        _ => Ok((request, work)),
-    }
 }

@@ -50,6 +50,8 @@ pub struct ServerSession {
     versions: Vec<ProtocolVersion>,
     limits: Limits,
     state: State,
+    /// That of the last modern request, for a notification that names no version.
+    modern: Dialect,
     calls: Calls,
     /// For calls and streams.
     ids: Counter,
@@ -90,6 +92,7 @@ impl ServerSession {
             versions: ProtocolVersion::ENABLED.to_vec(),
             limits: Limits::new(),
             state: State::New,
+            modern: Dialect::MODERN,
             calls: Calls::default(),
             ids: Counter::default(),
             question_ids: Counter::default(),
@@ -213,6 +216,14 @@ impl ServerSession {
     #[inline]
     fn speaks(&self, era: Era) -> bool {
         self.versions.iter().rev().any(|it| it.era() == Some(era))
+    }
+
+    fn modern_versions(&self) -> Vec<ProtocolVersion> {
+        let modern = self
+            .versions
+            .iter()
+            .filter(|it| it.era() == Some(Era::Modern));
+        modern.cloned().collect()
     }
 
     fn note_drop(&mut self) {

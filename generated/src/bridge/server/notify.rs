@@ -156,12 +156,12 @@ impl ServerSession {
             .is_some()
             .then(|| self.calls.remove(id))
             .flatten();
-        let Some(origin) = call.and_then(|call| self.end_subscription(call)) else {
+        let ended = call.and_then(|call| Some((call.dialect, self.end_subscription(call)?)));
+        let Some((dialect, origin)) = ended else {
             return false;
         };
         cancelled.params.request_id = origin.id.clone();
-        let Some(mut last) =
-            self.write_notification(Dialect::MODERN, Some(&origin), cancelled.into())
+        let Some(mut last) = self.write_notification(dialect, Some(&origin), cancelled.into())
         else {
             self.leave_unanswered(origin.stream);
             return false;

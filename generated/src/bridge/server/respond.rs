@@ -11,6 +11,7 @@ use crate::bridge::limits::internal;
 use crate::bridge::outbox::{Origin, Status};
 use crate::bridge::results::{ResultKind, ResultLine};
 use crate::bridge::{CallId, Transmit};
+use crate::convert::tables::Sender;
 use crate::syntax::read::excerpt;
 use crate::v2026_07_28::*;
 
@@ -102,8 +103,9 @@ impl ServerSession {
                 excerpt(custom.method(), 40)
             )));
         }
+        let is_declarable = dialect.defines(Sender::Client, &["sampling", "context"]);
         // A gateway only passes on what a server asked, perhaps in a revision that allows it.
-        let abilities = match dialect.has_context_capability() && !self.is_relaying() {
+        let abilities = match is_declarable && !self.is_relaying() {
             true => work.abilities,
             false => work.abilities.with_context(),
         };
@@ -127,7 +129,8 @@ impl ServerSession {
             (false, _, Some(identity)) => result.name_server(identity),
             _ => {}
         }
-        let translated = dialect.result_down(result.finish(), method)?;
+        let (kind, line) = result.finish();
+        let translated = dialect.result_down(line, method, &kind)?;
         self.note_losses(method, translated.lost);
         Ok(translated.value)
     }
@@ -160,8 +163,9 @@ impl ServerSession {
             SubscriptionsListenRequest::METHOD => names_uri,
             _ => false,
         };
-        if dialect.is_legacy() && is_about_resource && error.code == RpcError::INVALID_PARAMS {
-            error.code = RpcError::RESOURCE_NOT_FOUND;
+        let not_found = |version: &ProtocolVersion| version.code_for(RpcError::RESOURCE_NOT_FOUND);
+        if is_about_resource && Some(error.code) == not_found(&PROTOCOL_VERSION) {
+            error.code = not_found(dialect.version()).unwrap_or(error.code);
         }
         // No legacy revision has this code, so the model is told instead.
         let is_for_model = dialect.is_legacy()

@@ -3,12 +3,13 @@
 use super::objects::{Pair, UNDECLARED};
 use super::{Rewrite, Step};
 use crate::convert::ChangeKind;
+use crate::json::Cursor;
+use crate::message::meta_keys::SERVER_INFO as SERVER_INFO_IN_META;
 use crate::message::{Era, ProtocolVersion};
-use crate::shape::{Cursor, MISSING, Object, Path, Shape};
+use crate::shape::{MISSING, Object, Path, Shape};
 
 const META: &str = "_meta";
 const SERVER_INFO: &str = "serverInfo";
-const SERVER_INFO_IN_META: &str = "io.modelcontextprotocol/serverInfo";
 const VERSION: &str = "protocolVersion";
 const VERSIONS: &str = "supportedVersions";
 const MOVED: &[&str] = &[META, SERVER_INFO, VERSION, VERSIONS];

@@ -2,12 +2,11 @@
 
 use super::objects::{Pair, Tally};
 use super::{Halt, Rewrite, Step, Trust};
-use crate::convert::tables::Sender;
-use crate::json::ObjectText;
-use crate::message::RpcError;
+use crate::convert::tables::{Sender, Tables};
+use crate::json::{Cursor, Key, ObjectText};
+use crate::message::{Era, RpcError};
 use crate::shape::{
-    Cursor, FREE_OBJECT, Key, Object, Path, STRING, Shape, Shaped, is_short_integer, optional,
-    required,
+    FREE_OBJECT, Object, Path, STRING, Shape, Shaped, is_short_integer, optional, required,
 };
 
 /// A call whose method the revision lacks.
@@ -43,14 +42,6 @@ pub fn add_missing_id(message: &mut String) {
         members.set("id", "null");
         *message = members.into_text();
     }
-}
-
-fn call_named(calls: &Shape, method: &str) -> Option<&'static Object> {
-    let Shape::Union(union) = calls else {
-        return None;
-    };
-    let arm = union.arms.iter().find(|arm| arm.has_tag(method))?;
-    arm.shape.as_object()
 }
 
 impl Rewrite<'_> {
@@ -168,37 +159,39 @@ impl Rewrite<'_> {
     ) -> Step<Call> {
         let (source, target) = (self.plan.source, self.plan.target);
         let (ours, theirs) = (source.side(sender), target.side(sender));
-        let (from, is_request) = match call_named(ours.requests, method) {
+        let (from, is_request) = match ours.request(method) {
             Some(request) => (Some(request), true),
-            None => match call_named(ours.notifications, method) {
+            None => match ours.notification(method) {
                 Some(notification) => (Some(notification), false),
                 None => (None, has_id()),
             },
         };
-        let (calls, others, kind) = match is_request {
-            true => (theirs.requests, theirs.notifications, "such request"),
-            false => (theirs.notifications, theirs.requests, "such notification"),
+        let method = target.method_for(method, source);
+        let (known, is_other_kind, kind) = match (is_request, theirs.request(method)) {
+            (true, None) => (None, theirs.notification(method).is_some(), "such request"),
+            (true, request) => (request, false, ""),
+            (false, other) => (
+                theirs.notification(method),
+                other.is_some(),
+                "such notification",
+            ),
         };
-        // Only a client's request carries the protocol's keys in its `_meta`.
-        let crosses_eras = || {
-            is_request && sender == Sender::Client && source.version.era() != target.version.era()
+        // Only a client's request carries the protocol's keys in its `_meta`, and only a modern one.
+        let has_keys = |tables: &Tables| {
+            let is_modern = tables.version.era() == Some(Era::Modern);
+            is_modern && is_request && sender == Sender::Client && !std::ptr::eq(source, target)
         };
-        let known = call_named(calls, method);
         let is_strict = from.is_none() && known.is_some();
         let to = match (known, from) {
             (Some(to), _) => to,
             (None, Some(from)) => return self.has_no(&Path::Name(path, "method"), from.name),
-            (None, None) if call_named(others, method).is_some() => {
-                return self.has_no(&Path::Name(path, "method"), kind);
-            }
-            (None, None) if crosses_eras() => target.custom_request,
+            (None, None) if is_other_kind => return self.has_no(&Path::Name(path, "method"), kind),
+            (None, None) if has_keys(source) || has_keys(target) => target.custom_request,
             (None, None) => &CUSTOM,
         };
         let (from, trust) = match from {
             Some(from) => (from, self.trust),
-            None if crosses_eras() && self.plan.is_going_down() => {
-                (source.custom_request, Trust::Free)
-            }
+            None if has_keys(source) => (source.custom_request, Trust::Free),
             None => (&CUSTOM, self.trust),
         };
         let pair = Pair { from, to };

@@ -3,6 +3,7 @@
 mod handshake;
 mod messages;
 mod objects;
+mod renames;
 mod repeats;
 mod stand_ins;
 mod unions;
@@ -13,9 +14,8 @@ use std::fmt;
 
 use super::tables::{Answer, Sender, Tables};
 use super::{Change, ChangeKind, Conversion, ConvertError};
-use crate::shape::{
-    Broken, Cursor, Key, Path, PathAllowance, Shape, Shaped, Violation, check_depth, written,
-};
+use crate::json::{Broken, Cursor, Key};
+use crate::shape::{Path, PathAllowance, Shape, Shaped, Violation, check_depth, written};
 
 /// What fills the gaps in a request's `_meta`. Its type belongs to a revision, above this floor.
 pub trait SessionMeta: fmt::Debug + Sync {
@@ -99,6 +99,11 @@ impl Plan<'_> {
             .answers
             .and_then(|method| self.source.answer(method, self.target));
         known.unwrap_or(&self.source.custom_answer)
+    }
+
+    #[inline]
+    fn has_renames(&self) -> bool {
+        !std::ptr::eq(self.source.names, self.target.names)
     }
 
     fn is_going_down(&self) -> bool {

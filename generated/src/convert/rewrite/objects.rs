@@ -1,23 +1,25 @@
 //! Objects, member by member: what is kept, what is dropped and what is filled.
 
+use super::renames::Moves;
 use super::repeats::Repeats;
 use super::{Rewrite, Step};
 use crate::convert::ChangeKind;
-use crate::shape::{
-    Bounds, Cursor, Handling, Key, MISSING, Meaning, Member, Object, Path, Presence, Shape,
-};
+use crate::json::{Cursor, Key, ObjectText};
+use crate::message::Era;
+use crate::message::meta_keys::PROTOCOL_VERSION;
+use crate::shape::{Bounds, Handling, MISSING, Meaning, Member, Object, Path, Presence, Shape};
 use crate::syntax::read::{excerpt, unquote};
 
 /// Stands for free-form JSON where an object's members are looked up.
 pub const UNDECLARED: Object = Object::plain("", &[]);
 
 /// What was met so far in one object.
-pub struct Tally<'j> {
-    object: Cursor<'j>,
+pub(super) struct Tally<'j> {
+    pub object: Cursor<'j>,
     /// The source's members, one bit each.
     seen: u64,
     /// The target's members, one bit each.
-    written: u64,
+    pub written: u64,
     /// The keys that the source does not declare.
     unknown: Repeats,
     /// A structured value that was dropped.
@@ -71,6 +73,7 @@ impl Rewrite<'_> {
     }
 
     /// Writes the rest of an open object and closes it. The caller has dealt with the `done` keys.
+    #[inline]
     pub(super) fn members(
         &mut self,
         json: &mut Cursor<'_>,
@@ -78,14 +81,34 @@ impl Rewrite<'_> {
         done: &[&str],
         path: &Path<'_>,
     ) -> Step {
+        self.members_with(json, pair, done, None, path)
+    }
+
+    /// [`Self::members`] for a child, with the `moves` between it and its parent.
+    pub(super) fn members_with(
+        &mut self,
+        json: &mut Cursor<'_>,
+        pair: Pair<'_>,
+        done: &[&str],
+        moves: Option<&Moves>,
+        path: &Path<'_>,
+    ) -> Step {
         let (start, mark, mut tally) = (*json, self.mark(), Tally::of(*json));
         for name in done {
             self.require_checked()?;
             tally.written |= pair.to.bit_of(name);
         }
+        let with_renamed;
+        let skipped = match self.plan.has_renames() {
+            true => {
+                with_renamed = self.renamed_members(pair, done, moves, &mut tally, path)?;
+                &with_renamed
+            }
+            false => done,
+        };
         json.enter()?;
         while let Some(key) = json.next_key()? {
-            match done.iter().find(|name| key.is(name)) {
+            match skipped.iter().find(|name| key.is(name)) {
                 None => self.member(json, &key, pair, &mut tally, path)?,
                 Some(name) => {
                     tally.seen |= pair.from.bit_of(name);
@@ -96,10 +119,13 @@ impl Rewrite<'_> {
         if let Some(unique) = tally.unknown.last_of_each(start) {
             self.require_checked()?;
             self.rewind(mark);
-            return self.members(&mut start.over(&unique), pair, done, path);
+            return self.members_with(&mut start.over(&unique), pair, done, moves, path);
         }
         self.fill(&start, pair, &mut tally, mark.0, path)?;
         self.close('}');
+        if let (Meaning::RequestMeta, Meaning::RequestMeta) = (pair.from.meaning, pair.to.meaning) {
+            self.name_target_version(mark.0.saturating_sub(1));
+        }
         if let Some(structured) = tally.structured {
             self.structured_as_text(structured, mark.0.saturating_sub(1));
         }
@@ -151,7 +177,7 @@ impl Rewrite<'_> {
     }
 
     /// A member that the target declares. Says whether it was written.
-    fn declared<'j>(
+    pub(super) fn declared<'j>(
         &mut self,
         json: &mut Cursor<'j>,
         source: Option<&Member>,
@@ -215,7 +241,7 @@ impl Rewrite<'_> {
     }
 
     /// A member that the target does not declare.
-    fn undeclared<'j>(
+    pub(super) fn undeclared<'j>(
         &mut self,
         json: &mut Cursor<'j>,
         key: &Key<'j>,
@@ -317,6 +343,20 @@ impl Rewrite<'_> {
             _ => return self.cannot_say(path, MISSING),
         }
         Ok(())
+    }
+
+    /// A modern request that named the source's version in the `_meta` at `begin` is now the target's.
+    fn name_target_version(&mut self, begin: usize) {
+        let versions = [&self.plan.source.version, &self.plan.target.version];
+        if versions.iter().any(|it| it.era() != Some(Era::Modern)) {
+            return;
+        }
+        let [source, target] = versions.map(|version| format!("\"{version}\""));
+        let mut meta = ObjectText::at(std::mem::take(&mut self.out), begin);
+        if source != target && meta.get(PROTOCOL_VERSION) == Some(&source) {
+            meta.set(PROTOCOL_VERSION, &target);
+        }
+        self.out = meta.into_text();
     }
 
     fn fill_from_session(

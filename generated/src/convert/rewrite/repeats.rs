@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Rewrite, Step};
-use crate::shape::{Cursor, Key};
+use crate::json::{Cursor, Key};
 
 /// Notices cheaply when an object may have a key twice.
 #[derive(Default)]

@@ -3,7 +3,9 @@
 use super::objects::Pair;
 use super::{Rewrite, Step};
 use crate::convert::ChangeKind;
-use crate::shape::{Cursor, MISSING, Meaning, Object, Path, Piece, Shape, StandIn, Union};
+use crate::convert::tables::Tables;
+use crate::json::Cursor;
+use crate::shape::{MISSING, Meaning, Object, Path, Piece, Shape, StandIn, Union};
 use crate::syntax::read::whole;
 use crate::syntax::write::to_json;
 
@@ -34,10 +36,8 @@ impl Rewrite<'_> {
         let (true, Meaning::StandIns(stand_ins)) = (self.plan.stand_ins, source.meaning) else {
             return None;
         };
-        stand_ins.iter().find_map(|stand_in| {
-            let arm = union.arms.iter().find(|arm| arm.has_tag(stand_in.tag))?;
-            Some((stand_in, arm.shape.as_object()?))
-        })
+        let mut stand_ins = stand_ins.iter();
+        stand_ins.find_map(|stand_in| Some((stand_in, union.arm_tagged(stand_in.tag)?)))
     }
 
     pub(super) fn stand_in(
@@ -202,12 +202,15 @@ impl Rewrite<'_> {
         path: &Path<'_>,
     ) -> Step {
         let code = json.get(CODE).filter(|code| code.peek() == b'-');
-        let code = code.and_then(|code| whole(code.json()));
-        let mut retired = self.plan.target.retired_codes.iter();
-        let retired = retired.find(|entry| {
-            Some(entry.0.into()) == code && !self.plan.source.retired_codes.contains(entry)
-        });
-        match retired {
+        let code = code.and_then(|code| i64::try_from(whole(code.json())?).ok());
+        let sent = |tables: &Tables, code| tables.version.code_for(code);
+        let is_retired = |&code: &i64| {
+            sent(self.plan.source, code) == Some(code) && sent(self.plan.target, code) != Some(code)
+        };
+        match code
+            .filter(is_retired)
+            .map(|old| (old, sent(self.plan.target, old)))
+        {
             None => self.members(json, pair, &[], path),
             Some((old, None)) => self.has_no(&Path::Name(path, CODE), &format!("error {old}")),
             Some((_, Some(new))) => {

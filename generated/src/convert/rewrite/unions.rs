@@ -2,7 +2,8 @@
 
 use super::stand_ins::choice_for;
 use super::{Halt, Rewrite, Step, Trust};
-use crate::shape::{Cursor, Meaning, Object, Path, Pick, Shape, Union};
+use crate::json::Cursor;
+use crate::shape::{Meaning, Object, Path, Pick, Shape, Union};
 use crate::syntax::read::Clue;
 
 impl Rewrite<'_> {

@@ -7,7 +7,8 @@ use super::objects::UNDECLARED;
 use super::repeats::Repeats;
 use super::{Halt, Rewrite, Step, Trust};
 use crate::convert::ChangeKind;
-use crate::shape::{Bounds, Cursor, Flaw, Meaning, Path, Shape, UNBOUNDED, is_short_integer};
+use crate::json::Cursor;
+use crate::shape::{Bounds, Flaw, Meaning, Path, Shape, UNBOUNDED, is_short_integer};
 use crate::syntax::read::{mend_surrogates, whole};
 
 impl Rewrite<'_> {
@@ -279,6 +280,10 @@ impl Rewrite<'_> {
         let text = json.skip()?;
         let (known, found) = (from.flaw(text), to.flaw(text));
         if known.is_none() {
+            if let Some(constant) = found.and_then(|_| self.renamed_constant(text, from, to)) {
+                self.out.push_str(&constant);
+                return Ok(());
+            }
             let is_empty_object = text == "[]" || (text == "true" && self.in_capabilities);
             if found.is_some() && is_empty_object && wants_object(to) {
                 return self.value(&mut start.over("{}"), &Shape::Any, to, path);

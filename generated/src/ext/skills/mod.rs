@@ -19,10 +19,10 @@ mod helpers;
 
 pub use helpers::*;
 
-crate::v2026_07_28::cache_helpers::implement!(GetSkillResult, ListSkillsResult);
-crate::v2026_07_28::cursor_helpers::implement!(ReadResourceDirectoryRequestParams);
+crate::v2026_07_28::lists_cache_helpers::implement!(GetSkillResult, ListSkillsResult);
+crate::v2026_07_28::lists_cursor_helpers::implement!(ReadResourceDirectoryRequestParams);
 
-crate::v2026_07_28::next_cursor_helpers::implement!(
+crate::v2026_07_28::lists_next_cursor_helpers::implement!(
     ListSkillsResult, ReadResourceDirectoryResult
 );
 

@@ -285,7 +285,7 @@ impl ListSkillsRequest {
     }
 }
 
-impl crate::message::Listing for ListSkillsRequest {
+impl crate::protocol::Listing for ListSkillsRequest {
     const ITEMS: &'static str = "skills";
 }
 
@@ -336,7 +336,7 @@ impl ReadResourceDirectoryRequest {
     }
 }
 
-impl crate::message::Listing for ReadResourceDirectoryRequest {
+impl crate::protocol::Listing for ReadResourceDirectoryRequest {
     const ITEMS: &'static str = "resources";
 }
 

@@ -2,12 +2,13 @@
 
 mod rules;
 #[rustfmt::skip]
-#[path = "../../revision_lints.rs"]
+#[path = "../../revisions/lints.rs"]
 mod table;
 
 use std::collections::HashSet;
 
-use super::{Broken, Cursor, Object, Path, PathAllowance, Shape, Violation};
+use super::{Object, Path, PathAllowance, Shape, Violation};
+use crate::json::{Broken, Cursor};
 use crate::syntax::read::{excerpt, is_respelling};
 use rules::Lint;
 use table::lint_of;

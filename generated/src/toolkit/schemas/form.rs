@@ -4,17 +4,31 @@ use serde_json::{Map, Value, json};
 
 use super::fields::{Field, Fields};
 use crate::message::{Decode, DecodeError, Decoder, RpcError};
+use crate::shape::{Shape, Shaped};
 use crate::syntax::read::push_segment;
 
 type Keywords = Map<String, Value>;
 
 /// How a revision's forms offer a choice.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Choices {
+enum Choices {
     /// Of one value, with the titles in `enumNames`.
     Single,
     /// Of one value or several, each option with its title.
     SingleOrMultiple,
+}
+
+impl Choices {
+    /// A field of the type `array` is a multiple choice.
+    fn of(form: &Shape) -> Self {
+        let fields = form.as_object().and_then(|it| it.member("properties"));
+        match fields.map(|fields| fields.shape) {
+            Some(Shape::Map(Shape::Union(kinds))) if kinds.arm_tagged("array").is_some() => {
+                Self::SingleOrMultiple
+            }
+            _ => Self::Single,
+        }
+    }
 }
 
 const LABELS: [&str; 3] = ["default", "description", "title"];
@@ -31,8 +45,8 @@ const UNSAYABLE: [&str; 7] = [
     "pattern",
 ];
 
-pub fn build<F: Decode>(fields: &Fields, choices: Choices) -> Result<F, DecodeError> {
-    let json = json(fields, choices)?;
+pub fn build<F: Decode + Shaped>(fields: &Fields) -> Result<F, DecodeError> {
+    let json = json(fields, Choices::of(F::SHAPE))?;
     Decoder::UNLIMITED.decode(&json).map_err(|error| {
         refusal(
             String::new(),

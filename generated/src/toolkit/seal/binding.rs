@@ -13,13 +13,13 @@ pub struct Binding<'a> {
     pub caller: &'a str,
     pub method: &'a str,
     /// The tool's or the prompt's name, or the resource's URI.
-    pub target: &'a str,
+    pub target: String,
     pub arguments: JsonObject,
 }
 
 impl Binding<'_> {
     pub(super) fn write(&self, signed: &str, output: Output<'_>) {
-        for part in [PURPOSE, signed, self.caller, self.method, self.target] {
+        for part in [PURPOSE, signed, self.caller, self.method, &self.target] {
             text(b's', part, output);
         }
         value(&Node::new(&self.arguments.to_json()), output);

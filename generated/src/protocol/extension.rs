@@ -3,9 +3,9 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::payload::{object_of, parse_payload};
-use super::{CustomNotification, CustomRequest, DecodeError, McpRequest};
 use crate::json::JsonObject;
+use crate::message::payload::{object_of, parse_payload};
+use crate::message::{CustomNotification, CustomRequest, DecodeError, McpRequest};
 
 /// A request of an extension. Your own type is its `params`.
 ///

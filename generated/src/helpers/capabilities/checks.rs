@@ -1,7 +1,7 @@
 //! Whether declared capabilities allow a request.
 
 use super::*;
-use crate::message::capabilities;
+use crate::protocol::capabilities;
 
 impl ClientCapabilities {
     /// Checks that a client with these capabilities can be sent `request`.

@@ -1,10 +1,8 @@
-use crate::convert::{
-    ConvertError, Converted, Converter, Convertible, convert_member, family, json_of, typed,
-};
-use crate::json::JsonObject;
-use crate::message::{Decode, ProtocolVersion};
+//! The `_meta` that stands in for a legacy client's `initialize`.
+
+use super::*;
+use crate::convert::{Converter, Convertible, convert_member, family, json_of, typed};
 use crate::shape::Path;
-use crate::v2026_07_28::{ClientCapabilities, Implementation, PROTOCOL_VERSION, RequestMetaObject};
 
 /// What a legacy client said in `initialize`, which each of its requests needs on the way up.
 ///

@@ -7,6 +7,7 @@
     clippy::large_enum_variant,
     clippy::too_many_arguments
 )]
+#[path = "../v2026_07_28/mod.rs"]
 pub mod v2026_07_28;
 
 #[cfg(feature = "2025_11_25")]
@@ -16,6 +17,7 @@ pub mod v2026_07_28;
     clippy::large_enum_variant,
     clippy::too_many_arguments
 )]
+#[path = "../v2025_11_25/mod.rs"]
 pub mod v2025_11_25;
 
 #[cfg(feature = "2025_06_18")]
@@ -25,6 +27,7 @@ pub mod v2025_11_25;
     clippy::large_enum_variant,
     clippy::too_many_arguments
 )]
+#[path = "../v2025_06_18/mod.rs"]
 pub mod v2025_06_18;
 
 #[cfg(feature = "2025_03_26")]
@@ -34,6 +37,7 @@ pub mod v2025_06_18;
     clippy::large_enum_variant,
     clippy::too_many_arguments
 )]
+#[path = "../v2025_03_26/mod.rs"]
 pub mod v2025_03_26;
 
 #[cfg(feature = "2024_11_05")]
@@ -43,6 +47,7 @@ pub mod v2025_03_26;
     clippy::large_enum_variant,
     clippy::too_many_arguments
 )]
+#[path = "../v2024_11_05/mod.rs"]
 pub mod v2024_11_05;
 
 /// Keeps its items only where two or more revisions are on.
@@ -58,6 +63,13 @@ macro_rules! with_several_revisions {
     };
 }
 
+/// Keeps its items only where a revision with batches is on.
+macro_rules! with_batches {
+    ($($item:item)*) => {
+        $(#[cfg(any(feature = "2025_03_26"))] $item)*
+    };
+}
+
 #[cfg(any(feature = "tasks", feature = "skills", feature = "apps"))]
 #[allow(
     unused_imports,
@@ -66,4 +78,5 @@ macro_rules! with_several_revisions {
     clippy::match_single_binding,
     clippy::too_many_arguments
 )]
+#[path = "../ext/mod.rs"]
 pub mod ext;

@@ -1,4 +1,6 @@
 //! A place in compact JSON. A copy of it looks ahead, so no walk needs a tree.
+//!
+//! Unlike `split`, it checks the text and its depth as it goes, so it can take a peer's.
 
 use std::borrow::Cow;
 

@@ -1,7 +1,7 @@
 //! Rounds of input: the result that asks, and the retry that answers.
 
 use super::*;
-use crate::message::capabilities;
+use crate::protocol::capabilities;
 
 impl InputRequiredResult {
     /// Adds a request, whose answer will come back under `key`.

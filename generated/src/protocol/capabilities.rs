@@ -1,8 +1,7 @@
 //! Whether declared capabilities allow a request, by the table of methods.
 
-use super::method::Path;
-use super::{Era, MethodOption, ProtocolVersion, RpcError, method};
 use crate::json::{JsonObject, JsonValue};
+use crate::message::{Era, Keys, MethodOption, ProtocolVersion, RpcError, method};
 
 pub trait Capabilities {
     /// `None` if the revision does not define this capability, and so does not ask for it.
@@ -21,8 +20,8 @@ pub trait Request {
 }
 
 enum Lack {
-    Method(Path),
-    Option(Path),
+    Method(Keys),
+    Option(Keys),
 }
 
 fn options_used(request: &dyn Request) -> impl Iterator<Item = &'static MethodOption> {
@@ -36,7 +35,7 @@ fn options_used(request: &dyn Request) -> impl Iterator<Item = &'static MethodOp
 /// What `requests`, which are sent together, need and `declared` lacks.
 fn lacks(declared: &dyn Capabilities, requests: &[&dyn Request]) -> Vec<Lack> {
     let options = requests.iter().flat_map(|request| options_used(*request));
-    let mut wanted: Vec<Path> = options.map(|option| option.needs).collect();
+    let mut wanted: Vec<Keys> = options.map(|option| option.needs).collect();
     wanted.sort_unstable();
     wanted.dedup();
     let in_play = |path| wanted.contains(&path) || declared.declares(path) == Some(true);
@@ -51,7 +50,7 @@ fn lacks(declared: &dyn Capabilities, requests: &[&dyn Request]) -> Vec<Lack> {
     lacks
 }
 
-fn undeclared(error: RpcError, path: Path) -> RpcError {
+fn undeclared(error: RpcError, path: Keys) -> RpcError {
     let message = format!(
         "{}: the capability `{}` was not declared",
         error.message,

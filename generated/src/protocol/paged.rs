@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::{Decode, DecodeError, Decoder, McpRequest, McpResponse, ResultMessage, RpcError};
+use crate::message::{
+    Decode, DecodeError, Decoder, McpRequest, McpResponse, ResultMessage, RpcError,
+};
 use crate::syntax::read::{Reader, located};
 
 /// An error takes far more memory than the shortest item that causes one.

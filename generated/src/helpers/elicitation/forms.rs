@@ -52,7 +52,7 @@ impl ElicitFormSchema {
     #[cfg(feature = "schemars")]
     pub fn for_type<T: schemars::JsonSchema + DeserializeOwned>() -> Result<Self, DecodeError> {
         use crate::toolkit::schemas::{Fields, form};
-        form::build(&Fields::of::<T>(), Self::CHOICES)
+        form::build(&Fields::of::<T>())
     }
 
     /// Checks an accepted answer: that the required fields are there, and each value's type,

@@ -1,25 +1,12 @@
 //! Request state that is bound to its request.
-#![cfg(feature = "seal")]
 
-use std::time::SystemTime;
-
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
-use super::*;
-use crate::toolkit::seal::Binding;
-
-macro_rules! sealed_state {
-    ($request:ident, $params:ident, $target:ident, $arguments:expr) => {
+macro_rules! implement {
+    ($($params:ident),*) => {$(
+        #[cfg(feature = "seal")]
         impl $params {
-            fn binding<'a>(&'a self, caller: &'a str) -> Binding<'a> {
-                let arguments: fn(&Self) -> JsonObject = $arguments;
-                Binding {
-                    caller,
-                    method: $request::METHOD,
-                    target: &self.$target,
-                    arguments: arguments(self),
-                }
+            fn binding<'a>(&self, caller: &'a str) -> $crate::toolkit::seal::Binding<'a> {
+                let $crate::protocol::Subject { method, target, arguments } = self.subject();
+                $crate::toolkit::seal::Binding { caller, method, target, arguments }
             }
 
             /// `state` as the `request_state` of an [`InputRequiredResult`] that answers this
@@ -35,8 +22,8 @@ macro_rules! sealed_state {
                 &self,
                 key: &StateKey,
                 caller: &str,
-                expiry: SystemTime,
-                state: &impl Serialize,
+                expiry: std::time::SystemTime,
+                state: &impl serde::Serialize,
             ) -> serde_json::Result<String> {
                 key.seal(&self.binding(caller), expiry, state)
             }
@@ -47,11 +34,11 @@ macro_rules! sealed_state {
             ///
             /// -32602, if it was altered, is from another request, caller or key, has expired by
             /// `now`, or is no `T`.
-            pub fn open_state<T: DeserializeOwned>(
+            pub fn open_state<T: serde::de::DeserializeOwned>(
                 &self,
                 key: &StateKey,
                 caller: &str,
-                now: SystemTime,
+                now: std::time::SystemTime,
             ) -> Result<Option<T>, DecodeError> {
                 let sealed = self.request_state.as_deref();
                 sealed
@@ -59,15 +46,7 @@ macro_rules! sealed_state {
                     .transpose()
             }
         }
-    };
+    )*};
 }
 
-sealed_state!(CallToolRequest, CallToolRequestParams, name, |params| {
-    params.arguments.clone().unwrap_or_default()
-});
-sealed_state!(GetPromptRequest, GetPromptRequestParams, name, |params| {
-    params.arguments.clone().into_iter().flatten().collect()
-});
-sealed_state!(ReadResourceRequest, ReadResourceRequestParams, uri, |_| {
-    JsonObject::new()
-});
+pub(crate) use implement;

@@ -3,7 +3,7 @@
 //! What each method needs and mirrors, whatever the revision.
 #![allow(unused_imports)]
 
-use super::{Era, Method, MethodOption};
+use super::{Era, Method, MethodOption, Respelling};
 
 pub fn method(name: &str) -> &'static Method {
     match name {

@@ -1,0 +1,111 @@
+//! A server's results.
+
+use super::{CONVERTER, Dialect, Outcome, Translated};
+use crate::bridge::results::ResultKind;
+use crate::convert::family;
+use crate::convert::tables::Sender;
+use crate::v2025_11_25 as old;
+use crate::v2026_07_28::families::TABLES;
+use crate::v2026_07_28::*;
+
+impl Dialect {
+    /// `line` is a whole response of this `kind` to `method`.
+    #[inline]
+    pub fn result_down(self, line: String, method: &str, kind: &ResultKind) -> Outcome<String> {
+        match kind {
+            _ if self.is_own() => Ok(Translated::unchanged(line)),
+            // Only its extension knows its members.
+            ResultKind::Other(_) => Ok(Translated::unchanged(line)),
+            _ => transcode(&line, method, kind, &PROTOCOL_VERSION, self.0),
+        }
+    }
+
+    /// `line` is a whole response to `method`.
+    pub fn result_up(self, line: &str, method: &str) -> Outcome<String> {
+        if self.is_legacy() {
+            return legacy_result_up(line, method);
+        }
+        let kind = (!self.passes(Sender::Client, method)).then(|| ResultKind::of(line));
+        match kind {
+            None | Some(ResultKind::Other(_)) => Ok(Translated::unchanged(line.to_owned())),
+            Some(kind) => {
+                let translated = transcode(line, method, &kind, self.0, &PROTOCOL_VERSION)?;
+                match method {
+                    DiscoverRequest::METHOD => with_own_version(translated),
+                    _ => Ok(translated),
+                }
+            }
+        }
+    }
+}
+
+fn transcode(
+    line: &str,
+    method: &str,
+    kind: &ResultKind,
+    from: &ProtocolVersion,
+    to: &ProtocolVersion,
+) -> Outcome<String> {
+    let is_custom = || TABLES.client.request(method).is_none();
+    // A custom method's result is otherwise a generic one, whose questions would stay as they are.
+    let converter = match *kind == ResultKind::InputRequired && is_custom() {
+        true => CONVERTER,
+        false => CONVERTER.answering(method),
+    };
+    let converted = converter.transcode::<family::ServerMessage>(line, from, to);
+    Ok(converted?.into())
+}
+
+/// Through the session, the server speaks 2026-07-28 too.
+fn with_own_version(Translated { value, lost }: Translated<String>) -> Outcome<String> {
+    let mut response = DiscoverRequest::parse_response_with(&Decoder::UNLIMITED, &value)?;
+    if let McpResponse::Result(message) = &mut response {
+        let versions = &mut message.result.supported_versions;
+        if !versions.contains(&PROTOCOL_VERSION) {
+            versions.push(PROTOCOL_VERSION);
+        }
+    }
+    let value = response.to_string();
+    Ok(Translated { value, lost })
+}
+
+fn legacy_result_up(line: &str, method: &str) -> Outcome<String> {
+    let up = |line: &str| {
+        transcode(
+            line,
+            method,
+            &ResultKind::Complete,
+            super::READ_AS,
+            &PROTOCOL_VERSION,
+        )
+    };
+    up(line).or_else(|refusal| {
+        let sifted = match method {
+            old::ListPromptsRequest::METHOD => good_items::<old::ListPromptsRequest>(line),
+            old::ListResourcesRequest::METHOD => good_items::<old::ListResourcesRequest>(line),
+            old::ListResourceTemplatesRequest::METHOD => {
+                good_items::<old::ListResourceTemplatesRequest>(line)
+            }
+            old::ListToolsRequest::METHOD => good_items::<old::ListToolsRequest>(line),
+            _ => Err(refusal),
+        }?;
+        let mut translated = up(&sifted.value)?;
+        translated.lost.extend(sifted.lost);
+        Ok(translated)
+    })
+}
+
+/// A list's response without its malformed items, which would cost the whole page on the way up.
+fn good_items<R: Paged>(line: &str) -> Outcome<String> {
+    let response = R::parse_items_with(&Decoder::UNLIMITED, line)?;
+    let id = response.request_id().cloned();
+    let id = id.ok_or_else(RpcError::invalid_request)?;
+    let (page, errors) = response.into_result()?;
+    Ok(Translated {
+        value: McpResponse::new(id, Ok(page)).to_string(),
+        lost: errors
+            .into_iter()
+            .map(|error| error.path().to_owned())
+            .collect(),
+    })
+}
