@@ -2,6 +2,9 @@
 
 #![cfg(test)]
 
+mod renamed;
+mod sessions;
+
 use mcp_wire::{Decode, Validate};
 
 const META: &str = r#""_meta":{"io.modelcontextprotocol/clientCapabilities":{},"io.modelcontextprotocol/protocolVersion":"x"}"#;

@@ -1,22 +1,18 @@
-//! Compiles the output for made-up inputs, and runs `tests/compiled/probe.rs` against it.
+//! Compiles the output for made-up inputs, and runs the tests in `tests/compiled` against it.
 //!
-//! One copy of the crate takes it all: the small cases, a further revision and an extension.
+//! One copy of the crate takes it all: the small cases, two further revisions and an extension.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
-use mcp_wire_codegen::Files;
-use serde_json::{Value, json};
+use mcp_wire_codegen::{Files, with_passage};
 
-use crate::growth::{call, join};
-use crate::support::{
-    SCHEMA, files_in, inputs_from, object, output, read, real_inputs, reference, schema_2026,
-    string,
-};
+use crate::made_up::{self, edit};
+use crate::support::{SCHEMA, files_in, inputs_from, output, read};
 
 const CASES: [&str; 4] = ["recursion", "structs", "tables", "unions"];
-const FEATURES: &str = "[features]\n2027_01_01 = []\nwidgets = ['2026_07_28']\n";
 const PROBE: &str = r#"
 [package]
 name = "probe"
@@ -27,83 +23,18 @@ path = "probe.rs"
 doctest = false
 
 [dependencies]
-mcp-wire = { path = "../generated", features = ["2027_01_01", "widgets"] }
+mcp-wire = { path = "../generated", features = ["bridge", "http", "schemars", "seal", "widgets"] }
+schemars = "1"
+serde = { version = "1", features = ["derive"] }
+serde_json = "1"
+
+[[bin]]
+name = "newer-server"
+path = "newer_server.rs"
 "#;
 
-/// Parts of the names of what 2026-07-28 deprecates.
-const DEPRECATED: [&str; 8] = [
-    "CreateMessage",
-    "Logging",
-    "Model",
-    "Root",
-    "Sampling",
-    "ToolChoice",
-    "ToolResultContent",
-    "ToolUse",
-];
-
-fn is_deprecated(name: &str) -> bool {
-    DEPRECATED.iter().any(|word| name.contains(word))
-}
-
-/// Takes out each member and variant that refers to what is gone.
-fn prune(schema: &mut Value) {
-    let is_gone = |schema: &Value| schema["$ref"].as_str().is_some_and(is_deprecated);
-    match schema {
-        Value::Array(items) => {
-            items.retain(|item| !is_gone(item));
-            items.iter_mut().for_each(prune);
-        }
-        Value::Object(members) => {
-            members.retain(|_, member| !is_gone(member));
-            members.values_mut().for_each(prune);
-        }
-        _ => {}
-    }
-}
-
-fn further_schema() -> Value {
-    let mut schema = schema_2026();
-    let definitions = &mut schema["$defs"];
-    (definitions.as_object_mut().unwrap()).retain(|name, _| !is_deprecated(name));
-    prune(definitions);
-    // The published files write a union of one as a copy of its variant, or as a reference.
-    definitions["InputResponse"] = definitions["ElicitResult"].clone();
-    definitions["InputRequest"] = reference("ElicitRequest");
-    for owner in ["ClientCapabilities", "ServerCapabilities"] {
-        let members = definitions[owner]["properties"].as_object_mut().unwrap();
-        members.retain(|key, _| !["logging", "roots", "sampling"].contains(&key.as_str()));
-    }
-
-    let video = object(json!({ "type": { "const": "video" }, "data": string() }));
-    join(definitions, "ContentBlock", "VideoContent", video);
-    let mut search = call("tools/search");
-    search["properties"]["params"]["properties"]["_meta"] = reference("RequestMetaObject");
-    join(definitions, "ClientRequest", "SearchToolsRequest", search);
-    definitions["SearchToolsResult"] = definitions["ListToolsResult"].clone();
-    schema
-}
-
-fn edit(files: &mut Files, path: &str, edit: impl FnOnce(&str) -> String) {
-    let text = files.get_mut(path).unwrap();
-    *text = edit(text);
-}
-
-fn made_up_inputs() -> Files {
-    let mut inputs = real_inputs();
-    inputs.extend(files_in("tests/compiled"));
-    inputs.insert("further.json".to_owned(), further_schema().to_string());
-    let entry =
-        "[[revision]]\nname = '2027-01-01'\nschema = 'further.json'\nerrata_from = '2026-07-28'\n";
-    edit(&mut inputs, "revisions.toml", |text| {
-        format!("{entry}{text}")
-    });
-    let tells = "[tells]\n'ResultFromServer.ListToolsResult' = ['tools']\n";
-    edit(&mut inputs, "reading.toml", |text| {
-        text.replace("[tells]\n", tells)
-    });
-    inputs
-}
+/// Built with the probe, so that the crate is built once.
+const EXAMPLES: [&str; 4] = ["bridge", "client", "hello", "server"];
 
 /// A case's module, as that of a revision whose version the crate has.
 fn case_files(case: &str) -> impl Iterator<Item = (String, String)> {
@@ -124,7 +55,21 @@ fn workspace() -> Files {
     let mut files: Files = copies
         .map(|(path, text)| (format!("generated/{path}"), text))
         .collect();
-    files.extend(output(&made_up_inputs()));
+    let (mut inputs, probe) = (made_up::inputs(), files_in("tests/compiled"));
+    inputs.extend(probe.clone());
+    files.extend(output(&inputs));
+    for path in ["generated/Cargo.toml", "generated/src/lib.rs"] {
+        edit(&mut files, path, |text| {
+            with_passage(&inputs, path, text).unwrap()
+        });
+    }
+    // The copy goes without the official extensions, whose features the hand-written code names.
+    edit(&mut files, "generated/Cargo.toml", |text| {
+        text.replace(
+            "[features]\n",
+            "[features]\napps = []\nskills = []\ntasks = []\n",
+        )
+    });
     for case in CASES {
         files.extend(case_files(case));
         let module =
@@ -133,16 +78,20 @@ fn workspace() -> Files {
             text.to_owned() + &module
         });
     }
-    edit(&mut files, "generated/Cargo.toml", |text| {
-        text.replace("[features]\n", FEATURES)
-    });
 
     let mut root: toml::Table = read("../Cargo.toml").parse().unwrap();
     root["workspace"]["members"] = vec!["generated", "probe"].into();
     files.insert("Cargo.toml".to_owned(), root.to_string());
     files.insert("Cargo.lock".to_owned(), read("../Cargo.lock"));
-    files.insert("probe/Cargo.toml".to_owned(), PROBE.to_owned());
-    files.insert("probe/probe.rs".to_owned(), read("tests/compiled/probe.rs"));
+    let examples = EXAMPLES.map(|name| {
+        format!("[[bin]]\nname = '{name}'\npath = '../generated/examples/{name}.rs'\n")
+    });
+    files.insert(
+        "probe/Cargo.toml".to_owned(),
+        PROBE.to_owned() + &examples.concat(),
+    );
+    let sources = probe.into_iter().filter(|(path, _)| path.ends_with(".rs"));
+    files.extend(sources.map(|(path, text)| (format!("probe/{path}"), text)));
     files
 }
 
@@ -165,8 +114,8 @@ fn cargo(folder: &Path, arguments: &str) -> String {
     printed
 }
 
-#[test]
-fn made_up_inputs_compile_and_work() {
+/// The copy's folder, once its programs are built.
+static COPY: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled");
     let (files, copy) = (workspace(), folder.join("generated"));
     fs::create_dir_all(&copy).unwrap();
@@ -183,11 +132,22 @@ fn made_up_inputs_compile_and_work() {
             fs::write(file, text).unwrap();
         }
     }
-    let tests = read("tests/compiled/probe.rs").matches("#[test]").count();
-    let printed = cargo(&folder, "test --package probe");
+    cargo(&folder, "build --package probe --bins");
+    folder
+});
+
+pub fn program(name: &str) -> PathBuf {
+    COPY.join("target/debug").join(name)
+}
+
+#[test]
+fn made_up_inputs_compile_and_work() {
+    let sources = files_in("tests/compiled").into_values();
+    let tests: usize = sources.map(|text| text.matches("#[test]").count()).sum();
+    let printed = cargo(&COPY, "test --package probe --lib");
     assert!(printed.contains(&format!(" {tests} passed")), "{printed}");
     cargo(
-        &folder,
-        "build --package mcp-wire --no-default-features --features 2027_01_01",
+        &COPY,
+        "build --package mcp-wire --no-default-features --features 2027_06_01",
     );
 }
