@@ -165,7 +165,7 @@ fn model(document: Document, config: &Config, name: &str) -> Result<model::Revis
 
 fn stages(document: &Document, config: &Config, name: &str) -> Result<model::Revision, Error> {
     keywords::check(document)?;
-    let flat = normalise::normalise(document, config)?;
+    let flat = normalise::normalise(document, config, name)?;
     model::build(&flat, config, name)
 }
 
@@ -180,7 +180,7 @@ fn extended(
         let tables = Tables::of(inputs, entry, &|name| document.is_added(name))?;
         let (config, own) = (&tables.config, document.own_place());
         keywords::check(&document)?;
-        let mut flat = normalise::normalise(&document, config)?;
+        let mut flat = normalise::normalise(&document, config, &entry.base)?;
         normalise::extend(&mut flat, own, entry, &config.naming)?;
         let revision = model::build_extension(&flat, config, entry, own)?;
         tables.check_all_used().map(|()| revision)

@@ -1,4 +1,4 @@
-//! A stdio server with one typed tool, for clients of all five revisions.
+//! A stdio server with one typed tool, for clients of every revision.
 
 use std::io::{self, BufRead, Write};
 use std::time::Instant;

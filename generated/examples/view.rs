@@ -1,4 +1,4 @@
-//! A stdio server whose tool has a view, for clients of all five revisions.
+//! A stdio server whose tool has a view, for clients of every revision.
 //!
 //! `cargo run --example view --features apps,bridge`
 

@@ -19,6 +19,33 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! # Where to start
+//!
+//! Import one revision's module, as above. Each job then has one usual way:
+//!
+//! | to | use |
+//! |---|---|
+//! | **decode** a message | `line.parse::<ClientMessage>()`, or `ServerMessage`. For the response to your own request, [`McpRequest::parse_response`] |
+//! | **encode** one | `message.to_string()`, which gives one line of JSON |
+//! | **convert** a value to another revision | [`value.convert()`](ConvertTo::convert) |
+//! | **serve** clients of every revision | `bridge::ServerSession`. Give it each line, and answer the requests that it hands you |
+//! | **call** servers of every revision | `bridge::ClientSession` |
+//!
+//! Those two sessions are **the bridge**, behind the feature `bridge`. You write for 2026-07-28, and
+//! they do the handshake, the conversions and the errors for whatever revision the peer speaks. A
+//! server or a client should start there.
+//!
+//! The rest is for special needs:
+//!
+//! | to | use |
+//! |---|---|
+//! | answer bad input without a session | [`DecodeError::to_response`] |
+//! | route a message without building its payload | [`Envelope`] |
+//! | handle arguments and other free-form JSON | [`JsonObject`], [`JsonValue`] |
+//! | check the letter of the schema, or find slips | [`Validate`] |
+//! | change the size limit | [`Decoder`] |
+//! | convert lines, or to a revision that is known only at run time | `Converter` |
+//!
 //! # Features
 //!
 //! All are additive. The root re-exports the default revision, and stays with it. With any two
@@ -44,18 +71,6 @@
 //! | `schemars` | a tool's schemas, a prompt's arguments and a form from Rust types, and `JsonSchema` for ours |
 //! | `base64` | images, audio and blobs from bytes and back |
 //! | `seal` | `StateKey`: request state that a client cannot forge |
-//!
-//! # Where to start
-//!
-//! | to | use |
-//! |---|---|
-//! | read or write a whole message | a revision's `ClientMessage` and `ServerMessage` |
-//! | read the answer to a request | [`McpRequest::parse_response`] |
-//! | answer bad input | [`DecodeError::to_response`] |
-//! | route without building the payload | [`Envelope`] |
-//! | handle arguments and other free-form JSON | [`JsonObject`], [`JsonValue`] |
-//! | check the letter of the schema, or find slips | [`Validate`] |
-//! | change the size limit | [`Decoder`] |
 //!
 //! The types' descriptions come from the MCP schemas; see `NOTICE` for their licence.
 

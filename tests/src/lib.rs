@@ -16,6 +16,9 @@ mod pages {
     #[doc = include_str!("../../docs/bridge.md")]
     struct Bridge;
 
+    #[doc = include_str!("../../docs/decoding.md")]
+    struct Decoding;
+
     #[doc = include_str!("../../docs/revisions.md")]
     struct Revisions;
 

@@ -140,7 +140,6 @@ impl Config {
         let (reading, conversions) = (&mut self.reading, &mut self.conversions);
         for (owner, old, new) in conversions.renamed.members() {
             let NewName::Key(new) = new else { continue };
-            self.naming.inline.follow(owner, old, new);
             conversions.members.follow(owner, old, new);
             reading.presets.follow(owner, old, new);
             reading.defaults.follow(owner, old, new);

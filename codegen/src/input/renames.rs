@@ -78,6 +78,26 @@ impl Renames {
         found.map_or_else(|| key.to_owned(), |keys| keys.concat())
     }
 
+    /// What the member `key` of the type `owner` in `revision` was called at first, short of a move.
+    pub fn first_key<'a>(&'a self, revision: &str, owner: &str, key: &'a str) -> &'a str {
+        let steps = self
+            .0
+            .iter()
+            .rev()
+            .filter(|(since, _)| ***since <= *revision);
+        let entries = steps.flat_map(|(_, renamed)| &renamed.members);
+        entries.fold(key, |key, (entry, new)| {
+            match (entry.split_once('.'), new) {
+                (Some((pattern, old)), NewName::Key(new))
+                    if new == key && is_owner(pattern, owner) =>
+                {
+                    old
+                }
+                _ => key,
+            }
+        })
+    }
+
     /// What `method` was called at first.
     pub fn first_method<'a>(&'a self, method: &'a str) -> &'a str {
         let entries = self.0.values().rev().flat_map(|renamed| &renamed.methods);

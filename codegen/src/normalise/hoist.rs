@@ -6,11 +6,16 @@ use serde_json::Value;
 use super::Flat;
 use crate::Error;
 use crate::error::Place;
-use crate::input::config::Naming;
+use crate::input::config::Config;
 use crate::input::document::{Document, entries, list, reference_to, take, without_descriptions};
 use crate::input::files::NAMING;
 
-pub fn hoist(flat: &mut Flat, document: &Document, naming: &Naming) -> Result<(), Error> {
+pub fn hoist(
+    flat: &mut Flat,
+    document: &Document,
+    config: &Config,
+    revision: &str,
+) -> Result<(), Error> {
     let mut names: Vec<String> = flat.definitions.keys().cloned().collect();
     // The base's shapes keep the names that they have without an extension.
     names.sort_by_key(|name| document.is_added(name));
@@ -22,7 +27,8 @@ pub fn hoist(flat: &mut Flat, document: &Document, naming: &Naming) -> Result<()
     let mut hoister = Hoister {
         flat,
         document,
-        naming,
+        config,
+        revision,
         hoisted: Vec::new(),
         lists,
     };
@@ -32,7 +38,8 @@ pub fn hoist(flat: &mut Flat, document: &Document, naming: &Naming) -> Result<()
 struct Hoister<'a> {
     flat: &'a mut Flat,
     document: &'a Document,
-    naming: &'a Naming,
+    config: &'a Config,
+    revision: &'a str,
     /// The shapes that were given a name, without their prose.
     hoisted: Vec<(Value, String)>,
     /// The definitions that are lists, since a union spells those out again.
@@ -71,7 +78,13 @@ impl Hoister<'_> {
         for key in &keys {
             let place = place.join("properties").join(key);
             if schema["properties"][key].get("const").is_none() {
-                self.inline(&mut schema["properties"][key], Site { owner, key }, &place)?;
+                // A renamed member's type keeps its name, and so its entries and its family.
+                let (renamed, member) = (
+                    &self.config.conversions.renamed,
+                    &mut schema["properties"][key],
+                );
+                let key = renamed.first_key(self.revision, owner, key);
+                self.inline(member, Site { owner, key }, &place)?;
             }
         }
         self.children(&mut schema, Site { owner, key: "Item" }, &place)?;
@@ -134,6 +147,7 @@ impl Hoister<'_> {
     fn name(&mut self, schema: &Value, site: Site<'_>, place: &Place) -> Result<String, Error> {
         let bare = without_descriptions(schema);
         let listed = self
+            .config
             .naming
             .inline
             .name(&format!("{}.{}", site.owner, site.key));

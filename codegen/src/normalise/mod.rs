@@ -39,7 +39,7 @@ pub struct FlatDefinition {
     pub place: Place,
 }
 
-pub fn normalise(document: &Document, config: &Config) -> Result<Flat, Error> {
+pub fn normalise(document: &Document, config: &Config, revision: &str) -> Result<Flat, Error> {
     let mut flat = Flat {
         definitions: BTreeMap::new(),
         place: document.place.clone(),
@@ -66,7 +66,7 @@ pub fn normalise(document: &Document, config: &Config) -> Result<Flat, Error> {
     flat.check_cycles()?;
     protocol::keep_input_responses_a_union(&mut flat);
     protocol::strip_envelopes(&mut flat)?;
-    hoist::hoist(&mut flat, document, &config.naming)?;
+    hoist::hoist(&mut flat, document, config, revision)?;
     protocol::add_sides(&mut flat, &config.naming)?;
     add_aliases(&mut flat, config);
     Ok(flat)

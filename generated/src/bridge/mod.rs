@@ -41,6 +41,8 @@
 //! | one message at a time | a 2025-03-26 batch and its reply |
 //! | progress, cancellation, custom methods | the same, under the right id also after a retry |
 //!
+//! With a peer of a later revision than 2026-07-28, each message is converted and nothing else differs.
+//!
 //! One session serves one user. The two forms of tasks are not bridged.
 // It uses the revisions and every floor below them, and knows no extension's types.
 

@@ -18,7 +18,7 @@ type Row = (&'static str, fn(&Refusal<'_>) -> bool);
 
 /// How each row starts, and whether a refusal is of that kind.
 pub const ROWS: &[Row] = &[
-    ("a method that the target lacks", |found| {
+    ("The target lacks the method", |found| {
         let lacks = |method: &Value| {
             let mut definitions = revision(found.to)
                 .definitions()
@@ -31,7 +31,7 @@ pub const ROWS: &[Row] = &[
         let is_for_servers = found.is("method", "notifications/progress") && found.to >= "2026";
         found.key == "method" && (found.value.is_some_and(lacks) || is_for_servers)
     }),
-    ("a content block of a type that the target lacks", |found| {
+    ("The target lacks the type of a content block", |found| {
         let since = [
             ("audio", "2025-03-26"),
             ("resource_link", "2025-06-18"),
@@ -40,27 +40,24 @@ pub const ROWS: &[Row] = &[
         ];
         (since.iter()).any(|(tag, since)| found.is("type", tag) && found.to < *since)
     }),
-    (
-        "several blocks, or none, where the target takes one",
-        |found| {
-            let length = found.value.and_then(Value::as_array).map(Vec::len);
-            found.key == "content"
-                && length.is_some_and(|length| length != 1)
-                && found.to < "2025-11-25"
-        },
-    ),
-    ("a multiple choice, or its answer", |found| {
+    ("A message has several blocks or none", |found| {
+        let length = found.value.and_then(Value::as_array).map(Vec::len);
+        found.key == "content"
+            && length.is_some_and(|length| length != 1)
+            && found.to < "2025-11-25"
+    }),
+    ("A form has a multiple choice", |found| {
         let is_field = found.owner["type"] == "array" && ["type", "items"].contains(&&*found.key);
         let is_answer =
             found.owner_path.ends_with("/content") && found.value.is_some_and(Value::is_array);
         (is_field || is_answer) && found.to == "2025-06-18"
     }),
-    ("a URL elicitation", |found| {
+    ("An elicitation asks the user to visit a URL", |found| {
         let lacks_id =
             found.key == "elicitationId" && found.value.is_none() && found.from >= "2026";
         lacks_id || (found.is("mode", "url") && found.to == "2025-06-18")
     }),
-    ("a result of a kind that the target lacks", |found| {
+    ("The target lacks this kind of result", |found| {
         let is_of_tasks = ["task", "tasks"].contains(&&*found.key) && found.from == "2025-11-25";
         let ends_subscription = found.key == "_meta"
             && found.owner["_meta"]
@@ -74,17 +71,17 @@ pub const ROWS: &[Row] = &[
             || is_error
             || (found.to < "2026" && (ends_subscription || needs_input))
     }),
-    ("`inputResponses` or `requestState`", |found| {
+    ("A request is a retry", |found| {
         ["inputResponses", "requestState"].contains(&&*found.key)
             && found.value.is_some()
             && found.to < "2026"
     }),
-    ("sampling's `tools` or `toolChoice`", |found| {
+    ("A sampling request has `tools` or `toolChoice`", |found| {
         let is_sampling = found.owner.get("maxTokens").is_some() && found.value.is_some();
         ["tools", "toolChoice"].contains(&&*found.key) && is_sampling && found.to < "2025-11-25"
     }),
     (
-        "no value for a member that only the target requires",
+        "The target requires a member that the source lacks",
         |found| {
             let requires = match &*found.key {
                 "jsonrpc" => found.owner.get("method").is_some() && found.from < "2025-11-25",
@@ -96,7 +93,7 @@ pub const ROWS: &[Row] = &[
             requires && found.value.is_none()
         },
     ),
-    ("a batch", |found| {
+    ("The input is a batch", |found| {
         found.key.is_empty()
             && found.value.is_some_and(Value::is_array)
             && found.from == "2025-03-26"
