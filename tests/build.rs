@@ -9,7 +9,10 @@ use std::{env, fs};
 use heck::ToUpperCamelCase;
 
 /// Definitions that are one type in all revisions, so there is nothing to convert.
-const SHARED: &str = "Cursor Error JSONRPCError JSONRPCErrorResponse ProgressToken RequestId";
+const SHARED: &str = "Error JSONRPCError JSONRPCErrorResponse JSONValue";
+
+/// A definition with none of these is only a name for a string, a list or a map.
+const OWN_TYPE: [&str; 5] = ["$ref", "allOf", "anyOf", "enum", "properties"];
 
 fn rust_type(revision: &str, definition: &str) -> String {
     let name = match definition {
@@ -88,7 +91,8 @@ fn main() -> Result<(), Box<dyn Error>> {
                 .filter(has_it)
                 .filter(|target| *target != revision)
             {
-                if !SHARED.split(' ').any(|shared| shared == name) {
+                let is_own = OWN_TYPE.iter().any(|key| definition.get(key).is_some());
+                if is_own && !SHARED.split(' ').any(|shared| shared == name) {
                     let other = rust_type(target, name);
                     writeln!(
                         conversions,

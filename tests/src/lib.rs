@@ -2,6 +2,14 @@
 
 pub mod typed_tools;
 
+use mcp_wire::{Era, ProtocolVersion};
+
+/// What a server that speaks every revision lists as supported.
+pub fn modern_versions() -> Vec<&'static str> {
+    let modern = (ProtocolVersion::KNOWN.iter()).filter(|it| it.era() == Some(Era::Modern));
+    modern.map(ProtocolVersion::as_str).collect()
+}
+
 #[cfg(doctest)]
 mod pages {
     #[doc = include_str!("../../README.md")]

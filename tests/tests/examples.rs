@@ -147,7 +147,7 @@ fn server_serves_a_modern_client() {
     ]);
     assert_eq!(
         replies[0]["result"]["supportedVersions"],
-        json!(["2026-07-28"])
+        json!(mcp_wire_tests::modern_versions())
     );
     let tool = &replies[1]["result"]["tools"][0];
     assert_eq!(tool["description"], "Adds two integers.");
@@ -283,7 +283,8 @@ fn server_answers_bad_requests() {
         assert_eq!(replies[0]["id"], "a", "{bad}");
         assert_eq!(replies[0]["error"]["code"], *code, "{bad}");
     }
-    let versions = json!({"requested": "2031-01-01", "supported": ["2026-07-28"]});
+    let versions =
+        json!({"requested": "2031-01-01", "supported": mcp_wire_tests::modern_versions()});
     assert_eq!(serve(&[cases[0].0.clone()])[0]["error"]["data"], versions);
 }
 

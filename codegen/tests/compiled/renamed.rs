@@ -105,6 +105,12 @@ fn what_has_no_place_is_listed_by_its_path_in_the_source() {
     assert_eq!(converted, tool(json!({ "description": "B" })));
     assert_eq!(dropped, ["/display/colour", "/display/label", "/display/x"]);
 
+    let empty = tool(json!({ "display": {} }));
+    assert_eq!(
+        convert::<second::Tool, old::Tool>(&empty),
+        (tool(json!({})), vec!["/display".to_owned()])
+    );
+
     let icons = tool(json!({ "icons": [{ "src": "https://example.com/a.png" }] }));
     assert_eq!(
         convert::<old::Tool, first::Tool>(&icons),
@@ -173,7 +179,28 @@ fn a_method_is_renamed_and_its_request_names_the_targets_version() {
 }
 
 #[test]
+fn a_legacy_session_fills_a_request_in_the_targets_words() {
+    let hello = json!({ "protocolVersion": "2025-06-18", "capabilities": { "elicitation": {} }, "clientInfo": { "name": "a", "version": "1" } });
+    let hello = mcp_wire::v2025_06_18::InitializeRequestParams::from_json(&hello.to_string());
+    let session = mcp_wire::LegacySession::new(hello.unwrap()).unwrap().value;
+    let request: second::ListToolsRequest = session
+        .convert(legacy::ListToolsRequest::new())
+        .unwrap()
+        .value;
+    assert_eq!(
+        json!(request.params.meta.client_capabilities),
+        json!({ "asking": {} })
+    );
+}
+
+#[test]
 fn a_renamed_member_keeps_its_entries_in_the_tables() {
+    let declared = |key: &str| json!({ key: { "com.example/a": {} } });
+    assert_alike::<legacy::ClientCapabilities, second::ClientCapabilities>(
+        &declared("extensions"),
+        &declared("addons"),
+    );
+
     // `content` has a default, and its items are left out or get a stand-in one by one.
     assert_eq!(second::CallToolResult::from_json("{}").unwrap().blocks, []);
     let link = json!({ "type": "resource_link", "caption": "a", "uri": "file:///a" });

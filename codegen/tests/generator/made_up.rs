@@ -88,6 +88,7 @@ pub fn second_schema() -> Value {
         ("CallToolResult", "isError", "failed"),
         ("CancelledNotificationParams", "requestId", "call"),
         ("ClientCapabilities", "elicitation", "asking"),
+        ("ClientCapabilities", "extensions", "addons"),
         ("DiscoverResult", "capabilities", "offers"),
         ("ElicitRequestFormParams", "message", "prompt"),
         ("ListPromptsResult", "nextCursor", "next"),

@@ -154,6 +154,7 @@ fn handshake(link: &mut Link) {
     }
     if link.client == MODERN {
         let mut expected = discovery(declared);
+        expected["supportedVersions"] = mcp_wire_tests::modern_versions().into();
         expected.as_object_mut().unwrap().remove("resultType");
         return assert_eq!(result, expected);
     }

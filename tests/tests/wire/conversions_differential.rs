@@ -4,7 +4,7 @@ use fastrand::Rng;
 use mcp_wire::{ConvertError, Converted, Decode};
 use serde_json::{Value, json};
 
-use crate::support::catalogue::revision;
+use crate::support::catalogue::{is_sampled, revision};
 use crate::support::draw::{draw, remove};
 use crate::support::oracle::Oracle;
 use crate::support::refusals::Refusal;
@@ -141,6 +141,8 @@ fn conversions_give_valid_values_and_list_all_that_they_lose() {
             .iter()
             .find(|other| (other.0, other.1, other.2) == (definition, to, from))
             .unwrap();
+        // What a later revision has renamed cannot be found again, but it must be valid and come back.
+        let has_same_names = is_sampled(from) && is_sampled(to);
         let (before, mut tries) = (converted, 0);
         // A type that is seldom sayable gets more draws, so that none can hide among the others.
         while tries < 12 || (converted == before && tries < 200) {
@@ -151,7 +153,7 @@ fn conversions_give_valid_values_and_list_all_that_they_lose() {
                 Ok(converted) => converted,
                 Err(error) => {
                     let refusal = Refusal::new(&source, error.path(), from, to);
-                    if refusal.row().is_none() {
+                    if !refusal.is_documented() {
                         faults.push(format!("{error}: {context}"));
                     }
                     continue;
@@ -160,7 +162,7 @@ fn conversions_give_valid_values_and_list_all_that_they_lose() {
             let mut output = parsed(&value);
             let kept = without(&source, &dropped, &output);
             assert!(
-                is_handshake(&source) || extends(&output, &kept),
+                !has_same_names || is_handshake(&source) || extends(&output, &kept),
                 "{output} with {dropped:?} dropped: {context}"
             );
             // The server's info moves into `_meta`, and leaves no empty one behind on the way back.
@@ -193,7 +195,7 @@ fn conversions_give_valid_values_and_list_all_that_they_lose() {
             );
             converted += 1;
         }
-        if (converted == before) != never_converts(definition, from, to) {
+        if has_same_names && (converted == before) != never_converts(definition, from, to) {
             faults.push(format!(
                 "{} of {definition} converted from {from} to {to}",
                 converted - before

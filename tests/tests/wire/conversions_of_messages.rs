@@ -6,7 +6,7 @@ use fastrand::Rng;
 use mcp_wire::{ChangeKind, Conversion, Converter, DecodeError, ProtocolVersion, family};
 use serde_json::{Value, json};
 
-use crate::support::catalogue::{REVISIONS, Revision};
+use crate::support::catalogue::{REVISIONS, Revision, is_sampled};
 use crate::support::draw::{Drawn, damage, draw, shuffled};
 use crate::support::oracle::Oracle;
 use crate::support::refusals::Refusal;
@@ -17,8 +17,12 @@ fn parsed(json: &str) -> Value {
     crate::support::parsed(&json.replace("ud800", "u0020"))
 }
 
-fn pairs() -> impl Iterator<Item = (&'static Revision, &'static Revision)> {
-    (REVISIONS.iter()).flat_map(|from| REVISIONS.iter().map(move |to| (from, to)))
+/// Those with a later revision come last, so that it changes no draw for the others.
+fn pairs() -> Vec<(&'static Revision, &'static Revision)> {
+    let all = (REVISIONS.iter()).flat_map(|from| REVISIONS.iter().map(move |to| (from, to)));
+    let mut pairs = Vec::from_iter(all);
+    pairs.sort_by_key(|(from, to)| !is_sampled(from.name.max(to.name)));
+    pairs
 }
 
 fn version(revision: &Revision) -> ProtocolVersion {
@@ -133,7 +137,7 @@ fn a_line_converts_as_its_message_does_and_each_refusal_is_documented() {
                     let converter = converter.in_session(&SESSION);
                     if let Err(error) = both_ways(converter, &line, (from, to), is_client) {
                         let refusal = Refusal::new(&source, error.path(), from.name, to.name);
-                        assert!(refusal.row().is_some(), "{error}: {line}");
+                        assert!(refusal.is_documented(), "{error}: {line}");
                     }
                 }
             }

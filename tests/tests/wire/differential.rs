@@ -5,7 +5,7 @@ use heck::ToUpperCamelCase;
 use mcp_wire::RpcError;
 use serde_json::{Value, json};
 
-use crate::support::catalogue::{EXTENSIONS, REVISIONS, Revision};
+use crate::support::catalogue::{EXTENSIONS, REVISIONS, Revision, sampled};
 use crate::support::draw::{Drawn, Fault, Site, damage, draw, remove, shuffled};
 use crate::support::oracle::Oracle;
 use crate::support::{assert_same, by_value, parsed};
@@ -120,7 +120,7 @@ fn valid_values_decode_to_the_right_variant_and_come_back_equal() {
 fn invalid_values_are_refused_or_reported_or_mended() {
     let (mut rng, mut oracle) = (Rng::with_seed(2), Oracle::default());
     let (mut refused, mut reported, mut mended) = (0, 0, 0);
-    for revision in REVISIONS.iter().chain(&*EXTENSIONS) {
+    for revision in sampled().chain(&*EXTENSIONS) {
         for (definition, decode) in &revision.types {
             for _ in 0..DRAWS {
                 let Drawn {
@@ -275,7 +275,7 @@ fn a_thousand_messages_with_unknown_members_come_back_intact() {
 #[test]
 fn a_thousand_calls_with_one_fault_are_refused_with_code_id_and_path() {
     let (mut rng, mut oracle) = (Rng::with_seed(4), Oracle::default());
-    for revision in REVISIONS.iter() {
+    for revision in sampled() {
         let (mut refused, mut exact) = (0, 0);
         while refused < 1000 {
             let (

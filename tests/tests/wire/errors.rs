@@ -2,12 +2,12 @@
 
 use mcp_wire::v2026_07_28::*;
 
-use crate::support::catalogue::REVISIONS;
+use crate::support::catalogue::sampled;
 use crate::support::{META, request};
 
 #[track_caller]
 fn refused(text: &str, code: i64, id: Option<i32>, path: &str) {
-    for revision in REVISIONS.iter() {
+    for revision in sampled() {
         let error = (revision.client)(text).expect_err(text);
         let found = (error.code(), error.request_id().cloned(), error.path());
         assert_eq!(

@@ -1,6 +1,6 @@
 use mcp_wire::v2026_07_28::*;
 
-use crate::support::catalogue::REVISIONS;
+use crate::support::catalogue::sampled;
 use crate::support::{parsed, request, response, written};
 
 fn nested(levels: usize) -> String {
@@ -31,7 +31,7 @@ fn deep_messages(levels: usize) -> [String; 4] {
 
 #[test]
 fn nesting_is_read_to_128_levels_and_refused_past_them() {
-    for revision in REVISIONS.iter() {
+    for revision in sampled() {
         let read = |text: &str| if text.contains("result") { revision.server } else { revision.client }(text);
         for text in deep_messages(128) {
             assert_eq!(

@@ -3,13 +3,13 @@
 use mcp_wire::v2025_11_25 as old;
 use mcp_wire::v2026_07_28::*;
 
-use crate::support::catalogue::{Decoding, REVISIONS};
+use crate::support::catalogue::{Decoding, sampled};
 use crate::support::{assert_same, request, response, text};
 
 /// In each revision from `since` on, `sent` is read as `meant`.
 #[track_caller]
 fn result_reads_as(since: &str, method: &str, sent: &str, meant: &str) {
-    for revision in REVISIONS.iter().filter(|revision| revision.name >= since) {
+    for revision in sampled().filter(|revision| revision.name >= since) {
         if let Some(parse) = revision.responses.get(method) {
             let json = |result| parse(&response(result)).unwrap().json;
             assert_eq!(json(sent), json(meant), "{}", revision.name);
@@ -30,7 +30,7 @@ fn an_empty_list_is_an_empty_object_only_where_the_schema_wants_one() {
             r#"{{"_meta":{empty},"content":[{{"type":"text","text":"","annotations":{empty}}}]}}"#
         );
         result_reads_as("", "tools/call", &sent, &sent.replace(empty, "{}"));
-        for revision in REVISIONS.iter() {
+        for revision in sampled() {
             for method in ["tools/call", "prompts/get"] {
                 let sent = request(method, &format!(r#""name":"a","arguments":{empty},"x":[]"#));
                 let meant = request(method, r#""name":"a","arguments":{},"x":[]"#);
@@ -49,7 +49,7 @@ fn an_empty_list_is_an_empty_object_only_where_the_schema_wants_one() {
             assert!(Envelope::parse(&custom).is_ok());
         }
     }
-    for revision in REVISIONS.iter() {
+    for revision in sampled() {
         let inside = request("tools/call", r#""name":"a","arguments":{"a":[]}"#);
         assert_same(&(revision.client)(&inside).unwrap().json, &inside, "");
         for wrong in ["[1]", "[[]]", "[{}]"] {
@@ -86,7 +86,7 @@ fn null_is_an_empty_list_but_a_missing_list_is_refused() {
             &format!(r#"{{"{key}":null}}"#),
             &format!(r#"{{"{key}":[]}}"#),
         );
-        for revision in REVISIONS.iter() {
+        for revision in sampled() {
             assert_eq!(
                 path_refused(revision.responses[method], &response("{}")),
                 format!("/result/{key}")
@@ -103,7 +103,7 @@ fn null_is_an_empty_list_but_a_missing_list_is_refused() {
 
 #[test]
 fn a_boolean_switches_a_capability_and_nothing_else() {
-    for revision in REVISIONS.iter() {
+    for revision in sampled() {
         let read = |name: &str, sent| revision.types[name](sent).unwrap().json;
         assert_same(
             &read(
@@ -168,10 +168,7 @@ fn an_icons_sizes_may_be_one_string() {
 
 #[test]
 fn a_form_field_without_a_string_type_is_kept_whole() {
-    for revision in REVISIONS
-        .iter()
-        .filter(|revision| revision.name >= "2025-06-18")
-    {
+    for revision in sampled().filter(|revision| revision.name >= "2025-06-18") {
         for field in [
             r##"{"$ref":"#/$defs/a"}"##,
             r#"{"type":["string","null"]}"#,

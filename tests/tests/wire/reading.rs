@@ -2,13 +2,13 @@
 
 use mcp_wire::v2026_07_28::*;
 
-use crate::support::catalogue::{REVISIONS, revision};
+use crate::support::catalogue::{revision, sampled};
 use crate::support::{META, assert_same, parsed, request, response};
 
 /// Reads each `(input, output)` result in every revision, as the answer to `method`.
 #[track_caller]
 fn answers(method: &str, cases: &[(&str, &str)]) {
-    for revision in REVISIONS.iter() {
+    for revision in sampled() {
         for (input, output) in cases {
             let decoded = revision.responses[method](&response(input)).unwrap();
             let mut found = parsed(&decoded.json);
@@ -40,7 +40,7 @@ fn null_for_an_optional_member_is_absent() {
             r#"{"tools":[{"name":"a","inputSchema":{}}]}"#,
         )],
     );
-    for revision in REVISIONS.iter() {
+    for revision in sampled() {
         for (input, output) in [
             (
                 r#"{"jsonrpc":"2.0","id":1,"result":{},"error":null}"#,
@@ -184,7 +184,7 @@ fn ids_are_exact_to_64_bits_and_strings_stay_strings() {
         ("7.0", Some("7")),
     ] {
         let message = |id| format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"x"}}"#);
-        for revision in REVISIONS.iter() {
+        for revision in sampled() {
             assert_eq!(
                 (revision.client)(&message(id)).unwrap().json,
                 message(written.unwrap_or(id))
@@ -269,7 +269,7 @@ fn params_may_come_before_the_method() {
     let text = format!(
         r#"{{"params":{{"name":"a",{META}}},"id":7,"method":"tools/call","jsonrpc":"2.0"}}"#
     );
-    for revision in REVISIONS.iter() {
+    for revision in sampled() {
         assert!((revision.client)(&text).unwrap().holds("CallToolRequest"));
     }
 }

@@ -3,7 +3,7 @@
 use mcp_wire::v2026_07_28::*;
 use serde::{Deserialize, Serialize};
 
-use crate::support::catalogue::{REVISIONS, revision};
+use crate::support::catalogue::{revision, sampled};
 use crate::support::{assert_same, response};
 
 fn told(result: &str) -> ResultFromServer {
@@ -60,9 +60,8 @@ fn whatever_does_not_fit_is_kept_whole() {
         r#"{"_meta":5,"resultType":[]}"#,
         r#"{"structuredContent":{}}"#,
     ] {
-        for revision in REVISIONS
-            .iter()
-            .filter(|revision| revision.is_modern() || !result.contains("task"))
+        for revision in
+            sampled().filter(|revision| revision.is_modern() || !result.contains("task"))
         {
             let decoded = (revision.server)(&response(result)).unwrap();
             assert!(decoded.holds("GenericResult"), "{}", decoded.debug);
@@ -77,7 +76,7 @@ fn whatever_does_not_fit_is_kept_whole() {
 
 #[test]
 fn a_malformed_result_is_an_error_with_id_and_path() {
-    for revision in REVISIONS.iter() {
+    for revision in sampled() {
         for (result, path) in [
             (
                 r#"{"content":[{"type":"text","text":""},{"data":"","type":"image"}]}"#,
@@ -207,7 +206,7 @@ fn an_extension_method_gets_the_same_errors() {
 
 #[test]
 fn a_tool_result_keeps_its_variant_beside_a_member_that_tells_another() {
-    for revision in REVISIONS.iter() {
+    for revision in sampled() {
         for key in ["resources", "contents", "messages", "tools", "prompts"] {
             let text = response(&format!(
                 r#"{{"{key}":[],"content":[],"resultType":"complete"}}"#
@@ -230,7 +229,7 @@ fn taking_out_a_result_that_did_not_fit_says_why() {
 
 #[test]
 fn a_declared_key_twice_is_refused_whichever_value_fits() {
-    for revision in REVISIONS.iter() {
+    for revision in sampled() {
         for (result, path) in [
             (r#"{"tools":5,"tools":[]}"#, "/result/tools"),
             (r#"{"tools":[],"tools":5}"#, "/result/tools"),

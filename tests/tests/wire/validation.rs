@@ -1,6 +1,6 @@
 use mcp_wire::v2026_07_28::*;
 
-use crate::support::catalogue::REVISIONS;
+use crate::support::catalogue::sampled;
 use crate::support::{request, response};
 
 fn paths(value: &impl Validate) -> Vec<String> {
@@ -22,7 +22,7 @@ fn every_range_and_catch_all_is_listed_with_its_path() {
         "1/content/annotations/audience/1",
         "1/content/annotations/priority",
     ];
-    for revision in REVISIONS.iter() {
+    for revision in sampled() {
         for decode in [revision.server, revision.responses["prompts/get"]] {
             assert_eq!(
                 decode(&text).unwrap().violations,

@@ -21,7 +21,7 @@ use crate::convert::tables::{Sender, Sent, Tables};
 use crate::convert::{Conversion, Converter, Convertible, MessageFamily, SessionMeta};
 use crate::message::meta_keys::LOG_LEVEL;
 use crate::message::{Keys, read_request};
-use crate::shape::{Path, Violation, written};
+use crate::shape::{Path, Shape, Shaped, Violation, written};
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::families::TABLES;
 use crate::v2026_07_28::*;
@@ -88,6 +88,10 @@ impl SessionMeta for LeastMeta {
             ))
         });
         JSON.as_deref().map(Cow::Borrowed).map_err(Violation::clone)
+    }
+
+    fn origin(&self) -> (&'static ProtocolVersion, &'static Shape) {
+        (Dialect::MODERN.0, RequestMetaObject::SHAPE)
     }
 }
 

@@ -5,6 +5,7 @@ mod messages;
 mod objects;
 mod renames;
 mod repeats;
+mod request_meta;
 mod stand_ins;
 mod unions;
 mod values;
@@ -13,18 +14,26 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::tables::{Answer, Sender, Tables};
-use super::{Change, ChangeKind, Conversion, ConvertError};
+use super::{Change, ChangeKind, Conversion, ConvertError, Convertible};
 use crate::json::{Broken, Cursor, Key};
-use crate::shape::{Path, PathAllowance, Shape, Shaped, Violation, check_depth, written};
+use crate::message::ProtocolVersion;
+use crate::shape::{Path, PathAllowance, Shape, Violation, check_depth, written};
 
 /// What fills the gaps in a request's `_meta`. Its type belongs to a revision, above this floor.
 pub trait SessionMeta: fmt::Debug + Sync {
     fn json(&self) -> Result<Cow<'static, str>, Violation>;
+
+    /// The revision that it is written in, and its shape there.
+    fn origin(&self) -> (&'static ProtocolVersion, &'static Shape);
 }
 
-impl<T: Shaped + fmt::Debug + Sync> SessionMeta for T {
+impl<T: Convertible + fmt::Debug + Sync> SessionMeta for T {
     fn json(&self) -> Result<Cow<'static, str>, Violation> {
         written(self).map(Cow::Owned)
+    }
+
+    fn origin(&self) -> (&'static ProtocolVersion, &'static Shape) {
+        (const { &T::VERSION }, T::SHAPE)
     }
 }
 

@@ -4,9 +4,7 @@ use super::renames::Moves;
 use super::repeats::Repeats;
 use super::{Rewrite, Step};
 use crate::convert::ChangeKind;
-use crate::json::{Cursor, Key, ObjectText};
-use crate::message::Era;
-use crate::message::meta_keys::PROTOCOL_VERSION;
+use crate::json::{Cursor, Key};
 use crate::shape::{Bounds, Handling, MISSING, Meaning, Member, Object, Path, Presence, Shape};
 use crate::syntax::read::{excerpt, unquote};
 
@@ -341,44 +339,6 @@ impl Rewrite<'_> {
             _ if !self.is_strict
                 && source.is_some_and(|source| source.presence == Presence::Required) => {}
             _ => return self.cannot_say(path, MISSING),
-        }
-        Ok(())
-    }
-
-    /// A modern request that named the source's version in the `_meta` at `begin` is now the target's.
-    fn name_target_version(&mut self, begin: usize) {
-        let versions = [&self.plan.source.version, &self.plan.target.version];
-        if versions.iter().any(|it| it.era() != Some(Era::Modern)) {
-            return;
-        }
-        let [source, target] = versions.map(|version| format!("\"{version}\""));
-        let mut meta = ObjectText::at(std::mem::take(&mut self.out), begin);
-        if source != target && meta.get(PROTOCOL_VERSION) == Some(&source) {
-            meta.set(PROTOCOL_VERSION, &target);
-        }
-        self.out = meta.into_text();
-    }
-
-    fn fill_from_session(
-        &mut self,
-        object: &Cursor<'_>,
-        to: &Object,
-        tally: &mut Tally<'_>,
-        path: &Path<'_>,
-    ) -> Step {
-        let meta = match self.plan.session.map(|session| session.json()) {
-            None => return Ok(()),
-            Some(Ok(meta)) => meta,
-            Some(Err(violation)) => return self.cannot_say(path, &violation.to_string()),
-        };
-        let mut json = object.over(&meta);
-        json.enter()?;
-        while let Some(key) = json.next_key()? {
-            let value = json.skip()?;
-            if let Some((bit, member)) = to.find(&key).filter(|(bit, _)| tally.written & bit == 0) {
-                tally.written |= bit;
-                self.push_member(member.key, value);
-            }
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use super::objects::{Pair, Tally, UNDECLARED};
 use super::{Rewrite, Step};
 use crate::json::Cursor;
 use crate::message::Keys;
-use crate::shape::{Member, Object, Path, Presence, Shape, is_text};
+use crate::shape::{Handling, Member, Object, Path, Presence, Shape, is_text};
 use crate::syntax::write::to_json;
 
 /// Stands for a child that the target lacks: whatever is left in it is dropped.
@@ -86,8 +86,14 @@ impl Rewrite<'_> {
                 && from != to
                 && !to.is_empty();
             let is_open = !moves.taken.contains(&from) && !done.iter().any(|key| from == [*key]);
-            if is_renamed && is_open && along(pair.from, from).is_some() {
-                let json = self.take(object, pair.from, from, along(pair.to, to), tally, path)?;
+            if !is_renamed || !is_open {
+                continue;
+            }
+            let target = along(pair.to, to);
+            // One that is kept where it is not declared comes back from there too.
+            let is_kept = target.is_some_and(|(_, member)| member.handling == Handling::Kept);
+            if is_kept || along(pair.from, from).is_some() {
+                let json = self.take(object, pair.from, from, target, tally, path)?;
                 moves.taken.push(from);
                 moves.placed.push((to, json));
             }
@@ -167,7 +173,8 @@ impl Rewrite<'_> {
         let found = object.get(key).filter(|child| child.peek() == b'{');
         let is_required = target.is_some_and(|it| it.presence != Presence::Optional);
         let is_entered = moves.placed.iter().any(|(_, json)| json.is_some());
-        if found.is_none() && !is_required && !is_entered {
+        let was_empty = found.is_some_and(|child| child.starts_with("{}"));
+        if (found.is_none() || was_empty) && !is_required && !is_entered {
             return Ok(false);
         }
         self.require_checked()?;
@@ -177,7 +184,6 @@ impl Rewrite<'_> {
         let from = child_of(pair.from, key).unwrap_or(&UNDECLARED);
         let to = child_of(pair.to, key).unwrap_or(&LACKING);
         let (mut json, begin) = (found.unwrap_or(object.over("{}")), self.out.len());
-        let was_empty = found.is_some_and(|child| child.starts_with("{}"));
         self.push_name(key);
         let inside = self.out.len();
         self.out.push('{');
@@ -189,7 +195,7 @@ impl Rewrite<'_> {
             &Path::Name(path, key),
         )?;
         // A child that held only what has left it was only there for that.
-        let is_emptied = self.out.get(inside..) == Some("{}") && !was_empty;
+        let is_emptied = self.out.get(inside..) == Some("{}");
         if target.is_none() || (is_emptied && !is_required) {
             self.out.truncate(begin);
         } else {

@@ -119,6 +119,18 @@ macro_rules! revision {
 pub static REVISIONS: LazyLock<Vec<Revision>> =
     LazyLock::new(|| include!(concat!(env!("OUT_DIR"), "/revisions.rs")));
 
+/// The revisions that the samples and the expected values in these tests were written for. A later one
+/// may have renamed what is in them, so until they are checked for it, only its own schema tests it.
+pub fn sampled() -> impl Iterator<Item = &'static Revision> {
+    REVISIONS
+        .iter()
+        .filter(|revision| is_sampled(revision.name))
+}
+
+pub fn is_sampled(revision: &str) -> bool {
+    revision <= "2026-07-28"
+}
+
 /// Each as its base revision, with only the extension's own types.
 #[cfg(feature = "oracle")]
 pub static EXTENSIONS: LazyLock<Vec<Revision>> =

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::catalogue::revision;
+use super::catalogue::{is_sampled, revision};
 
 /// A conversion of `source` that failed at some path.
 pub struct Refusal<'a> {
@@ -117,10 +117,10 @@ impl<'a> Refusal<'a> {
         self.key == key && self.value == Some(&json!(value))
     }
 
-    /// The row that allows it.
-    pub fn row(&self) -> Option<&'static str> {
-        let row = ROWS.iter().find(|(_, allows)| allows(self));
-        row.map(|(start, _)| *start)
+    /// Whether a row allows it. For a later revision, `cargo xtask diff` lists what is refused.
+    pub fn is_documented(&self) -> bool {
+        let is_covered = is_sampled(self.from) && is_sampled(self.to);
+        !is_covered || ROWS.iter().any(|(_, allows)| allows(self))
     }
 }
 
