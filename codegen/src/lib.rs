@@ -79,7 +79,8 @@ pub fn diff(inputs: &Files, a: Schema<'_>, b: Schema<'_>) -> Result<String, Erro
     let revisions = models(inputs, &config)?;
     let listed = |name: &str| {
         let mut all = config.revisions.iter().zip(&revisions);
-        let reason = || format!("there is no revision {name}");
+        let names = Vec::from_iter(config.revisions.iter().map(|entry| &*entry.name));
+        let reason = || format!("there is no revision {name}, only {}", names.join(", "));
         all.find(|(entry, _)| entry.name == name)
             .ok_or_else(|| Place::root(REVISIONS).error(reason()))
     };

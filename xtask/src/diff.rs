@@ -14,7 +14,7 @@ pub fn run(root: &Path, sides: [&str; 2]) -> Result<()> {
             .contains(['.', '/', '\\'])
             .then(|| fs::read_to_string(side));
         text.transpose()
-            .with_context(|| format!("{side}: cannot read it as UTF-8 text"))
+            .with_context(|| format!("{side}: cannot read it"))
     };
     let texts = [read(sides[0])?, read(sides[1])?];
     let [a, b] = [0, 1].map(|at| match &texts[at] {

@@ -17,7 +17,7 @@ Usage: cargo xtask <command>
   regen            write the generated crate from schema/
   regen --check    write nothing; fail if the committed output is stale
   diff A B         list what differs between two revisions, or a revision and a schema file
-compat           check the API against the commit that the file RELEASED names
+  compat           check the API against the commit that the file RELEASED names
   bench [...]      measure beside the rivals; `bench --help` lists its options
   interop [PART..] run the official conformance suite and SDKs against our programs";
 
@@ -47,6 +47,7 @@ fn run() -> Result<()> {
             println!("{USAGE}");
             Ok(())
         }
+        ["diff", ..] => bail!("`diff` takes two arguments\n\n{USAGE}"),
         ["interop", parts @ ..] => interop::run(&workspace()?, parts),
         _ => bail!("unknown command `{}`\n\n{USAGE}", arguments.join(" ")),
     }

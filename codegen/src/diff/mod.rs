@@ -158,15 +158,11 @@ impl<'r> Diff<'r> {
     }
 
     fn helpers(&mut self) {
-        let [old, new] = self.ways.map(|way| &way.from.helpers);
-        let is_lost = |helper: &&crate::model::Helper| {
-            let is_pinned = helper.entry.only.is_some();
-            !is_pinned && new.iter().all(|other| other.file != helper.file)
-        };
-        self.report.lost_helpers = old
-            .iter()
-            .filter(is_lost)
-            .map(|it| code(&it.file))
-            .collect();
+        let [old, new] = self.ways.map(|way| way.from);
+        let lost = old.helpers.iter().filter_map(|helper| {
+            let unmet = code(&helper.unmet_in(new)?);
+            Some(format!("{}, for lack of {unmet}", code(&helper.file)))
+        });
+        self.report.lost_helpers = lost.collect();
     }
 }

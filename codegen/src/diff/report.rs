@@ -5,6 +5,12 @@ use std::collections::BTreeMap;
 use super::outcome::Outcome;
 use crate::emit::code;
 
+const LEGEND: &str = "
+- A rename that schema/conversions.toml does not list shows as one row that is removed and one that is added.
+- Where something is refused within a tool, a resource, a prompt or a content block, the bridge sends that item's stand-in, or else leaves the item out of its list.
+- A type shares the fate of the members that hold it. One that is \"not converted\" is only a base or an envelope.
+";
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Section {
     Methods,
@@ -87,11 +93,15 @@ impl Report {
     pub fn markdown(mut self, titles: [&str; 2], marks_breaks: bool) -> String {
         let [a, b] = titles.map(code);
         let mut page = format!("# From {a} to {b}\n\n");
+        page += match marks_breaks {
+            true => "Both are compared after those errata of the revision that fit them.",
+            false => "Both are compared after their errata.",
+        };
         if self.sections.is_empty() {
-            return page + "They differ in no method, type or member.\n";
+            return page + " They differ in no method, type or member.\n";
         }
         page += &format!(
-            "Both are compared with their errata applied. \"Onward\" says what an exact conversion from {a} to {b} does, and \"back\" what one the other way does. Where that is wrong, schema/conversions.toml needs an entry: a renamed member shows as one that is removed and one that is added.\n"
+            " \"Onward\" is an exact conversion from {a} to {b}, and \"back\" one the other way.\n{LEGEND}"
         );
         if marks_breaks {
             let rows = self.sections.values().flatten();
@@ -124,15 +134,15 @@ impl Report {
             }
         }
         if !self.lost_helpers.is_empty() {
-            let files = self.lost_helpers.join(", ");
             let mark = if marks_breaks {
                 " Each **breaks** the API."
             } else {
                 ""
             };
             page += &format!(
-                "\n## Helpers\n\n{b} lacks what schema/helpers.toml lists for these, and goes without them: {files}.{mark}\n"
+                "\n## Helpers\n\n{b} goes without these hand-written files, as it lacks what schema/helpers.toml lists for them.{mark}\n\n"
             );
+            page.extend(self.lost_helpers.iter().map(|it| format!("- {it}\n")));
         }
         page
     }

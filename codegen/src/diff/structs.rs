@@ -114,7 +114,15 @@ impl<'r> Diff<'r> {
             ),
         };
         if let Member::Field(field) = member {
-            self.note_fate(side, &field.ty, there.verb);
+            self.note_fate(
+                side,
+                &field.ty,
+                if is_child {
+                    Some(Verb::Rename)
+                } else {
+                    there.verb
+                },
+            );
         }
         let (text, api) = member.describe(way.from);
         let row = Row::new(

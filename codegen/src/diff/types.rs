@@ -23,8 +23,19 @@ impl Diff<'_> {
         for (side, way) in self.ways.into_iter().enumerate() {
             for (name, ours) in &way.from.definitions {
                 let (subject, kind) = (code(&ours.rust_name), kind_of(way.from, ours));
+                let is_new = |it: &&Definition| {
+                    way.from
+                        .counterpart(it)
+                        .is_some_and(|it| std::ptr::eq(it, ours))
+                };
+                let renamed = way.to.counterpart(ours).filter(is_new);
                 let mut others = way.to.definitions.iter();
                 let row = match others.find(|(_, theirs)| theirs.rust_name == ours.rust_name) {
+                    None if renamed.is_some() && side == 1 => continue,
+                    None if let Some(new) = renamed => {
+                        let change = format!("renamed to {}", code(&new.rust_name));
+                        Row::new(subject, change, [Verb::Rename.into(), Verb::Rename.into()])
+                    }
                     None => {
                         let outcomes = from_side(side, self.fate(side, ours), Outcome::NONE);
                         Row::new(subject, format!("{}: {kind}", only_in(side)), outcomes)

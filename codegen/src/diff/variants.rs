@@ -5,7 +5,7 @@ use super::report::{Row, Section};
 use super::way::{Fit, Way, describe, innermost};
 use super::{Diff, from_side, only_in, owner};
 use crate::emit::code;
-use crate::model::{Definition, Enum, Kind, Meaning, Role, Type, Union};
+use crate::model::{Clue, Definition, Enum, Kind, Meaning, Role, Type, Union};
 
 impl Way<'_> {
     fn is_same_variant(self, ours: &Type, theirs: &Type) -> bool {
@@ -28,11 +28,16 @@ impl Way<'_> {
                 _ => Verb::Refuse.into(),
             };
         };
+        let is_kind = ours.role != Role::Plain
+            && (ours.clues(index).into_iter().flatten()).any(|clue| matches!(clue, Clue::Is(..)));
         match self.from.meanings.objects.get(&definition.rust_name) {
             Some(Meaning::StandIns(_)) => Verb::Refuse.with("(it has a stand-in)"),
             Some(Meaning::TitledChoice) => Verb::Keep.with("as `enum` with `enumNames`"),
             _ if ours.role == Role::Results && ours.clues(index).is_none_or(<[_]>::is_empty) => {
                 Verb::Keep.with("as a generic result")
+            }
+            _ if is_kind && self.from.is_later && self.to.is_default => {
+                Verb::Refuse.with("(the bridge passes it as it is)")
             }
             _ => Verb::Refuse.into(),
         }

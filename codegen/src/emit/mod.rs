@@ -71,7 +71,10 @@ pub fn all(
         output.rust(&format!("revisions/{file}.rs"), tokens)?;
     }
     extension::files(&mut output, extensions)?;
-    output.markdown("revisions.md", &revisions::page(revisions));
+    output.markdown(
+        "revisions.md",
+        &revisions::page(&Vec::from_iter(oldest_first.into_iter().rev())),
+    );
     Ok(output.into_files())
 }
 

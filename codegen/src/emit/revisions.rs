@@ -127,7 +127,7 @@ pub fn versions(ordered: &[&Revision]) -> TokenStream {
     }
 }
 
-pub fn page(revisions: &[Revision]) -> String {
+pub fn page(revisions: &[&Revision]) -> String {
     let mut senders: BTreeMap<&str, Vec<Vec<String>>> = BTreeMap::new();
     for (column, revision) in revisions.iter().enumerate() {
         for (method, sender, _) in revision.calls() {

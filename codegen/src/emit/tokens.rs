@@ -67,6 +67,14 @@ pub fn value(
         (Type::Integer(_) | Type::Count(_), _, Value::Number(number)) => number
             .as_u64()
             .map(|number| Token::u64_unsuffixed(number).into_token_stream()),
+        (Type::Boolean, _, Value::Bool(value)) => Some(quote!(#value)),
+        (Type::Number(_), _, Value::Number(number)) => number
+            .as_f64()
+            .map(|it| Token::f64_unsuffixed(it).into_token_stream()),
+        (Type::String(_), _, Value::String(text)) => Some(quote!(String::from(#text))),
+        (_, Some(Kind::Struct(body)), Value::Object(members)) if members.is_empty() => {
+            (!body.fields.iter().any(Field::is_argument)).then(|| quote!(<#rust_type>::default()))
+        }
         (Type::List(..), _, Value::Array(items)) if items.is_empty() => Some(quote!(Vec::new())),
         (_, Some(Kind::Enum(listed)), Value::String(wanted)) => {
             let variant = listed.values.iter().find(|(_, text)| text == wanted);

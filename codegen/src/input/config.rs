@@ -135,6 +135,18 @@ impl Config {
         revisions.any(|entry| entry.default && *entry.name < *revision)
     }
 
+    /// The revision `name`, the one that it takes errata from, and so on.
+    pub fn lineage<'c>(&'c self, name: &str) -> Vec<&'c String> {
+        let named = |name: &str| self.revisions.iter().find(|entry| entry.name == name);
+        let entries =
+            std::iter::successors(named(name), |entry| named(entry.errata_from.as_ref()?));
+        // The limit ends a circle.
+        entries
+            .take(self.revisions.len())
+            .map(|entry| &entry.name)
+            .collect()
+    }
+
     /// A renamed member keeps its entries.
     fn follow_renames(&mut self) {
         let (reading, conversions) = (&mut self.reading, &mut self.conversions);

@@ -42,11 +42,11 @@ pub fn apply(
     document: &mut Document,
     errata: &[Erratum],
     revision: &String,
-    errata_from: Option<&String>,
+    lineage: &[&String],
 ) -> Result<(), Error> {
     for erratum in errata {
         if !erratum.revisions.contains(revision) {
-            if errata_from.is_some_and(|other| erratum.revisions.contains(other)) {
+            if erratum.is_for_any(lineage) {
                 erratum.apply_if_it_fits(document);
             }
             continue;
@@ -66,6 +66,10 @@ pub fn apply_all(document: &mut Document, inputs: &Files, file: &str) -> Result<
 }
 
 impl Erratum {
+    pub fn is_for_any(&self, revisions: &[&String]) -> bool {
+        self.revisions.iter().any(|name| revisions.contains(&name))
+    }
+
     fn apply(&self, document: &mut Document, subject: &str, file: &str) -> Result<(), Error> {
         self.edits.iter().try_for_each(|edit| {
             edit.apply(document).map_err(|Stale(at, why)| {

@@ -1,5 +1,7 @@
 //! The entries of `helpers.toml`, which explains them.
 
+use std::fmt;
+
 use serde::Deserialize;
 
 #[derive(Clone, Default, Deserialize)]
@@ -49,6 +51,22 @@ impl From<String> for Need {
         match text.split_once('.') {
             Some((name, part)) => Self::Part(name.to_owned(), part.to_owned().into()),
             None => Self::Type(text),
+        }
+    }
+}
+
+impl fmt::Display for Need {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Type(name) => formatter.write_str(name),
+            Self::Part(owner, Part { name, is_optional }) => {
+                write!(
+                    formatter,
+                    "{owner}.{name}{}",
+                    if *is_optional { "?" } else { "" }
+                )
+            }
+            Self::Outline(name, parts) => write!(formatter, "{name}({})", parts.join(", ")),
         }
     }
 }

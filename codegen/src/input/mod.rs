@@ -28,11 +28,8 @@ pub fn corrected_like(
     like: &RevisionEntry,
 ) -> Result<Document, Error> {
     let mut document = Document::from_text(files::unmarked(text), Place::outside(path))?;
-    let takes = |erratum: &&errata::Erratum| {
-        let mut listed = erratum.revisions.iter();
-        listed.any(|name| *name == like.name || Some(name) == like.errata_from.as_ref())
-    };
-    for erratum in config.errata.iter().filter(takes) {
+    let lineage = config.lineage(&like.name);
+    for erratum in config.errata.iter().filter(|it| it.is_for_any(&lineage)) {
         erratum.apply_if_it_fits(&mut document);
     }
     Ok(document)
@@ -49,7 +46,7 @@ pub fn corrected(
         &mut document,
         &config.errata,
         &entry.name,
-        entry.errata_from.as_ref(),
+        &config.lineage(&entry.name),
     )?;
     Ok(document)
 }

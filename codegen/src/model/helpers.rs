@@ -17,6 +17,14 @@ impl Helper {
         format!("{}_helpers", self.file.replace('/', "_"))
     }
 
+    /// The first thing that it needs or uses, and that `revision` lacks.
+    pub fn unmet_in(&self, revision: &Revision) -> Option<String> {
+        let is_there = |used: &&String| revision.helpers.iter().any(|it| it.file == **used);
+        let need = self.entry.needs.iter().find(|need| !is_met(revision, need));
+        need.map(Need::to_string)
+            .or_else(|| self.entry.uses.iter().find(|used| !is_there(used)).cloned())
+    }
+
     /// Whether its macro is applied to this struct for its members.
     pub fn is_for(&self, body: &Struct) -> bool {
         let each = &self.entry.each;

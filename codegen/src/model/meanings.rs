@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-use super::{Definition, Kind, Revision, Struct, Type};
+use super::{ConstantPresence, Definition, Kind, Revision, Struct, Type};
 use crate::Error;
 use crate::error::Place;
 use crate::input::config::Config;
@@ -182,6 +182,16 @@ pub fn find(revision: &Revision, config: &Config) -> Result<Meanings, Error> {
             let entry = format!("{name}.{key}");
             let Some(&handling) = table.members.get(&entry) else {
                 continue;
+            };
+            // To leave out a constant would say the value that is implied in its place.
+            let is_fixed = body
+                .constant(key)
+                .is_some_and(|it| it.presence == ConstantPresence::Required);
+            let is_implied = is_fixed && config.reading.implied.get(&entry).is_some();
+            let handling = if is_implied {
+                Handling::Essential
+            } else {
+                handling
             };
             if !fits(revision, body, key, handling, &key_of("content")) {
                 let reason = format!(

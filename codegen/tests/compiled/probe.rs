@@ -100,8 +100,8 @@ mod further_revision {
             panic!("{line}")
         };
         assert!(message.result.as_list_tools_result().is_some());
-        let found: SearchToolsResult = SearchToolsRequest::parse_result(&message).unwrap();
-        assert_eq!(found.tools, []);
+        let found = SearchToolsRequest::parse_result(&message).unwrap();
+        assert_eq!(found, SearchToolsResult::new([]).into());
     }
 
     #[test]

@@ -125,6 +125,11 @@ fn a_vendors_member_gives_way_to_one_that_takes_its_name() {
         convert::<old::Tool, first::Tool>(&both),
         (tool(json!({ "label": "A" })), vec!["/label".to_owned()])
     );
+    let alone = tool(json!({ "label": "A" }));
+    assert_eq!(
+        convert::<old::Tool, first::Tool>(&alone),
+        (tool(json!({})), vec!["/label".to_owned()])
+    );
     let in_the_way = tool(json!({ "title": "A", "display": 7 }));
     assert_eq!(
         convert::<old::Tool, second::Tool>(&in_the_way),
@@ -211,6 +216,32 @@ fn a_renamed_member_keeps_its_entries_in_the_tables() {
         transcode::<family::ServerMessage>(&line, ["2027-06-01", "2025-03-26"], "tools/call");
     let content = json!({ "content": [{ "type": "text", "text": "a: file:///a" }] });
     assert_eq!(converted.unwrap()["result"], content);
+}
+
+#[test]
+fn a_new_required_member_is_filled_with_its_preset() {
+    let filled = json!({ "name": "a", "stage": "draft", "listed": true, "weight": 0.5 });
+    assert_eq!(
+        convert::<old::Prompt, first::Prompt>(&json!({ "name": "a" })).0,
+        filled
+    );
+    let own = json!({ "name": "a", "stage": "final", "listed": false, "weight": 1.5 });
+    assert_alike::<first::Prompt, second::Prompt>(&own, &own);
+}
+
+#[test]
+fn a_new_kind_of_result_never_becomes_a_finished_one() {
+    let line = r#"{"jsonrpc":"2.0","id":1,"result":{"resultType":"deferred","ticket":"t"}}"#;
+    for converter in [
+        Converter::with_stand_ins(),
+        Converter::exact().answering("tools/call"),
+    ] {
+        for to in [old::PROTOCOL_VERSION, legacy::PROTOCOL_VERSION] {
+            let converted =
+                converter.transcode::<family::ServerMessage>(line, &first::PROTOCOL_VERSION, &to);
+            assert_eq!(converted.unwrap_err().path(), "/result/resultType", "{to}");
+        }
+    }
 }
 
 #[test]

@@ -153,10 +153,8 @@ fn a_new_method_is_a_custom_one_that_parses_as_its_revisions_type() {
     };
     assert_eq!(custom.try_into(), Ok(notice));
     let reply = outcome_at(&mut client).unwrap();
-    assert_eq!(
-        reply.parse::<newer::SearchToolsRequest>().unwrap().tools,
-        found.tools
-    );
+    let outcome = reply.parse::<newer::SearchToolsRequest>().unwrap();
+    assert_eq!(outcome.as_search_tools_result().unwrap().tools, found.tools);
 
     let bad = CustomRequest::new("tools/search").with_params([("name", 1)]);
     let error = newer::SearchToolsRequest::try_from(bad).unwrap_err();
@@ -165,6 +163,32 @@ fn a_new_method_is_a_custom_one_that_parses_as_its_revisions_type() {
         "{error}"
     );
     assert!(newer::SearchToolsRequest::try_from(CustomRequest::new("other")).is_err());
+}
+
+#[test]
+fn a_new_methods_rounds_are_in_its_revisions_types() {
+    let (mut client, mut server) = (client(), server(&[NEWER]));
+    let params = newer::SearchToolsRequestParams::new("a");
+    client.request(
+        CustomRequest::from(newer::SearchToolsRequest::new(params)),
+        Instant::now(),
+    );
+    exchange(&mut client, &mut server);
+    let form =
+        newer::ElicitRequestFormParams::new("Who?", newer::ElicitFormSchema::new(JsonMap::new()));
+    let asking = newer::InputRequiredResult::new()
+        .with_input_request("who", newer::ElicitRequest::new(form));
+    let (call, _) = request_at(&mut server);
+    server.respond(call, Ok(&asking), Instant::now());
+    exchange(&mut client, &mut server);
+    let outcome = outcome_at(&mut client)
+        .unwrap()
+        .parse::<newer::SearchToolsRequest>()
+        .unwrap();
+    assert_eq!(
+        outcome.as_input_required_result().unwrap().input_requests,
+        asking.input_requests
+    );
 }
 
 #[test]

@@ -63,7 +63,7 @@ fn the_last_revision() {
             "elicitationId | ElicitRequestUrlParams | removed: required String | drop as routine | refuse if it is missing",
             "InputRequiredResult | CallToolOutcome, ResultFromServer | added |  | refuse",
             "ToolExecution | removed: a struct | drop |",
-            "InitializeResult | removed: a struct | rename to DiscoverResult |",
+            "InitializeResult | renamed to DiscoverResult | rename | rename",
             "-32002 | retired | rename to -32602 |",
             "-32020 | new in the schema | keep | keep",
         ],
@@ -94,10 +94,15 @@ fn the_made_up_revisions() {
             r#"type | ImageContent | was required "image", is required "picture" | rename | rename"#,
             r#""accept" | ElicitResultAction | renamed to "agree" | rename | rename"#,
             "VideoContent | ContentBlock | added |  | refuse",
+            "DeferredResult | CallToolOutcome, ResultFromServer | added |  | refuse (the bridge passes it as it is)",
+            r#"stage | Prompt | added: required String | fill with "draft" | drop"#,
         ],
     );
     assert!(!report.contains("| `failed` |"), "{report}");
-    assert!(report.contains("`tools/result`"), "{report}");
+    assert!(
+        report.contains("`tools/result`, for lack of `CallToolResult(content)`"),
+        "{report}"
+    );
 }
 
 #[test]

@@ -69,6 +69,23 @@ fn first_schema() -> Value {
         "ToolFoundNotification",
         found,
     );
+    let deferred = object(json!({ "resultType": { "const": "deferred" }, "ticket": string() }));
+    join(definitions, "ServerResult", "DeferredResult", deferred);
+    let outcomes = &mut definitions["CallToolResultResponse"]["properties"]["result"]["anyOf"];
+    (outcomes.as_array_mut().unwrap()).push(reference("DeferredResult"));
+    let outcomes = [
+        reference("InputRequiredResult"),
+        reference("SearchToolsResult"),
+    ];
+    definitions["SearchToolsResultResponse"] = object(json!({ "result": { "anyOf": outcomes } }));
+    for (key, kind) in [
+        ("stage", "string"),
+        ("listed", "boolean"),
+        ("weight", "number"),
+    ] {
+        definitions["Prompt"]["properties"][key] = json!({ "type": kind });
+        (definitions["Prompt"]["required"].as_array_mut().unwrap()).push(key.into());
+    }
     definitions["CallToolResult"]["properties"]["etag"] = string();
     take(&mut definitions["Tool"], "icons");
 
@@ -153,17 +170,24 @@ pub fn edit(files: &mut Files, path: &str, edit: impl FnOnce(&str) -> String) {
 /// The project's inputs, after the steps of "Adding a revision" for each.
 pub fn inputs() -> Files {
     let mut inputs = real_inputs();
-    for (name, schema) in [(FIRST, first_schema()), (SECOND, second_schema())] {
+    for (name, before, schema) in [
+        (FIRST, "2026-07-28", first_schema()),
+        (SECOND, FIRST, second_schema()),
+    ] {
         let file = format!("{name}/schema.json");
-        let entry = format!(
-            "[[revision]]\nname = '{name}'\nschema = '{file}'\nerrata_from = '2026-07-28'\n"
-        );
+        let entry =
+            format!("[[revision]]\nname = '{name}'\nschema = '{file}'\nerrata_from = '{before}'\n");
         inputs.insert(file, schema.to_string());
         edit(&mut inputs, "revisions.toml", |text| entry + text);
     }
     let renamed = read("tests/compiled/renamed.toml");
     edit(&mut inputs, "conversions.toml", |text| {
         text.to_owned() + &renamed
+    });
+    let presets =
+        "[presets]\n'Prompt.stage' = 'draft'\n'Prompt.listed' = true\n'Prompt.weight' = 0.5\n";
+    edit(&mut inputs, "reading.toml", |text| {
+        text.replace("[presets]\n", presets)
     });
     // Regeneration asks for this, as the new result has the same members.
     let tells = "[tells]\n'ResultFromServer.ListToolsResult' = ['tools']\n";

@@ -39,7 +39,7 @@ pub enum ClientEvent {
     Lost {
         /// The method of the message, or of the request that it answers.
         method: String,
-        /// A JSON Pointer to each such member.
+        /// A JSON Pointer to each such member. An empty one means the whole message.
         paths: Vec<String>,
     },
 }

@@ -247,7 +247,11 @@ impl ClientSession {
             let dialect = self.state.modern().unwrap_or(Dialect::MODERN);
             let line = dialect
                 .down(&message)
-                .map_or_else(|_| message.to_string(), |it| it.value);
+                .map(|it| it.value)
+                .unwrap_or_else(|_| {
+                    self.note_losses(message.method().unwrap_or_default(), vec![String::new()]);
+                    message.to_string()
+                });
             let mut cancelled = Transmit::new(MessageKind::Notification, line);
             cancelled.ends_stream = true;
             self.outbox.push(belonging_to(cancelled, id));

@@ -16,6 +16,14 @@ impl Dialect {
             _ if self.is_own() => Ok(Translated::unchanged(line)),
             // Only its extension knows its members.
             ResultKind::Other(_) => Ok(Translated::unchanged(line)),
+            // In the later revision's own types already, whatever its kind.
+            _ if self.brings(Sender::Client, method) => transcode(
+                &line,
+                method,
+                &ResultKind::Complete,
+                &PROTOCOL_VERSION,
+                self.0,
+            ),
             _ => transcode(&line, method, kind, &PROTOCOL_VERSION, self.0),
         }
     }

@@ -79,6 +79,10 @@ impl ServerSession {
     ) -> Result<(), RpcError> {
         result.fit(&work.method)?;
         match result.kind {
+            // The questions of a later revision's own method are in its types.
+            ResultKind::InputRequired if dialect.brings(Sender::Client, work.method.name()) => {
+                Ok(())
+            }
             ResultKind::InputRequired => self.check_required(work, dialect, &result.decode()?),
             _ => Ok(()),
         }

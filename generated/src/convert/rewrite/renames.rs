@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::objects::{Pair, Tally, UNDECLARED};
 use super::{Rewrite, Step};
+use crate::convert::ChangeKind;
 use crate::json::Cursor;
 use crate::message::Keys;
 use crate::shape::{Handling, Member, Object, Path, Presence, Shape, is_text};
@@ -108,11 +109,16 @@ impl Rewrite<'_> {
                 .flatten(),
         );
         for (keys, json) in &moves.placed {
-            if let ([key], Some(json)) = (keys, json) {
-                self.drop_if_present(object, key, path)?;
+            let [key] = keys else { continue };
+            // In the source this key means something else, so it must not pass for the member.
+            if object.get(key).is_some() {
+                self.require_checked()?;
+                self.note(ChangeKind::Dropped, &Path::Name(path, key))?;
+                done.push(key);
+            }
+            if let Some(json) = json {
                 self.push_member(key, json);
                 tally.written |= pair.to.bit_of(key);
-                done.push(key);
             }
         }
         for key in moves.children() {

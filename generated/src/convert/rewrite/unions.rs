@@ -179,11 +179,14 @@ impl Rewrite<'_> {
     }
 }
 
-/// Whether an object of this shape has a place for the clue. A constant is judged as a member.
+/// Whether an object of this shape has a place for the clue. A constant is judged as a member,
+/// but one that takes any string would only carry the name of the kind without the rest of it.
 fn can_show(object: &Object, clue: Clue) -> bool {
     let member = object.member(clue.key());
     match clue {
-        Clue::Is(..) => true,
+        Clue::Is(..) => {
+            !member.is_some_and(|it| matches!(it.shape, Shape::String(_) | Shape::Kept(_)))
+        }
         Clue::Has(_) => member.is_some(),
         Clue::Within(_, inner) => member
             .and_then(|member| member.shape.as_object())

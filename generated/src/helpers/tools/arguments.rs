@@ -25,7 +25,7 @@ impl CallToolRequestParams {
     /// # Errors
     ///
     /// If they do not fit, with the member's path. The specification asks a server to report this
-    /// as the tool's own failure, for the model to see: use [`CallToolResult::from_error`].
+    /// as the tool's own failure, for the model to see: use `CallToolResult::from_error`.
     pub fn parse_arguments<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
         message::parse_object(self.arguments.as_ref(), PATH)
     }
