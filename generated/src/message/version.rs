@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::convert::Infallible;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::mem;
 use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -125,8 +126,12 @@ impl fmt::Display for ProtocolVersion {
 }
 
 impl PartialEq for ProtocolVersion {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.as_str() == other.as_str()
+        match (self, other) {
+            (Self::Unknown(_), _) | (_, Self::Unknown(_)) => self.as_str() == other.as_str(),
+            _ => mem::discriminant(self) == mem::discriminant(other),
+        }
     }
 }
 
