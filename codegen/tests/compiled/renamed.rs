@@ -75,6 +75,14 @@ fn a_member_is_renamed_and_then_moved() {
 }
 
 #[test]
+fn a_name_that_was_freed_goes_to_another_member() {
+    assert_alike::<old::PromptArgument, second::PromptArgument>(
+        &json!({ "name": "a", "title": "A", "description": "B" }),
+        &json!({ "name": "a", "label": "A", "title": "B" }),
+    );
+}
+
+#[test]
 fn a_member_moves_into_a_child_that_was_there_and_is_renamed_in_it() {
     let resource = |members| with(json!({ "name": "a", "uri": "file:///a" }), members);
     for (before, after) in [

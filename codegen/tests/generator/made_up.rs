@@ -90,6 +90,7 @@ fn first_schema() -> Value {
     take(&mut definitions["Tool"], "icons");
 
     rename(&mut definitions["Tool"], "title", "label");
+    rename(&mut definitions["PromptArgument"], "title", "label");
     let size = take(&mut definitions["Resource"], "size");
     definitions["Annotations"]["properties"]["size"] = size;
     schema
@@ -110,6 +111,7 @@ pub fn second_schema() -> Value {
         ("ElicitRequestFormParams", "message", "prompt"),
         ("ListPromptsResult", "nextCursor", "next"),
         ("ListToolsResult", "nextCursor", "next"),
+        ("PromptArgument", "description", "title"),
         ("ResourceLink", "name", "caption"),
         ("SubscriptionFilter", "toolsListChanged", "tools"),
     ] {

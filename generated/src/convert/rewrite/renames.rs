@@ -111,7 +111,7 @@ impl Rewrite<'_> {
         for (keys, json) in &moves.placed {
             let [key] = keys else { continue };
             // In the source this key means something else, so it must not pass for the member.
-            if object.get(key).is_some() {
+            if !moves.taken.contains(keys) && object.get(key).is_some() {
                 self.require_checked()?;
                 self.note(ChangeKind::Dropped, &Path::Name(path, key))?;
                 done.push(key);
