@@ -40,7 +40,7 @@ pub fn generate(inputs: &Files) -> Result<Files, Error> {
     let extensions = entries.iter().map(|entry| extended(inputs, &config, entry));
     let extensions = extensions.collect::<Result<Vec<_>, _>>()?;
     let methods = model::methods(&revisions, &extensions, &config)?;
-    let lints = model::lints(&revisions, &config.lints)?;
+    let lints = model::lints(&revisions, &extensions, &config.lints)?;
     emit::all(&revisions, &extensions, &methods, &lints)
 }
 

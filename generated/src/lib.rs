@@ -71,6 +71,7 @@
 //! | `schemars` | a tool's schemas, a prompt's arguments and a form from Rust types, and `JsonSchema` for ours |
 //! | `base64` | images, audio and blobs from bytes and back |
 //! | `seal` | `StateKey`: request state that a client cannot forge |
+//! | `verify_skills` | `Skill::verify`: a file's size, digest and front matter against its entry |
 //!
 //! The types' descriptions come from the MCP schemas; see `NOTICE` for their licence.
 
@@ -92,7 +93,8 @@
         feature = "schemars",
         feature = "seal",
         feature = "skills",
-        feature = "tasks"
+        feature = "tasks",
+        feature = "verify_skills"
     )),
     allow(dead_code, unused_imports)
 )]

@@ -24,6 +24,9 @@ mod pages {
     #[doc = include_str!("../../docs/bridge.md")]
     struct Bridge;
 
+    #[doc = include_str!("../../docs/host.md")]
+    struct Host;
+
     #[doc = include_str!("../../docs/decoding.md")]
     struct Decoding;
 

@@ -131,6 +131,7 @@ fn field_arm(revision: &Revision, body: &Struct, at: &Token, field: &Field) -> T
             Some((quote!(modes), field_and(quote!(&#modes::LAYOUT))))
         }
         Some(Tolerance::Words) => Some((quote!(words), quote!((#at, &mut self.#name)))),
+        Some(Tolerance::Single) => Some((quote!(single), quote!((#at, &mut self.#name)))),
         None => None,
     };
     if let Some((method, arguments)) = tolerant {

@@ -71,6 +71,9 @@ pub enum Lint {
     ToolName,
     UniqueNames,
     MetaKeys,
+    ExtensionIds,
+    ImageUri,
+    Skill,
     Asks,
     None,
 }
@@ -99,6 +102,7 @@ pub struct Reading {
     pub lenient: List,
     pub loose: List,
     pub words: List,
+    pub single: List,
     pub untagged: List,
     pub switches: List,
     pub modes: List,
@@ -159,6 +163,7 @@ impl Config {
                 &mut reading.at_least_zero,
                 &mut reading.loose,
                 &mut reading.modes,
+                &mut reading.single,
                 &mut reading.versions,
                 &mut reading.words,
             ] {
@@ -284,6 +289,7 @@ impl Config {
             (READING, "/lenient", reading.lenient.0.unused()),
             (READING, "/loose", reading.loose.0.unused()),
             (READING, "/words", reading.words.0.unused()),
+            (READING, "/single", reading.single.0.unused()),
             (READING, "/untagged", reading.untagged.0.unused()),
             (READING, "/switches", reading.switches.0.unused()),
             (READING, "/modes", reading.modes.0.unused()),

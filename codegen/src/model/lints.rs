@@ -18,11 +18,12 @@ pub struct LintedMember {
 /// Those of one struct come first.
 pub fn lints(
     revisions: &[Revision],
+    extensions: &[Revision],
     entries: &BTreeMap<String, Lint>,
 ) -> Result<Vec<LintedMember>, Error> {
     let members = entries.iter().map(|(entry, &lint)| {
         let (owner, key) = entry.split_once('.').unwrap_or_default();
-        let definitions = revisions.iter().flat_map(|revision| &revision.definitions);
+        let definitions = revisions.iter().chain(extensions).flat_map(|revision| &revision.definitions);
         let found = definitions
             .filter(|(name, _)| owner == "*" || *name == owner)
             .find(|(_, definition)| matches!(&definition.kind, Kind::Struct(body) if body.declares(key)));

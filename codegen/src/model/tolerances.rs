@@ -63,6 +63,9 @@ fn tolerance(
         None => matches!(revision.resolve(ty), Type::JsonObject | Type::Map(_)),
     };
     match revision.resolve(&field.ty) {
+        Type::List(..) if field.presence == Presence::Required && reading.single.has(&entry) => {
+            Some(Tolerance::Single)
+        }
         _ if field.presence != Presence::Optional => None,
         Type::JsonObject if reading.loose.has(&entry) => Some(Tolerance::Loose),
         Type::List(item, _) if matches!(**item, Type::String(_)) && reading.words.has(&entry) => {

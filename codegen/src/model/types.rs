@@ -121,6 +121,8 @@ pub enum Tolerance {
     Loose,
     /// One string for a list of them.
     Words,
+    /// One object for a list of them.
+    Single,
     /// A boolean for an object.
     Switch,
     /// The same, also for each object in this map.

@@ -1,7 +1,8 @@
+use super::tasks::Tasks;
 use crate::protocol::capabilities::{self, Capabilities};
 use crate::v2026_07_28::{ClientCapabilities, InputRequest, ProtocolVersion, RpcError};
 
-/// What a request's capabilities say about input, small enough to keep for every call in flight.
+/// What a request's capabilities say about input and tasks, small enough to keep for every call in flight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Abilities {
     roots: bool,
@@ -11,6 +12,7 @@ pub(super) struct Abilities {
     sampling: bool,
     context: bool,
     tools: bool,
+    pub tasks: bool,
 }
 
 impl Abilities {
@@ -25,6 +27,7 @@ impl Abilities {
             sampling: sampling.is_some(),
             context: sampling.is_some_and(|it| it.context.is_some()),
             tools: sampling.is_some_and(|it| it.tools.is_some()),
+            tasks: Tasks::are_in(&declared.extensions),
         }
     }
 

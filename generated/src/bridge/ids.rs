@@ -3,9 +3,20 @@
 use crate::message::RequestId;
 
 /// One request as you see it. A session never gives the same one twice, whatever ids its peer
-/// uses, and the retry of a call has a new one.
+/// uses and however often it is reopened. A retry that you send or get has a new one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CallId(u64);
+
+/// One thing that a server asks of its client. A session never gives the same one twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct QuestionId(u64);
+
+impl QuestionId {
+    /// Its key in `inputRequests`, where the session writes those.
+    pub(super) fn key(self) -> String {
+        format!("input-{}", self.0)
+    }
+}
 
 /// One HTTP request with its response. A stdio transport has no use for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,13 +47,17 @@ impl Counter {
         StreamId(self.next())
     }
 
+    pub fn question(&mut self) -> QuestionId {
+        QuestionId(self.next())
+    }
+
     pub fn request(&mut self) -> OurId {
         OurId(self.next())
     }
 }
 
 impl OurId {
-    /// A client's call is sent under its own number.
+    /// A client's call is first sent under its own number.
     pub fn of_call(call: CallId) -> Self {
         Self(call.0)
     }

@@ -6,6 +6,7 @@ use std::ops::RangeBounds;
 
 use super::CallId;
 use super::indexes::Groups;
+use super::tasks::{task_ids_in, task_of};
 use crate::toolkit::covers;
 use crate::v2026_07_28::*;
 
@@ -76,17 +77,25 @@ pub(super) fn can_watch(capabilities: &ServerCapabilities) -> bool {
 pub(super) struct Interests {
     lists: Groups<List, CallId>,
     resources: Groups<String, CallId>,
+    tasks: Groups<String, CallId>,
 }
 
 impl Interests {
     pub fn insert(&mut self, call: CallId, filter: &SubscriptionFilter) {
         lists_in(filter).for_each(|list| self.lists.insert(list, call));
         uris_in(filter).for_each(|uri| self.resources.insert(uri.clone(), call));
+        task_ids_in(filter).for_each(|id| self.tasks.insert(id, call));
     }
 
     pub fn remove(&mut self, call: CallId, filter: &SubscriptionFilter) {
         lists_in(filter).for_each(|list| _ = self.lists.remove(&list, &call));
         uris_in(filter).for_each(|uri| _ = self.resources.remove(uri, &call));
+        task_ids_in(filter).for_each(|id| _ = self.tasks.remove(&id, &call));
+    }
+
+    /// The subscriptions that were granted the task that `status` is about.
+    pub fn in_task(&self, status: &CustomNotification) -> Option<&BTreeSet<CallId>> {
+        self.tasks.get(&task_of(status)?)
     }
 
     /// The subscriptions that want `change`, oldest first.
@@ -97,6 +106,9 @@ impl Interests {
             Notification::ResourceListChangedNotification(_) => List::Resources,
             Notification::ToolListChangedNotification(_) => List::Tools,
             Notification::ResourceUpdatedNotification(it) => return self.watching(&it.params.uri),
+            Notification::CustomNotification(it) => {
+                return self.in_task(it).cloned().unwrap_or_default();
+            }
             _ => return BTreeSet::new(),
         };
         self.lists.get(&list).cloned().unwrap_or_default()

@@ -9,18 +9,24 @@ use crate::syntax::read::{MAX_DEPTH, scan};
 pub struct Limits {
     /// Requests in flight, with the calls that wait for input. The default is 1,024.
     pub max_requests: usize,
-    /// Rounds of input in one call with a legacy peer. The default is 32.
+    /// Rounds of input in one call. The default is 32.
     ///
-    /// With a modern peer each round is a request of its own, which no session ties to the last.
+    /// A modern round that you or the client retries is a call of its own, and is not counted.
     pub max_rounds: usize,
+    /// Pages of one [whole list](super::ClientSession::list). The default is 1,000.
+    pub max_pages: usize,
     /// Open subscriptions, and resources watched on a legacy peer. The default is 1,024.
     pub max_subscriptions: usize,
     /// How long a request waits for the handler or the server. The default is 10 minutes.
     ///
     /// Each round starts it anew, and a subscription's acknowledgement ends it.
     pub response_timeout: Duration,
-    /// How long a call waits for a legacy client's answers, or a legacy server's request for your
-    /// retry. The default is 10 minutes.
+    /// Lets progress start [`Self::response_timeout`] anew, until a call has taken this long.
+    ///
+    /// The default is `None`: progress extends nothing, and a task is followed however long it takes.
+    pub hard_limit: Option<Duration>,
+    /// How long a call waits for a legacy client's answers, or a server's question for your answer
+    /// or retry. The default is 10 minutes.
     pub input_timeout: Duration,
     /// How long a client waits for `server/discover` before it takes the server for a legacy one.
     /// The default is 5 seconds.
@@ -50,8 +56,10 @@ impl Limits {
         Self {
             max_requests: 1024,
             max_rounds: 32,
+            max_pages: 1000,
             max_subscriptions: 1024,
             response_timeout: Duration::from_secs(600),
+            hard_limit: None,
             input_timeout: Duration::from_secs(600),
             probe_timeout: Duration::from_secs(5),
             max_unsent_bytes: 64 << 20,
@@ -62,12 +70,20 @@ impl Limits {
     setters! {
         with_max_requests(max_requests: usize),
         with_max_rounds(max_rounds: usize),
+        with_max_pages(max_pages: usize),
         with_max_subscriptions(max_subscriptions: usize),
         with_response_timeout(response_timeout: Duration),
         with_input_timeout(input_timeout: Duration),
         with_probe_timeout(probe_timeout: Duration),
         with_max_unsent_bytes(max_unsent_bytes: usize),
         with_decoder(decoder: Decoder),
+    }
+
+    /// Sets [`Self::hard_limit`].
+    #[must_use]
+    pub const fn with_hard_limit(mut self, hard_limit: Duration) -> Self {
+        self.hard_limit = Some(hard_limit);
+        self
     }
 
     #[inline]
@@ -77,6 +93,10 @@ impl Limits {
 
     pub(super) fn admit_round(&self, played: usize) -> Result<(), RpcError> {
         admit(played, self.max_rounds, "rounds of input in one call")
+    }
+
+    pub(super) fn admit_page(&self, read: usize) -> Result<(), RpcError> {
+        admit(read, self.max_pages, "pages in one list")
     }
 
     pub(super) fn admit_subscription(&self, open: usize) -> Result<(), RpcError> {

@@ -43,8 +43,11 @@
 //!
 //! With a peer of a later revision than 2026-07-28, each message is converted and nothing else differs.
 //!
-//! One session serves one user. The two forms of tasks are not bridged.
-// It uses the revisions and every floor below them, and knows no extension's types.
+//! For a host, a [`ClientSession`] also plays the rounds, answers for the roots, follows tasks and
+//! pages, keeps a cache and outlives its server.
+//!
+//! One session serves one user. The two forms of tasks are not converted into each other.
+// It uses the revisions and every floor below them, and no extension's types.
 
 mod abilities;
 mod client;
@@ -61,9 +64,10 @@ mod requests;
 mod results;
 mod server;
 mod tags;
+mod tasks;
 
 pub use client::{CallError, ClientEvent, ClientSession, Reply};
-pub use ids::{CallId, StreamId};
+pub use ids::{CallId, QuestionId, StreamId};
 pub use limits::Limits;
 pub use outbox::Transmit;
 pub use server::{ServerEvent, ServerSession};

@@ -7,7 +7,8 @@ use crate::v2026_07_28::*;
 use RequestFromClient as Request;
 
 pub(super) const META: &str = "_meta";
-const INPUT_RESPONSES: &str = "inputResponses";
+const CURSOR: &str = "cursor";
+pub(super) const INPUT_RESPONSES: &str = "inputResponses";
 const REQUEST_STATE: &str = "requestState";
 
 /// Whether `method` belongs to a legacy session, which is for the bridge alone to keep.
@@ -82,6 +83,18 @@ pub(super) fn fill_meta(
     filled.extend(own.into_iter().flatten());
     request.params.get_or_insert_default().insert(META, filled);
     Ok(())
+}
+
+/// Makes a request for a list ask for the page at `cursor`.
+pub(super) fn set_cursor(request: &mut Request, cursor: String) {
+    match request {
+        Request::ListResourcesRequest(it) => it.params.cursor = Some(cursor),
+        Request::ListResourceTemplatesRequest(it) => it.params.cursor = Some(cursor),
+        Request::ListPromptsRequest(it) => it.params.cursor = Some(cursor),
+        Request::ListToolsRequest(it) => it.params.cursor = Some(cursor),
+        Request::CustomRequest(custom) => set_param(custom, CURSOR, Some(cursor.into())),
+        _ => {}
+    }
 }
 
 fn param<'a>(request: &'a CustomRequest, key: &str) -> Option<&'a JsonValue> {

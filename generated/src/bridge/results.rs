@@ -2,19 +2,22 @@
 
 use serde::Serialize;
 
+use super::dialect::is_official;
 use super::limits::internal;
 use super::requests::META;
 use crate::convert::tables::Answer;
-use crate::json::{JsonObject, ObjectText};
+use crate::json::{JsonValue, ObjectText};
 use crate::message::meta_keys::{SERVER_INFO, SUBSCRIPTION_ID};
-use crate::message::{Decode, Decoder, McpResponse, RequestId, RpcError};
+use crate::message::{Decode, Decoder, Envelope, McpRequest, McpResponse, RequestId, RpcError};
 use crate::shape::{Flaw, Handling, Member, Object, Presence, Shape};
-use crate::syntax::read::{located, unquote};
+use crate::syntax::read::{Reader, located, unquote};
 use crate::syntax::write::{Unwritable, append_json, to_json};
 use crate::v2026_07_28::families::TABLES;
-use crate::v2026_07_28::{Implementation, RequestFromClient, ResultMetaObject};
+use crate::v2026_07_28::{CallToolRequest, Implementation, RequestFromClient, ResultMetaObject};
 
 const RESULT_TYPE: &str = "resultType";
+pub(super) const TTL_MS: &str = "ttlMs";
+pub(super) const CACHE_SCOPE: &str = "cacheScope";
 
 /// Room for most responses.
 const LINE_CAPACITY: usize = 1024;
@@ -38,15 +41,38 @@ impl ResultKind {
         }
     }
 
+    pub fn is_task(&self) -> bool {
+        matches!(self, Self::Other(name) if name == super::tasks::RESULT_TYPE)
+    }
+
     /// Of a peer's whole response. Reading that says what else is wrong with it.
     pub fn of(response: &str) -> Self {
-        let response = Decoder::UNLIMITED
-            .decode::<McpResponse<JsonObject>>(response)
-            .ok();
-        let result = response.and_then(|it| it.into_result().ok());
-        let name = result.as_ref().and_then(|it| it.get(RESULT_TYPE)?.as_str());
-        name.map_or(Self::Complete, |name| Self::named(&name))
+        let mut kind = Self::Complete;
+        let mut in_result = |reader: &mut Reader<'_>, member: &str| {
+            let start = reader.skip()?.start;
+            if member == RESULT_TYPE && reader.since(start).starts_with('"') {
+                kind = Self::named(&unquote(reader.since(start)));
+            }
+            Ok(())
+        };
+        _ = Reader::run(response, |reader| {
+            reader.members(|reader, member| match &*member {
+                "result" => reader.members(|reader, member| in_result(reader, &member)),
+                _ => reader.skip().map(drop),
+            })
+        });
+        kind
     }
+}
+
+/// The result in a peer's whole response.
+pub(super) fn result_in(response: &str) -> Option<JsonValue> {
+    payload_of(&Envelope::parse_with(&Decoder::UNLIMITED, response).ok()?)
+}
+
+/// A message's params or result.
+pub(super) fn payload_of(message: &Envelope<'_>) -> Option<JsonValue> {
+    Decoder::UNLIMITED.decode(message.payload()?).ok()
 }
 
 /// The method of a request, with what it returns.
@@ -79,12 +105,27 @@ impl Method {
         }
     }
 
-    /// Whether an `InputRequiredResult` may answer it. For a custom one, its extension knows.
+    /// Whether an `InputRequiredResult` may answer it. For a user's own, the user knows.
     #[inline]
     pub fn has_rounds(&self) -> bool {
         match self {
             Self::Core(answer) => answer.has_rounds,
-            Self::Custom(_) => true,
+            Self::Custom(name) => !is_official(name),
+        }
+    }
+
+    /// Whether a task may answer it. For a user's own, the user knows.
+    pub fn has_tasks(&self) -> bool {
+        match self {
+            Self::Core(answer) => answer.method == CallToolRequest::METHOD,
+            Self::Custom(name) => !is_official(name),
+        }
+    }
+
+    pub fn has_cache_hints(&self) -> bool {
+        match self {
+            Self::Core(answer) => finished(answer).is_some_and(|it| it.member(TTL_MS).is_some()),
+            Self::Custom(_) => false,
         }
     }
 }

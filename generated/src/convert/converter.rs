@@ -34,6 +34,8 @@ use crate::shape::{Shape, Shaped, written};
 #[must_use]
 pub struct Converter<'a> {
     stand_ins: bool,
+    /// Whether `_meta` stays also going down, for a peer that is known to read it.
+    pub(crate) keeps_meta: bool,
     pub(crate) session: Option<&'a dyn SessionMeta>,
     pub(super) answers: Option<&'a str>,
     pub(super) decoder: Decoder,
@@ -46,6 +48,7 @@ impl<'a> Converter<'a> {
     pub const fn exact() -> Self {
         Self {
             stand_ins: false,
+            keeps_meta: false,
             session: None,
             answers: None,
             decoder: Decoder::new(),
@@ -124,6 +127,7 @@ impl<'a> Converter<'a> {
             source: Tables::of(from)?,
             target: Tables::of(to)?,
             stand_ins: self.stand_ins,
+            keeps_meta: self.keeps_meta,
             session: self.session,
             answers: self.answers,
         })

@@ -1,6 +1,12 @@
 //! Declaring skills, and finding a skill's files.
 
+#[cfg(feature = "verify_skills")]
+#[path = "skills_verifying.rs"]
+mod verifying;
+
 use super::*;
+use crate::shape::lint::skill_faults;
+use crate::shape::written;
 
 /// The MIME type of a resource that is a directory.
 pub const DIRECTORY_MIME_TYPE: &str = "inode/directory";
@@ -57,6 +63,20 @@ impl SkillResources {
 }
 
 impl Skill {
+    /// Checks that the entry keeps the specification's rules. A host must not load one that does not.
+    ///
+    /// # Errors
+    ///
+    /// The first fault, such as a name that is not its folder's, no `SKILL.md` among the files, a
+    /// malformed digest or a file outside the skill. `lint()` lists them all.
+    pub fn check(&self) -> Result<(), Violation> {
+        let mut faults = self
+            .validate()
+            .into_iter()
+            .chain(skill_faults(&written(self)?));
+        faults.next().map_or(Ok(()), Err)
+    }
+
     /// The URI of the skill's directory, against which its relative links resolve. It is `None`
     /// unless [`Self::uri`] names a `SKILL.md`.
     pub fn directory(&self) -> Option<&str> {

@@ -1,6 +1,11 @@
 //! A task's way from its start to its result, and the check that a client has declared tasks.
 
+#[path = "tasks_serving.rs"]
+mod serving;
+
 use std::time::{Duration, SystemTime};
+
+pub use serving::TaskRequest;
 
 use super::*;
 use crate::message::{self, payload};
@@ -75,6 +80,30 @@ fn interval(milliseconds: Option<i64>) -> Option<Duration> {
     Some(Duration::from_millis(milliseconds?.try_into().ok()?))
 }
 
+/// What a handler's result means for its task.
+enum Handled {
+    Done(JsonObject),
+    Asks(InputRequests),
+}
+
+impl Handled {
+    fn of(result: &ResultFromServer) -> Result<Self, RpcError> {
+        let written = JsonObject::from_serialize(result)?;
+        let reason = match written["resultType"].as_str().as_deref() {
+            Some("input_required") => {
+                let required: InputRequiredResult = message::retype(result)?;
+                match required.input_requests.filter(|it| !it.is_empty()) {
+                    Some(requests) => return Ok(Self::Asks(requests)),
+                    None => "The task asked for input, with no request",
+                }
+            }
+            Some("task") => "The task ended in another task",
+            _ => return Ok(Self::Done(written)),
+        };
+        Err(RpcError::internal_error().with_message(reason))
+    }
+}
+
 /// Each step takes the time, as the crate reads no clock, and sets `last_updated_at` to it.
 impl Task {
     /// A working task that begins at `now`, and is kept for ever.
@@ -116,18 +145,25 @@ impl Task {
         restate!(self as InputRequiredTask { input_requests: requests.into() }).into()
     }
 
-    /// The task as one that has ended with what its request's handler gave: completed for any
-    /// result, even a tool's own failure, and failed for a JSON-RPC error or a result with no
-    /// JSON form.
+    /// The task after what its request's handler gave. It is completed for any final result, even a
+    /// tool's own failure, and asks the questions of an `InputRequiredResult`, whose state is yours
+    /// to keep.
+    ///
+    /// It has failed, with the error's message as its own, for a JSON-RPC error or a result that a
+    /// task cannot have: one with no JSON form, one that asks for input and has no question, or a task.
     pub fn into_finished(
         mut self,
         outcome: Result<impl Into<ResultFromServer>, RpcError>,
         now: SystemTime,
     ) -> DetailedTask {
         self.last_updated_at = timestamp(now);
-        match outcome.and_then(|result| Ok(JsonObject::from_serialize(&result.into())?)) {
-            Ok(result) => restate!(self as CompletedTask { result: result }).into(),
-            Err(error) => restate!(self as FailedTask { error: error }).into(),
+        match outcome.and_then(|result| Handled::of(&result.into())) {
+            Ok(Handled::Done(result)) => restate!(self as CompletedTask { result: result }).into(),
+            Ok(Handled::Asks(requests)) => self.into_input_required(requests, now),
+            Err(error) => {
+                self.status_message = Some(error.message.clone());
+                restate!(self as FailedTask { error: error }).into()
+            }
         }
     }
 

@@ -4,3 +4,27 @@
 
 /// The ids of those that do not apply under a legacy version.
 pub const MODERN_ONLY: &[&str] = &["io.modelcontextprotocol/tasks"];
+
+/// The ids of those that live in `_meta`, also where a legacy revision has none.
+pub const NEEDING_META: &[&str] = &["io.modelcontextprotocol/ui"];
+
+/// The methods that their clients send.
+pub const FROM_CLIENT: &[&str] = &[
+    "tasks/cancel",
+    "tasks/get",
+    "tasks/update",
+    "resources/directory/read",
+    "skills/get",
+    "skills/list",
+    "ui/download-file",
+    "ui/initialize",
+    "ui/message",
+    "ui/notifications/initialized",
+    "ui/notifications/request-teardown",
+    "ui/notifications/sandbox-proxy-ready",
+    "ui/notifications/size-changed",
+    "ui/open-link",
+    "ui/request-display-mode",
+    "ui/set-view-state",
+    "ui/update-model-context",
+];

@@ -4,7 +4,7 @@
 mod flaw;
 #[cfg(feature = "schemars")]
 pub(crate) mod json_schema;
-mod lint;
+pub(crate) mod lint;
 mod meaning;
 mod path;
 mod resolve;

@@ -38,7 +38,10 @@ pub trait Validate: Shaped {
     ///
     /// - a declared key in another spelling, such as `is_error`, and a key twice in free-form JSON;
     /// - a URI without a scheme, or a root that is no `file://` URI;
-    /// - a bad tool name, or one that a list has twice, and a bad key in `_meta` or `extensions`;
+    /// - an icon with another scheme than `https`, `http` or `data`, such as `javascript`;
+    /// - a bad tool name, or one that a list has twice;
+    /// - a bad key in `_meta`, and an extension's id that is bad or has no prefix;
+    /// - a skill's entry that a host must not load, or need not for its size;
     /// - a result that requires input and asks for none.
     ///
     /// ```

@@ -1,7 +1,8 @@
-//! JSON text: the scanner, the reader, the writer and their faults.
+//! JSON text: the scanner, the reader, the writer and their faults. Also the escapes of a URI.
 //! The lowest floor. It uses nothing else in the crate and knows nothing of MCP.
 
 mod extra;
+pub(crate) mod percent;
 mod private_keys;
 pub(crate) mod read;
 pub(crate) mod write;

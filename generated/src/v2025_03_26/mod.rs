@@ -67,6 +67,9 @@ pub(crate) mod prompts_completion_helpers;
 #[path = "../helpers/prompts/message.rs"]
 pub(crate) mod prompts_message_helpers;
 
+#[path = "../helpers/roots/path.rs"]
+pub(crate) mod roots_path_helpers;
+
 #[path = "../helpers/sampling/message.rs"]
 pub(crate) mod sampling_message_helpers;
 

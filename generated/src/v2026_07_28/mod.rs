@@ -109,6 +109,9 @@ pub(crate) mod prompts_completion_helpers;
 #[path = "../helpers/prompts/message.rs"]
 pub(crate) mod prompts_message_helpers;
 
+#[path = "../helpers/roots/path.rs"]
+pub(crate) mod roots_path_helpers;
+
 #[path = "../helpers/rounds/input.rs"]
 pub(crate) mod rounds_input_helpers;
 

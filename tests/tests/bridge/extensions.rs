@@ -99,7 +99,8 @@ fn custom_notifications_pass_both_ways() {
         let mut server = Server::open(version, Limits::new());
         server.read(tick.clone());
         assert_eq!(server.events(), [ServerEvent::Notification(custom.clone())]);
-        server.session.broadcast(custom.clone());
+        assert!(!server.session.broadcast(custom.clone()));
+        assert!(server.session.send_unasked(custom.clone()));
         assert_eq!(only(server.sent()), tick);
 
         let mut client = Client::open(version, Limits::new());
@@ -155,7 +156,9 @@ fn a_task_answers_a_modern_tool_call_only() {
     assert_eq!(written(&outcome), task);
 
     let mut server = Server::open(MODERN, Limits::new());
-    let call = server.call(1);
+    let declaring = json!({CAPABILITIES: {"extensions": {TASKS: {}}}});
+    server.ask(1, "tools/call", json!({"name": "a", "_meta": declaring}));
+    let call = server.request().0;
     server.session.respond(call, Ok(reply), server.now);
     assert_eq!(server.sent(), [response(1, task.clone())]);
     server.ask(2, "tasks/get", json!({"taskId": "t"}));

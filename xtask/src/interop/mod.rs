@@ -4,6 +4,7 @@
 
 mod bridge;
 mod extensions;
+mod host;
 mod peers;
 mod process;
 mod sdks;
@@ -68,6 +69,10 @@ const PARTS: &[(&str, Part)] = &[
     ("bridge", bridge::check),
     ("sdks", |setup, report| {
         sdks::check(setup, report);
+        Ok(())
+    }),
+    ("host", |setup, report| {
+        host::check(setup, report);
         Ok(())
     }),
     ("typed-tools", typed_tools::check),

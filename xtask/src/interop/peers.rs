@@ -14,6 +14,8 @@ const INSTALL_LIMIT: Duration = Duration::from_secs(600);
 pub struct Peers {
     scripts: PathBuf,
     python: PathBuf,
+    /// For the scripts in `old/`, whose SDK cannot stand beside the new one.
+    old_python: PathBuf,
     node: PathBuf,
 }
 
@@ -22,19 +24,28 @@ impl Peers {
         let peers = Self {
             scripts: scripts.to_owned(),
             python: home.join("python"),
+            old_python: home.join("old-python"),
             node: home.join("node"),
         };
 
-        let mut venv = Command::new("python3");
-        venv.args(["-m", "venv", "."]);
-        let mut pip = Command::new(peers.python.join("bin/python"));
-        pip.args(["-m", "pip", "install", "--requirement", "requirements.txt"]);
-        install(
-            shell,
-            &scripts.join("requirements.txt"),
-            &peers.python,
-            [venv, pip],
-        )?;
+        for (pins, folder) in [
+            ("requirements.txt", &peers.python),
+            ("old/requirements.txt", &peers.old_python),
+        ] {
+            let mut venv = Command::new("python3");
+            venv.args(["-m", "venv", "."]);
+            let mut pip = Command::new(folder.join("bin/python"));
+            // Most of what it would compile is never imported.
+            pip.args([
+                "-m",
+                "pip",
+                "install",
+                "--no-compile",
+                "--requirement",
+                "requirements.txt",
+            ]);
+            install(shell, &scripts.join(pins), folder, [venv, pip])?;
+        }
 
         let mut npm = Command::new("npm");
         npm.args(["install", "--no-audit", "--no-fund"]);
@@ -52,6 +63,14 @@ impl Peers {
     /// The command line that runs one of our Python scripts.
     pub fn python_script(&self, name: &str) -> [PathBuf; 2] {
         [self.python.join("bin/python"), self.scripts.join(name)]
+    }
+
+    /// The same for one in `old/`.
+    pub fn old_python_script(&self, name: &str) -> [PathBuf; 2] {
+        [
+            self.old_python.join("bin/python"),
+            self.scripts.join("old").join(name),
+        ]
     }
 
     /// The command line that runs one of our Node scripts.

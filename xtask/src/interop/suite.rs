@@ -64,6 +64,14 @@ const CLIENT_SCENARIOS: [(&str, &[&str]); 2] = [
     ),
 ];
 
+/// The same for extensions. The suite skips these if it is given a revision.
+const EXTENSION_CLIENT_SCENARIOS: [&str; 4] = [
+    "sep-2640-client-no-prefetch",
+    "sep-2640-client-verify-digest",
+    "sep-2640-client-verify-frontmatter",
+    "sep-2640-client-verify-size",
+];
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Check {
@@ -117,14 +125,21 @@ pub fn check_client(setup: &Setup, report: &mut Report) -> Result<()> {
     for (revision, scenarios) in CLIENT_SCENARIOS {
         for scenario in scenarios {
             let name = format!("client suite {revision}: {scenario}");
-            report.record(&name, run_client(setup, revision, scenario));
+            report.record(&name, run_client(setup, Some(revision), scenario));
         }
+    }
+    for scenario in EXTENSION_CLIENT_SCENARIOS {
+        report.record(
+            &format!("client suite: {scenario}"),
+            run_client(setup, None, scenario),
+        );
     }
     Ok(())
 }
 
-fn run_client(setup: &Setup, revision: &str, scenario: &str) -> Result<()> {
-    let results = setup.scratch.join(format!("client-{revision}-{scenario}"));
+fn run_client(setup: &Setup, revision: Option<&str>, scenario: &str) -> Result<()> {
+    let group = revision.unwrap_or("extension");
+    let results = setup.scratch.join(format!("client-{group}-{scenario}"));
     let [node, suite] = setup.peers.node_program("conformance");
     let mut command = Command::new(node);
     // The suite gives the command to a shell, so a path with a space in it would not do.
@@ -132,7 +147,8 @@ fn run_client(setup: &Setup, revision: &str, scenario: &str) -> Result<()> {
         .current_dir(&setup.binaries)
         .arg(suite)
         .args(["client", "--command", "./conformance-client"])
-        .args(["--scenario", scenario, "--spec-version", revision])
+        .args(["--scenario", scenario])
+        .args(revision.into_iter().flat_map(|it| ["--spec-version", it]))
         .arg("--output-dir")
         .arg(&results);
     process::run(&mut command, "", &results, RUN_LIMIT)?;

@@ -70,6 +70,11 @@ pub fn facts(all: &[Revision]) -> TokenStream {
     let entries = all
         .iter()
         .filter_map(|it| Some(&it.extension.as_ref()?.entry));
+    let methods = entries.clone().flat_map(|entry| &entry.from_client);
+    let needing_meta = entries
+        .clone()
+        .filter(|entry| entry.needs_meta)
+        .map(|entry| &entry.id);
     let ids = entries
         .filter(|entry| entry.modern_only)
         .map(|entry| &entry.id);
@@ -78,6 +83,12 @@ pub fn facts(all: &[Revision]) -> TokenStream {
 
         /// The ids of those that do not apply under a legacy version.
         pub const MODERN_ONLY: &[&str] = &[#(#ids),*];
+
+        /// The ids of those that live in `_meta`, also where a legacy revision has none.
+        pub const NEEDING_META: &[&str] = &[#(#needing_meta),*];
+
+        /// The methods that their clients send.
+        pub const FROM_CLIENT: &[&str] = &[#(#methods),*];
     }
 }
 

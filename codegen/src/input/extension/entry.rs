@@ -34,6 +34,8 @@ pub struct ExtensionEntry {
     #[serde(default)]
     pub modern_only: bool,
     #[serde(default)]
+    pub needs_meta: bool,
+    #[serde(default)]
     pub inlined: BTreeMap<String, String>,
     #[serde(default)]
     pub result: Vec<AddedResult>,

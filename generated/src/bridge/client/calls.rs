@@ -1,13 +1,19 @@
-//! The table of calls. A call is one entry under the id of its request, until the server is done
-//! with that and the user has been told.
+//! The table of calls. A call is one entry under the id of its latest request, until the server is
+//! done with it and the user has been told.
 //!
 //! ```text
-//!                   era known           a legacy server asks
-//!   request ──> Held ───────┬──> Sent ────────────────────────> AwaitingInput
-//!                           │      ^                                 │
-//!                           │      └────── the user's retry ─────────┘
-//!                           │                    acknowledged
-//!                           └──> Subscribing ──────────────────> Listening
+//!                              ┌─┐ the next page
+//!                    ready     │ v     a legacy server asks
+//!   request ──> Held ─────┬──> Sent <──────────────────────> AwaitingInput
+//!                ^        │    │ ^       the user's retry
+//!                │        │    │ │     questions, as events
+//!                │        │    │ └─────────────────────────> Asking
+//!                │        │    │         all are answered
+//!                │        │    └─────────────────────────> Following
+//!                │        │             a task
+//!                │        └──> Subscribing ──────────────> Listening
+//!                │                  │       acknowledged       │
+//!                └──────────────────┴────── `reopen` ──────────┘
 //! ```
 //!
 //! The server's leaving ends a call in any state, and a timeout in any but `Listening`. In
@@ -16,13 +22,18 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
+use super::asking::Asking;
+use super::cache::Ticket;
+use super::clock::Clock;
+use super::following::Task;
+use super::pages::Pages;
 use super::{CallError, Reply};
-use crate::bridge::CallId;
 use crate::bridge::abilities::Abilities;
 use crate::bridge::ids::OurId;
 use crate::bridge::indexes::{Groups, Timers};
 use crate::bridge::interests::Interests;
 use crate::bridge::outbox::Origin;
+use crate::bridge::{CallId, QuestionId};
 use crate::protocol::Subject;
 use crate::v2026_07_28::*;
 
@@ -32,7 +43,6 @@ pub(super) struct Call {
     /// The progress token that the server knows.
     pub sent_token: Option<ProgressToken>,
     pub state: CallState,
-    pub deadline: Option<Instant>,
 }
 
 #[derive(Debug)]
@@ -41,16 +51,52 @@ pub(super) enum CallState {
     /// It has rounds only with a legacy server, and a method that allows them.
     Sent(Waiter, Option<Box<Rounds>>),
     AwaitingInput(Box<Rounds>, Box<Round>),
+    Asking(Waiter, Box<Asking>),
+    Following(Waiter, Box<Task>),
     Subscribing(Waiter, Option<Box<Listener>>),
     Listening(Waiter, Option<Box<Listener>>),
 }
 
 /// The user's call that gets what comes. After a retry it is another than the one that was sent.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Waiter {
     pub call: CallId,
     pub progress_token: Option<ProgressToken>,
     pub log_level: Option<LoggingLevel>,
+    pub clock: Clock,
+    pub plan: Plan,
+    /// Where the result is to be cached.
+    pub ticket: Option<Box<Ticket>>,
+}
+
+/// What the session does for a call beyond one request and its response.
+#[derive(Debug)]
+pub(super) enum Plan {
+    Once,
+    /// It sends the request again with the answers to the server's questions, or follows its task.
+    Repeat(Box<Repeat>),
+    Pages(Box<Pages>),
+    /// Like `Pages`, for the session itself: the user knows nothing of this call.
+    ToolSurvey(Box<Pages>),
+    Ping,
+    /// It sends the request again after a reopening.
+    Subscription(Box<RequestFromClient>),
+}
+
+#[derive(Debug)]
+pub(super) struct Repeat {
+    pub request: RequestFromClient,
+    /// The rounds that it has behind it.
+    pub played: usize,
+    /// Whether a legacy server was asked to run it as a task.
+    pub is_task: bool,
+}
+
+impl Waiter {
+    /// `None` if the call is the session's own.
+    pub fn users_call(&self) -> Option<CallId> {
+        (!matches!(self.plan, Plan::ToolSurvey(_))).then_some(self.call)
+    }
 }
 
 /// What a call needs to take a legacy server's questions.
@@ -65,8 +111,9 @@ pub(super) struct Rounds {
 pub(super) struct Round {
     /// What the retry must bring.
     pub request_state: String,
-    pub questions: BTreeMap<QuestionKey, Question>,
+    pub questions: BTreeMap<QuestionId, Question>,
     pub server: ServerSide,
+    pub deadline: Option<Instant>,
 }
 
 /// What the server does while the user thinks.
@@ -79,24 +126,9 @@ pub(super) enum ServerSide {
     AwaitsVisits(RpcError),
 }
 
-/// Names a question in `inputRequests`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct QuestionKey(u64);
-
-impl QuestionKey {
-    pub fn advance(&mut self) -> Self {
-        self.0 += 1;
-        *self
-    }
-
-    pub fn name(self) -> String {
-        format!("input-{}", self.0)
-    }
-}
-
 #[derive(Debug)]
 pub(super) struct Question {
-    pub key: QuestionKey,
+    pub id: QuestionId,
     /// `None` if it came in an error, and not as a request.
     pub origin: Option<Origin>,
     pub request: InputRequest,
@@ -116,29 +148,64 @@ pub(super) struct Listener {
 }
 
 impl Call {
-    pub fn new(method: impl Into<String>, state: CallState, deadline: Option<Instant>) -> Self {
+    pub fn new(method: impl Into<String>, state: CallState) -> Self {
         Self {
             method: method.into(),
             sent_token: None,
             state,
-            deadline,
         }
     }
 
     /// The user's call that waits for it.
     pub fn awaiting(&self) -> Option<CallId> {
-        Some(self.state.waiter()?.call)
+        self.state.waiter()?.users_call()
     }
+}
+
+/// The waiter of a state, however that is borrowed.
+macro_rules! waiter_of {
+    ($state:expr) => {
+        match $state {
+            CallState::Held(waiter, _)
+            | CallState::Sent(waiter, _)
+            | CallState::Asking(waiter, _)
+            | CallState::Following(waiter, _)
+            | CallState::Subscribing(waiter, _)
+            | CallState::Listening(waiter, _) => Some(waiter),
+            CallState::AwaitingInput(..) => None,
+        }
+    };
 }
 
 impl CallState {
     pub fn waiter(&self) -> Option<&Waiter> {
+        waiter_of!(self)
+    }
+
+    pub fn into_waiter(self) -> Option<Waiter> {
+        waiter_of!(self)
+    }
+
+    /// When the session goes on with it unasked, if it rests.
+    pub fn alarm(&self) -> Option<Instant> {
         match self {
-            Self::Held(waiter, _)
-            | Self::Sent(waiter, _)
-            | Self::Subscribing(waiter, _)
-            | Self::Listening(waiter, _) => Some(waiter),
-            Self::AwaitingInput(..) => None,
+            Self::Asking(_, asking) => asking.alarm,
+            Self::Following(_, task) => task.alarm(),
+            _ => None,
+        }
+    }
+
+    fn deadline(&self) -> Option<Instant> {
+        match self {
+            Self::Listening(..) => None,
+            Self::AwaitingInput(_, round) => round.deadline,
+            _ => (self
+                .waiter()?
+                .clock
+                .deadline()
+                .into_iter()
+                .chain(self.alarm()))
+            .min(),
         }
     }
 
@@ -155,15 +222,16 @@ impl CallState {
                 matches!(**request, RequestFromClient::SubscriptionsListenRequest(_))
             }
             Self::Subscribing(..) | Self::Listening(..) => true,
-            Self::Sent(..) | Self::AwaitingInput(..) => false,
+            _ => false,
         }
     }
 
     /// Whether the server has the request, and has not responded.
     pub fn is_running(&self) -> bool {
         match self {
-            Self::Held(..) => false,
+            Self::Held(..) | Self::Asking(..) => false,
             Self::Sent(..) => true,
+            Self::Following(_, task) => task.alarm().is_none(),
             Self::AwaitingInput(_, round) => matches!(round.server, ServerSide::Running),
             Self::Subscribing(_, listener) | Self::Listening(_, listener) => listener.is_none(),
         }
@@ -181,17 +249,17 @@ impl CallState {
     /// No log message belongs to a subscription.
     fn log_level(&self) -> Option<&LoggingLevel> {
         match self {
-            Self::Sent(waiter, _) => waiter.log_level.as_ref(),
+            Self::Sent(waiter, _) | Self::Following(waiter, _) => waiter.log_level.as_ref(),
             _ => None,
         }
     }
 
-    fn questions(&self) -> impl Iterator<Item = (&RequestId, QuestionKey)> {
+    fn questions(&self) -> impl Iterator<Item = (&RequestId, QuestionId)> {
         let questions = match self {
             Self::AwaitingInput(_, round) => Some(round.questions.values()),
             _ => None,
         };
-        (questions.into_iter().flatten()).filter_map(|it| Some((&it.origin.as_ref()?.id, it.key)))
+        (questions.into_iter().flatten()).filter_map(|it| Some((&it.origin.as_ref()?.id, it.id)))
     }
 }
 
@@ -200,7 +268,8 @@ impl CallState {
 struct Indexes {
     by_call: BTreeMap<CallId, OurId>,
     by_token: BTreeMap<ProgressToken, OurId>,
-    by_question: BTreeMap<RequestId, (OurId, QuestionKey)>,
+    by_question: BTreeMap<RequestId, (OurId, QuestionId)>,
+    by_task: Groups<String, OurId>,
     by_log_level: Groups<LoggingLevel, OurId>,
     /// Within a group, those that are not busy come first.
     takers: Groups<Abilities, (bool, OurId)>,
@@ -231,7 +300,10 @@ impl Indexes {
         if let CallState::Listening(waiter, Some(listener)) = state {
             self.interests.insert(waiter.call, &listener.wanted);
         }
-        self.timers.insert(call.deadline, id);
+        if let CallState::Following(_, task) = state {
+            self.by_task.insert(task.id.clone(), id);
+        }
+        self.timers.insert(state.deadline(), id);
         self.in_flight += usize::from(!matches!(state, CallState::Listening(..)));
         self.subscriptions += usize::from(state.is_subscription());
     }
@@ -256,7 +328,10 @@ impl Indexes {
         if let CallState::Listening(waiter, Some(listener)) = state {
             self.interests.remove(waiter.call, &listener.wanted);
         }
-        self.timers.remove(call.deadline, id);
+        if let CallState::Following(_, task) = state {
+            self.by_task.remove(&task.id, &id);
+        }
+        self.timers.remove(state.deadline(), id);
         self.in_flight -= usize::from(!matches!(state, CallState::Listening(..)));
         self.subscriptions -= usize::from(state.is_subscription());
     }
@@ -281,8 +356,45 @@ impl Calls {
     }
 
     /// Empties the table, oldest first.
-    pub fn take_all(&mut self) -> impl Iterator<Item = Call> + use<> {
-        std::mem::take(self).entries.into_values()
+    pub fn take_all(&mut self) -> impl Iterator<Item = (OurId, Call)> + use<> {
+        std::mem::take(self).entries.into_iter()
+    }
+
+    /// Takes out the calls that are held, oldest first.
+    pub fn take_held(&mut self) -> Vec<(OurId, Call)> {
+        let held = (self.entries.iter()).filter(|(_, it)| matches!(it.state, CallState::Held(..)));
+        let ids = Vec::from_iter(held.map(|(&id, _)| id));
+        let taken = ids
+            .into_iter()
+            .filter_map(|id| Some((id, self.remove(id)?)));
+        taken.collect()
+    }
+
+    pub fn edit_clock(&mut self, id: OurId, edit: impl FnOnce(&mut Clock)) {
+        let Some(Call { state, .. }) = self.entries.get_mut(&id) else {
+            return;
+        };
+        self.indexes.timers.remove(state.deadline(), id);
+        if let Some(waiter) = waiter_of!(&mut *state) {
+            edit(&mut waiter.clock);
+        }
+        self.indexes.timers.insert(state.deadline(), id);
+    }
+
+    /// For what no index follows from.
+    pub fn task_mut(&mut self, id: OurId) -> Option<&mut Task> {
+        match &mut self.entries.get_mut(&id)?.state {
+            CallState::Following(_, task) => Some(task),
+            _ => None,
+        }
+    }
+
+    /// For what no index follows from.
+    pub fn asking_mut(&mut self, id: OurId) -> Option<&mut Asking> {
+        match &mut self.entries.get_mut(&id)?.state {
+            CallState::Asking(_, asking) => Some(asking),
+            _ => None,
+        }
     }
 
     pub fn get(&self, id: OurId) -> Option<&Call> {
@@ -323,6 +435,11 @@ impl Calls {
         self.indexes.by_token.get(token).copied()
     }
 
+    /// The oldest call that follows this task.
+    pub fn following(&self, task_id: &str) -> Option<OurId> {
+        self.indexes.by_task.get(task_id)?.first().copied()
+    }
+
     pub fn lowest_log_level(&self) -> Option<&LoggingLevel> {
         self.indexes.by_log_level.keys().next()
     }
@@ -357,7 +474,7 @@ impl Calls {
 
     /// Keeps a question for the next round of a call that awaits input. Another gives it back.
     pub fn add_question(&mut self, id: OurId, question: Question) -> Option<Question> {
-        let key = question.key;
+        let key = question.id;
         let asked = question.origin.as_ref().map(|it| it.id.clone());
         let Some(round) = self.round_mut(id) else {
             return Some(question);
@@ -405,7 +522,7 @@ impl Calls {
             if let Some(uris) = wanted.and_then(|it| it.resource_subscriptions.as_mut()) {
                 uris.retain(keep);
             }
-            (call.state, call.deadline) = (CallState::Listening(waiter, listener), None);
+            call.state = CallState::Listening(waiter, listener);
         }
         self.insert(id, call);
         self.state(id)

@@ -2,10 +2,10 @@ use std::fmt;
 use std::time::Duration;
 
 use super::Reply;
-use crate::bridge::CallId;
 use crate::bridge::limits::{internal, timed_out};
+use crate::bridge::{CallId, QuestionId};
 use crate::message::RpcError;
-use crate::v2026_07_28::NotificationFromServer;
+use crate::v2026_07_28::{InputRequest, NotificationFromServer};
 
 /// What a [`ClientSession`](super::ClientSession) tells you.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +42,36 @@ pub enum ClientEvent {
         /// A JSON Pointer to each such member. An empty one means the whole message.
         paths: Vec<String>,
     },
+    /// The server asks for input: [`answer`](super::ClientSession::answer) or
+    /// [`refuse`](super::ClientSession::refuse) it. It comes only with
+    /// [questions as events](super::ClientSession::with_questions_as_events).
+    #[non_exhaustive]
+    Question {
+        /// Names it from now on.
+        question: QuestionId,
+        /// The call that waits for the answer. A legacy server on stdio mostly does not say.
+        call: Option<CallId>,
+        /// What it asks, which is of a kind that you declared.
+        request: InputRequest,
+    },
+    /// Nobody waits for this answer any more, so stop asking your user: the server took the
+    /// question back or left, its call ended, or its time ran out.
+    #[non_exhaustive]
+    Withdrawn {
+        /// A question that you have neither answered nor refused.
+        question: QuestionId,
+    },
+    /// A call has become a task that the session [follows](super::ClientSession::with_tasks_followed),
+    /// or that task has a new message.
+    #[non_exhaustive]
+    TaskStatus {
+        /// The call, which still ends with a `Response`.
+        call: CallId,
+        /// The server's name for the task.
+        task_id: String,
+        /// What the server says that it is doing.
+        message: Option<String>,
+    },
 }
 
 /// Why a call has no result. Only [`Self::Server`] comes from the server.
@@ -50,15 +80,18 @@ pub enum ClientEvent {
 pub enum CallError {
     /// The server's error, with the code that 2026-07-28 has for it.
     Server(RpcError),
-    /// The session stopped the call: it is past a limit, has the state of another call, or cannot
-    /// be said in any revision that the server speaks.
+    /// The session stopped the call: it is past a limit, has the state of another call, cannot be
+    /// said in any revision that the server speaks, or needs an answer that it did not get.
     Refused(RpcError),
     /// The server's response cannot be read.
     Unreadable(RpcError),
     /// No response came within this time. The server has been told to stop.
     TimedOut(Duration),
-    /// The server is gone, or ended the call's stream without a response.
+    /// The server is gone, or ended the call's stream without a response. The call may have run.
     Closed,
+    /// The session was [reopened](super::ClientSession::reopen) before the server had the call. It
+    /// has not run, so it is safe to send again.
+    NotSent,
 }
 
 impl fmt::Display for CallError {
@@ -83,6 +116,7 @@ impl From<CallError> for RpcError {
             )),
             CallError::TimedOut(timeout) => timed_out("response from the server", timeout),
             CallError::Closed => internal("The server went away without a response"),
+            CallError::NotSent => internal("The server went away before the request was sent"),
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use std::time::Instant;
 
+use super::calls::{CallState, Plan};
 use super::state::State;
-use super::{CallError, ClientEvent, ClientSession, Reply};
-use crate::bridge::dialect::Dialect;
+use super::{CallError, ClientEvent, ClientSession, Help, Reply};
+use crate::bridge::dialect::{Dialect, visits_up};
 use crate::bridge::ids::OurId;
 use crate::bridge::inbound::{Inbound, Input};
 use crate::bridge::outbox::{Origin, Room};
@@ -80,7 +81,9 @@ impl ClientSession {
         let bytes = message.bytes().trim_ascii();
         let read = match message {
             Inbound::Request(id, envelope) => self.read_request(id, &envelope, place, now),
-            Inbound::Notification(envelope) => self.read_notification(&envelope, place.request),
+            Inbound::Notification(envelope) => {
+                self.read_notification(&envelope, place.request, now)
+            }
             Inbound::Response(envelope) => self.read_response(&envelope, place.request, now),
             Inbound::Broken { error, message, .. } => {
                 let error = RpcError::from(error);
@@ -131,7 +134,12 @@ impl ClientSession {
         let id = named.or(stream).or(opening).ok_or_else(|| error.clone())?;
         let dialect = self.state.dialect().unwrap_or(Dialect::MODERN);
         let converted = dialect.error_up(error.clone());
-        if !self.ask_to_visit(id, error, &converted, now) {
+        let visits = visits_up(error).filter(|it| dialect.is_legacy() && !it.is_empty());
+        let is_asked = visits.is_some_and(|visits| match self.help {
+            Help::None => self.present_visits(id, visits, &converted, now),
+            _ => self.ask_to_visit(id, visits, &converted, now),
+        });
+        if !is_asked {
             self.read_outcome(id, Err(CallError::Server(converted)), now);
         }
         Ok(())
@@ -143,22 +151,54 @@ impl ClientSession {
             return self.read_opening(id, outcome, now);
         };
         let Some(call) = self.calls.get(id).filter(|call| call.state.is_running()) else {
-            return self.subscribed(id, outcome.is_ok());
+            return self.read_own_outcome(id, outcome, now);
         };
-        let method = call.method.clone();
+        let (method, waiter) = (call.method.clone(), call.state.waiter());
+        match (&call.state, waiter.map(|it| (it.call, &it.plan)), &outcome) {
+            (CallState::Following(..), ..) => return self.read_about_task(id, outcome, now),
+            // A server that knows no `ping` is alive too.
+            (_, Some((call, Plan::Ping)), Ok(_) | Err(CallError::Server(_)))
+                if dialect.is_legacy() =>
+            {
+                return self.complete(id, self.legacy_discovery(call), now);
+            }
+            _ => {}
+        }
+        if outcome
+            .as_ref()
+            .is_ok_and(|line| self.follow_if_task(id, line, now))
+        {
+            return;
+        }
         let outcome = outcome.and_then(|line| {
-            let translated = dialect
-                .result_up(line, &method)
-                .map_err(CallError::Unreadable)?;
-            self.note_losses(&method, translated.lost);
-            Ok(Reply::new(method, translated.value))
+            self.note_task_tools(&method, line);
+            self.reply_up(line, method)
         });
-        self.complete(id, outcome);
+        outcome.iter().for_each(|reply| self.state.learn(reply));
+        self.complete(id, outcome, now);
+    }
+
+    /// `line` is a whole response to `method`.
+    pub(super) fn reply_up(&mut self, line: &str, method: String) -> Result<Reply, CallError> {
+        let dialect = self.state.dialect().unwrap_or(Dialect::MODERN);
+        let translated = dialect.result_up(line, &method);
+        let translated = translated.map_err(CallError::Unreadable)?;
+        self.note_losses(&method, translated.lost);
+        Ok(Reply::new(method, translated.value))
+    }
+
+    /// For a request that no call waits for.
+    fn read_own_outcome(&mut self, id: OurId, outcome: Result<&str, CallError>, now: Instant) {
+        self.subscribed(id, outcome.is_ok());
+        self.read_pong(id, now);
+        if let Ok(line) = outcome {
+            self.cancel_if_forsaken(id, line);
+        }
     }
 
     /// Takes on the duty to answer the server's request `id`. `None` if it is refused already.
     fn owe(&mut self, id: RequestId, place: Place) -> Result<Option<Origin>, RpcError> {
-        if let State::Modern(_) = self.state {
+        if let State::Modern(..) = self.state {
             let message = "A modern server sends no requests, and its client no responses";
             return Err(RpcError::invalid_request().with_message(message));
         }

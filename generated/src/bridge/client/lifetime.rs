@@ -1,75 +1,124 @@
-//! How a call is sent, and how it ends.
+//! How a call begins, and how its requests are sent.
 
-use std::collections::BTreeSet;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::calls::{Call, CallState, Rounds, Waiter};
+use super::calls::{Call, CallState, Plan, Repeat, Rounds, Waiter};
+use super::clock::Clock;
 use super::state::{Legacy, State};
-use super::{CallError, ClientEvent, ClientSession, Reply};
+use super::tokens::Tokens;
+use super::{CallError, ClientSession, Help, Reply};
 use crate::bridge::abilities::Abilities;
 use crate::bridge::dialect::Dialect;
 use crate::bridge::ids::OurId;
-use crate::bridge::limits::internal;
 use crate::bridge::outbox::Origin;
 use crate::bridge::requests::{
-    Retry, cancellation, edit_meta, fill_meta, is_session_method, refuse_tasks, with_meta,
+    Retry, edit_meta, fill_meta, is_session_method, refuse_tasks, with_meta,
 };
-use crate::bridge::results::write;
+use crate::bridge::results::{Method, write};
 use crate::bridge::tags::set_in_meta;
 use crate::bridge::{CallId, Transmit};
 use crate::message::meta_keys::PROTOCOL_VERSION as VERSION_IN_META;
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
 
-/// A request of the user's on its way to the server.
+/// A request of a call on its way to the server.
 pub(super) struct Outgoing {
+    pub id: OurId,
     pub waiter: Waiter,
     pub request: RequestFromClient,
-    pub deadline: Option<Instant>,
-    /// The rounds that it has behind it.
+    /// The rounds that the user has played for it with a legacy server.
     pub played: usize,
 }
 
 impl Outgoing {
-    pub fn new(waiter: Waiter, request: RequestFromClient, deadline: Option<Instant>) -> Self {
+    pub fn new(id: OurId, waiter: Waiter, request: RequestFromClient) -> Self {
         Self {
+            id,
             waiter,
             request,
-            deadline,
             played: 0,
         }
     }
 }
 
-fn belonging_to(transmit: Transmit, id: OurId) -> Transmit {
+pub(super) fn belonging_to(transmit: Transmit, id: OurId) -> Transmit {
     let (id, stream) = (id.on_wire(), id.stream());
     transmit.belonging_to(Some(&Origin { id, stream }))
 }
 
 impl ClientSession {
     /// Sends a request, or the retry of one. Its end, a refusal too, comes as a
-    /// [`ClientEvent::Response`].
+    /// [`ClientEvent::Response`](super::ClientEvent::Response).
     ///
     /// A custom request gets the members of the session's `_meta` that it lacks. Any progress token
     /// will do: the server gets one that is unique, and the events have yours.
     pub fn request(&mut self, request: impl Into<RequestFromClient>, now: Instant) -> CallId {
+        self.begin_call(request.into(), None, self.usual_clock(now), now)
+    }
+
+    /// [`Self::request`] with a time limit of its own. It stands still while a question is open.
+    ///
+    /// The call has `timeout` for all its rounds and its task. With a `hard_limit`, progress and
+    /// each further round start `timeout` anew, and a task runs on, until the call has taken that long.
+    pub fn request_within(
+        &mut self,
+        request: impl Into<RequestFromClient>,
+        timeout: Duration,
+        hard_limit: Option<Duration>,
+        now: Instant,
+    ) -> CallId {
+        let clock = Clock::start(
+            timeout,
+            hard_limit.or(Some(timeout)),
+            self.stopwatch.at(now),
+        );
+        self.begin_call(request.into(), None, clock, now)
+    }
+
+    /// Asks whether the server is alive, with `server/discover` or a legacy `ping`. It is if the
+    /// call's outcome is `Ok`, which has the result of `server/discover` in either era.
+    pub fn ping(&mut self, timeout: Duration, now: Instant) -> CallId {
+        let request = DiscoverRequest::new(RequestParams::new(self.meta()));
+        let clock = Clock::start(timeout, None, self.stopwatch.at(now));
+        self.begin_call(request.into(), Some(Plan::Ping), clock, now)
+    }
+
+    pub(super) fn usual_clock(&self, now: Instant) -> Clock {
+        let limits = &self.limits;
+        Clock::start(
+            limits.response_timeout,
+            limits.hard_limit,
+            self.stopwatch.at(now),
+        )
+    }
+
+    /// Without a `plan`, that follows from the request.
+    pub(super) fn begin_call(
+        &mut self,
+        request: RequestFromClient,
+        plan: Option<Plan>,
+        clock: Clock,
+        now: Instant,
+    ) -> CallId {
         let call = self.ids.call();
-        let accepted = match self.state {
-            State::Closed => Err(CallError::Closed),
-            _ => (self.accept(call, request.into(), now)).map_err(CallError::Refused),
-        };
-        if let Err(error) = accepted {
-            self.tell(call, Err(error));
+        if let State::Closed = self.state {
+            self.tell(call, Err(CallError::Closed));
+            return call;
+        }
+        match self.accept(call, request, plan, clock) {
+            Ok(outgoing) => self.dispatch_or_fail(outgoing, now),
+            Err(error) => self.tell(call, Err(CallError::Refused(error))),
         }
         call
     }
 
     fn accept(
-        &mut self,
+        &self,
         call: CallId,
         mut request: RequestFromClient,
-        now: Instant,
-    ) -> Result<(), RpcError> {
+        plan: Option<Plan>,
+        clock: Clock,
+    ) -> Result<Outgoing, RpcError> {
         self.outbox.admit(&self.limits)?;
         if let RequestFromClient::CustomRequest(custom) = &mut request {
             fill_meta(custom, &self.meta)?;
@@ -78,9 +127,28 @@ impl ClientSession {
             call,
             progress_token: meta.progress_token.clone(),
             log_level: meta.log_level.clone(),
+            clock,
+            plan: plan.unwrap_or_else(|| self.plan_for(&request)),
+            ticket: None,
         })?;
-        let deadline = now.checked_add(self.limits.response_timeout);
-        self.dispatch(Outgoing::new(waiter, request, deadline), now)
+        Ok(Outgoing::new(OurId::of_call(call), waiter, request))
+    }
+
+    fn plan_for(&self, request: &RequestFromClient) -> Plan {
+        let answers_questions = self.help >= Help::Questions || self.roots.is_some();
+        match request {
+            RequestFromClient::SubscriptionsListenRequest(_) => {
+                Plan::Subscription(Box::new(request.clone()))
+            }
+            _ if answers_questions && Method::of(request).has_rounds() => {
+                Plan::Repeat(Box::new(Repeat {
+                    request: request.clone(),
+                    played: 0,
+                    is_task: false,
+                }))
+            }
+            _ => Plan::Once,
+        }
     }
 
     /// Sends a notification of an extension. Like a request, it is held until the server's era is
@@ -119,19 +187,15 @@ impl ClientSession {
         Ok(())
     }
 
-    /// Gives up a call or ends a subscription, and tells the server. It will have no response.
-    pub fn cancel(&mut self, call: CallId) {
-        if let Some(id) = self.calls.awaited_by(call) {
-            self.give_up(id, &internal("The client cancelled the request"));
+    pub(super) fn dispatch_or_fail(&mut self, outgoing: Outgoing, now: Instant) {
+        let call = outgoing.waiter.call;
+        if let Err(error) = self.dispatch(outgoing, now) {
+            self.tell(call, Err(CallError::Refused(error)));
         }
     }
 
-    /// Takes a request where the session's state sends it.
-    pub(super) fn dispatch(
-        &mut self,
-        mut outgoing: Outgoing,
-        now: Instant,
-    ) -> Result<(), RpcError> {
+    /// Takes a call's first request where the session's state sends it.
+    fn dispatch(&mut self, mut outgoing: Outgoing, now: Instant) -> Result<(), RpcError> {
         let request = &mut outgoing.request;
         if let Some(&Legacy { dialect, .. }) = self.state.legacy() {
             refuse_tasks(request.method())?;
@@ -144,65 +208,131 @@ impl ClientSession {
             self.limits.admit_subscription(self.calls.subscriptions())?;
         }
         match (&self.state, &outgoing.request) {
-            (State::Modern(dialect), request) if dialect.lacks(request.method()) => {
-                Err(RpcError::method_not_found())
+            (State::Modern(dialect, _), request) if dialect.lacks(request.method()) => {
+                return Err(RpcError::method_not_found());
             }
-            (&State::Modern(dialect), _) => self.send(outgoing, dialect),
-            (State::Legacy(legacy), RequestFromClient::DiscoverRequest(discover)) => {
+            (State::Modern(..), _) => match self.cache.consult(&mut outgoing, now) {
+                Some(reply) => self.tell(outgoing.waiter.call, Ok(reply)),
+                None => self.send(outgoing, now),
+            },
+            (State::Legacy(_), _) if matches!(outgoing.waiter.plan, Plan::Ping) => {
+                self.send_ping(outgoing.waiter);
+            }
+            (State::Legacy(_), RequestFromClient::DiscoverRequest(_)) => {
                 let call = outgoing.waiter.call;
-                let reply = Reply::of(discover.method(), call, &legacy.discovery)?;
-                self.tell(call, Ok(reply));
-                Ok(())
-            }
-            (State::Legacy(_), RequestFromClient::SubscriptionsListenRequest(listen)) => {
-                let asked = &listen.params.notifications;
-                self.listen(outgoing.waiter, asked, outgoing.deadline, now)
+                self.tell(call, self.legacy_discovery(call));
             }
             (State::Legacy(_), request) if is_session_method(request.method()) => {
-                Err(RpcError::method_not_found())
+                return Err(RpcError::method_not_found());
             }
-            (State::Legacy(legacy), _) => self.send(outgoing, legacy.dialect),
-            (State::Opening(_) | State::Closed, _) => {
-                self.hold(outgoing, now);
-                Ok(())
+            (State::Legacy(legacy), request) if legacy.holds(request) => self.hold(outgoing, now),
+            (State::Legacy(_), RequestFromClient::SubscriptionsListenRequest(listen)) => {
+                let asked = &listen.params.notifications;
+                self.listen(outgoing.waiter, asked, now)?;
             }
+            (State::Legacy(_), _) => self.send(outgoing, now),
+            (State::Opening(_) | State::Closed, _) => self.hold(outgoing, now),
         }
+        Ok(())
     }
 
-    pub(super) fn send(&mut self, outgoing: Outgoing, dialect: Dialect) -> Result<(), RpcError> {
-        let (waiter, mut request, played) = (outgoing.waiter, outgoing.request, outgoing.played);
-        let (id, method) = (OurId::of_call(waiter.call), request.method().to_owned());
-        let own_token = waiter.progress_token.as_ref();
-        let replacement = own_token.and_then(|own| self.tokens.replace(own, id));
-        if replacement.is_some() {
-            edit_meta(&mut request, |meta| {
-                meta.progress_token.clone_from(&replacement)
-            })?;
-        }
-        let sent_token = replacement.or(own_token.cloned());
-        let state = match &request {
-            RequestFromClient::SubscriptionsListenRequest(_) => {
-                CallState::Subscribing(waiter, None)
-            }
-            _ => {
-                let subject = dialect.is_legacy().then(|| request.subject()).flatten();
-                let abilities =
-                    with_meta(&request, |meta| Abilities::of(&meta.client_capabilities))?;
-                let rounds = subject.map(|subject| Rounds {
-                    subject,
-                    abilities,
-                    played,
-                });
-                CallState::Sent(waiter, rounds.map(Box::new))
-            }
+    /// What `server/discover` gives, in a legacy server's name.
+    pub(super) fn legacy_discovery(&self, call: CallId) -> Result<Reply, CallError> {
+        Reply::of(DiscoverRequest::METHOD, call, &self.state.discovery())
+            .map_err(CallError::Refused)
+    }
+
+    fn send_ping(&mut self, waiter: Waiter) {
+        let (id, state) = (
+            self.send_own(old::PingRequest::new()),
+            CallState::Sent(waiter, None),
+        );
+        self.calls
+            .insert(id, Call::new(DiscoverRequest::METHOD, state));
+    }
+
+    /// Sends a further request of a call that has left the table.
+    pub(super) fn send_next(
+        &mut self,
+        mut waiter: Waiter,
+        request: RequestFromClient,
+        now: Instant,
+    ) {
+        waiter.clock.rewind(self.stopwatch.at(now));
+        let id = self.ids.request();
+        self.send(Outgoing::new(id, waiter, request), now);
+    }
+
+    /// To `Sent` or `Subscribing`, unless the request cannot be said.
+    pub(super) fn send(&mut self, outgoing: Outgoing, now: Instant) {
+        let Outgoing {
+            id,
+            mut waiter,
+            request,
+            played,
+        } = outgoing;
+        let method = request.method().to_owned();
+        let is_subscription = matches!(waiter.plan, Plan::Subscription(_));
+        let sent_token = match &waiter.progress_token {
+            Some(own) => self.tokens.replace(own, id).or_else(|| Some(own.clone())),
+            // Without a token, no progress would come to extend its time.
+            None => (waiter.clock.is_extensible() && !is_subscription).then(|| Tokens::made_up(id)),
         };
-        let translated = dialect.down(&ClientMessage::request(id.on_wire(), request))?;
-        self.note_losses(&method, translated.lost);
-        let call = Call::new(method, state, outgoing.deadline);
-        self.calls.insert(id, Call { sent_token, ..call });
+        let rounds = self.rounds_for(&request, played);
+        let line = match self.write_request(id, request, &mut waiter, &sent_token) {
+            Ok(line) => line,
+            Err(error) => return self.finish(waiter, Err(CallError::Refused(error)), now),
+        };
+        let state = match is_subscription {
+            true => CallState::Subscribing(waiter, None),
+            false => CallState::Sent(waiter, rounds),
+        };
+        self.calls.insert(
+            id,
+            Call {
+                method,
+                sent_token,
+                state,
+            },
+        );
         self.adjust_log_level(id);
-        self.send_request(id, translated.value);
-        Ok(())
+        self.send_request(id, line);
+    }
+
+    fn rounds_for(&self, request: &RequestFromClient, played: usize) -> Option<Box<Rounds>> {
+        self.state.legacy().filter(|_| self.help == Help::None)?;
+        Some(Box::new(Rounds {
+            subject: request.subject()?,
+            abilities: Abilities::of(&request.meta()?.client_capabilities),
+            played,
+        }))
+    }
+
+    fn write_request(
+        &mut self,
+        id: OurId,
+        mut request: RequestFromClient,
+        waiter: &mut Waiter,
+        token: &Option<ProgressToken>,
+    ) -> Result<String, RpcError> {
+        if *token != waiter.progress_token {
+            edit_meta(&mut request, |meta| meta.progress_token.clone_from(token))?;
+        }
+        let line = self.request_line(id, request)?;
+        Ok(self.ask_for_task_if_required(line, &mut waiter.plan))
+    }
+
+    /// The request in the server's revision.
+    pub(super) fn request_line(
+        &mut self,
+        id: OurId,
+        request: RequestFromClient,
+    ) -> Result<String, RpcError> {
+        let message = ClientMessage::request(id.on_wire(), request);
+        let dialect = self.state.dialect().unwrap_or(Dialect::MODERN);
+        let translated = dialect.down(&message)?;
+        self.note_losses(message.method().unwrap_or_default(), translated.lost);
+        Ok(translated.value)
     }
 
     pub(super) fn send_request(&mut self, id: OurId, line: String) {
@@ -216,67 +346,5 @@ impl ClientSession {
         let message = old::ClientMessage::request(id.on_wire(), request);
         self.send_request(id, message.to_string());
         id
-    }
-
-    /// The server has no more to say on the request `id`.
-    pub(super) fn complete(&mut self, id: OurId, outcome: Result<Reply, CallError>) {
-        match self.calls.state(id) {
-            Some(CallState::AwaitingInput(..)) => self.calls.keep_outcome(id, outcome),
-            Some(state) if state.is_running() => {
-                if let Some(call) = self.calls.remove(id).and_then(|it| it.awaiting()) {
-                    self.tell(call, outcome);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// Takes a call out of the table, and its request away from the server.
-    pub(super) fn give_up(&mut self, id: OurId, reason: &RpcError) -> Option<CallId> {
-        let call = self.calls.remove(id)?;
-        let awaiting = call.awaiting();
-        self.withdraw(id, call.state, reason);
-        awaiting
-    }
-
-    /// Tells the server of all that a call in this state leaves open.
-    pub(super) fn withdraw(&mut self, id: OurId, state: CallState, reason: &RpcError) {
-        if state.is_running() {
-            let message = ClientMessage::notification(cancellation(id.on_wire(), &reason.message));
-            // Every legacy revision has it in this form. On HTTP it closes the stream, whatever it says.
-            let dialect = self.state.modern().unwrap_or(Dialect::MODERN);
-            let line = dialect
-                .down(&message)
-                .map(|it| it.value)
-                .unwrap_or_else(|_| {
-                    self.note_losses(message.method().unwrap_or_default(), vec![String::new()]);
-                    message.to_string()
-                });
-            let mut cancelled = Transmit::new(MessageKind::Notification, line);
-            cancelled.ends_stream = true;
-            self.outbox.push(belonging_to(cancelled, id));
-        }
-        if let Some(listener) = state.listener() {
-            self.stop_watching(id, &listener.wanted);
-        }
-        if let CallState::AwaitingInput(_, round) = state {
-            for origin in round.questions.into_values().filter_map(|it| it.origin) {
-                self.send_error(origin, reason.clone());
-            }
-        }
-    }
-
-    /// Ends every call with `error`, and sends nothing.
-    pub(super) fn fail_all(&mut self, error: &CallError) {
-        let calls: BTreeSet<_> = self.calls.take_all().flat_map(|it| it.awaiting()).collect();
-        if let Some(&call) = calls.first() {
-            let outcome = Err(error.clone());
-            self.events
-                .push_for(calls, ClientEvent::Response { call, outcome });
-        }
-    }
-
-    pub(super) fn tell(&mut self, call: CallId, outcome: Result<Reply, CallError>) {
-        self.events.push(ClientEvent::Response { call, outcome });
     }
 }

@@ -1,16 +1,26 @@
 //! The side that stands behind a client.
 
+mod asking;
+mod cache;
 mod calls;
+mod clock;
+mod ending;
 mod event;
+mod following;
 mod input;
 mod lifetime;
 mod notifications;
 mod opening;
+mod pages;
 mod questions;
 mod queue;
+mod reopening;
 mod reply;
 mod retry;
+mod roots;
+mod rounds;
 mod state;
+mod task_tools;
 mod tokens;
 mod watches;
 
@@ -22,37 +32,63 @@ pub use reply::Reply;
 use super::dialect::Dialect;
 use super::fingerprint::Fingerprints;
 use super::ids::Counter;
-use super::limits::{internal, timed_out};
 use super::outbox::Outbox;
+use super::tasks::Tasks;
 use super::{Limits, Transmit};
 use crate::message::{MessageKind, ProtocolVersion};
-use crate::v2026_07_28::{PROTOCOL_VERSION, RequestMetaObject};
-use calls::{CallState, Calls, QuestionKey};
+use crate::v2026_07_28::{
+    Implementation, PROTOCOL_VERSION, RequestMetaObject, Root, ServerCapabilities,
+};
+use cache::Cache;
+use calls::Calls;
+use clock::Stopwatch;
+use following::Forsaken;
+use questions::Questions;
 use queue::Queue;
+use reopening::Probe;
 use state::State;
 use tokens::Tokens;
 use watches::Watches;
+
+/// What the session does that the user would have to do otherwise. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+enum Help {
+    None,
+    Questions,
+    Tasks,
+}
 
 /// A client's side of one connection, whatever revision the server speaks.
 ///
 /// Send it 2026-07-28 requests, and give it what the server sends. With the first request it
 /// finds the server's era, and holds the requests until it knows.
 ///
-/// A legacy server's own request reaches you as an `InputRequiredResult`. On stdio it names no
-/// call, so it goes to the oldest call in flight that can take it, and is refused if there is
-/// none. So never share one session between users.
+/// A host switches on [`Self::with_questions_as_events`] or [`Self::with_tasks_followed`], and each
+/// call then ends with its final result. Without them a call can end with an `InputRequiredResult`,
+/// which is what a gateway needs. A legacy server's own request takes that form too: on stdio it
+/// names no call, so it goes to the oldest call in flight that can take it, and is refused if there
+/// is none.
+///
+/// Never share one session between users.
 #[derive(Debug)]
 pub struct ClientSession {
     meta: RequestMetaObject,
     versions: Vec<ProtocolVersion>,
     limits: Limits,
+    help: Help,
+    roots: Option<Vec<Root>>,
     state: State,
+    probe: Probe,
     calls: Calls,
     /// For calls and the session's own requests, so that a call is sent under its number.
     ids: Counter,
     /// For a server's lines, under which the responses to a batch are collected.
     line_ids: Counter,
-    last_question: QuestionKey,
+    question_ids: Counter,
+    questions: Questions,
+    stopwatch: Stopwatch,
+    forsaken: Forsaken,
+    cache: Cache,
     fingerprints: Fingerprints,
     tokens: Tokens,
     watches: Watches,
@@ -72,11 +108,18 @@ impl ClientSession {
             },
             versions: ProtocolVersion::ENABLED.to_vec(),
             limits: Limits::new(),
+            help: Help::None,
+            roots: None,
             state: State::Opening(Box::default()),
+            probe: Probe::Due,
             calls: Calls::default(),
             ids: Counter::default(),
             line_ids: Counter::default(),
-            last_question: QuestionKey::default(),
+            question_ids: Counter::default(),
+            questions: Questions::default(),
+            stopwatch: Stopwatch::default(),
+            forsaken: Forsaken::default(),
+            cache: Cache::default(),
             fingerprints: Fingerprints::new(),
             tokens: Tokens::default(),
             watches: Watches::default(),
@@ -102,7 +145,29 @@ impl ClientSession {
         self
     }
 
-    /// A `_meta` for your next request.
+    /// Gives you each thing that the server asks as a [`ClientEvent::Question`], in either era, and
+    /// sends the retries itself. No call ends with an `InputRequiredResult` then.
+    #[must_use]
+    pub fn with_questions_as_events(mut self) -> Self {
+        if self.help == Help::None {
+            self.help = Help::Questions;
+        }
+        self
+    }
+
+    /// Lets a tool's call end with its result also if the server runs it as a task: the session
+    /// polls the task, asks its questions, and cancels it with the call.
+    ///
+    /// It declares the Tasks extension in [`Self::meta`], and switches on
+    /// [`Self::with_questions_as_events`]. A 2025-11-25 tool that requires a task gets one.
+    #[must_use]
+    pub fn with_tasks_followed(mut self) -> Self {
+        Tasks::declare(&mut self.meta.client_capabilities);
+        self.help = Help::Tasks;
+        self
+    }
+
+    /// A `_meta` for your next request, with all that the session declares.
     pub fn meta(&self) -> RequestMetaObject {
         self.meta.clone()
     }
@@ -112,36 +177,51 @@ impl ClientSession {
         self.state.dialect().map(|it| it.version().clone())
     }
 
-    /// Whether nothing waits for the server or for you. Acknowledged subscriptions do not count.
-    pub fn is_idle(&self) -> bool {
-        self.calls.in_flight() == 0
+    /// Who the server says that it is, once the session is open. A modern one need not say.
+    pub fn server_info(&self) -> Option<&Implementation> {
+        self.state.discovery()?.meta.as_ref()?.server_info.as_ref()
     }
 
-    /// Fails all that has waited too long by `now`.
+    /// What the server can do, once the session is open. Any request opens it, [`Self::ping`] too.
+    pub fn server_capabilities(&self) -> Option<&ServerCapabilities> {
+        Some(&self.state.discovery()?.capabilities)
+    }
+
+    /// What the server would have the model know of it, once the session is open.
+    pub fn instructions(&self) -> Option<&str> {
+        self.state.discovery()?.instructions.as_deref()
+    }
+
+    /// Whether nothing waits for the server or for you. Acknowledged subscriptions do not count.
+    pub fn is_idle(&self) -> bool {
+        self.calls.in_flight() == 0 && self.questions.count() == 0
+    }
+
+    /// Fails all that has waited too long by `now`, and sends what is due, such as a task's poll.
     pub fn handle_timeout(&mut self, now: Instant) {
-        let (for_server, for_user) = (self.limits.response_timeout, self.limits.input_timeout);
-        while let Some(id) = self.calls.timers().expired(now) {
-            let reason = match self.calls.state(id) {
-                Some(CallState::AwaitingInput(..)) => timed_out("answer from the client", for_user),
-                _ => internal("The request timed out"),
-            };
-            if let Some(call) = self.give_up(id, &reason) {
-                self.tell(call, Err(CallError::TimedOut(for_server)));
-            }
+        while let Some(question) = self.questions.timers().expired(now) {
+            self.question_timed_out(question, now);
         }
-        while let Some(id) = self.watches.timers().expired(now) {
+        let reading = self.stopwatch.at(now);
+        while let Some(id) = self.calls.timers().expired(reading) {
+            self.call_is_due(id, now);
+        }
+        while let Some(id) = self.watches.timers().expired(reading) {
             self.give_up_subscribing(id);
         }
         if self.state.deadline().is_some_and(|it| it <= now) {
-            self.opening_timed_out(now);
+            match self.state {
+                State::Legacy(_) => self.roots_settled(now),
+                _ => self.opening_timed_out(now),
+            }
         }
     }
 
-    /// The server is gone: every call fails, now and from now on.
+    /// The server is gone: every call fails, now and until you [`Self::reopen`] the session.
     pub fn handle_close(&mut self) {
+        self.forget_connection();
         self.fail_all(&CallError::Closed);
         self.state = State::Closed;
-        (self.watches, self.outbox) = Default::default();
     }
 
     /// The next thing that happened.
@@ -161,33 +241,41 @@ impl ClientSession {
 
     /// When to call [`Self::handle_timeout`], if anything waits.
     pub fn poll_timeout(&self) -> Option<Instant> {
+        let readings = [self.calls.timers().next(), self.watches.timers().next()];
+        let reading = readings.into_iter().flatten().min();
         let deadlines = [
             self.state.deadline(),
-            self.calls.timers().next(),
-            self.watches.timers().next(),
+            self.questions.timers().next(),
+            reading.and_then(|it| self.stopwatch.reaches(it)),
         ];
         deadlines.into_iter().flatten().min()
     }
 
-    /// For the crate's own tests: the number of calls and watched resources that it holds, or what
-    /// is unsound.
+    /// For the crate's own tests: the number of calls, questions and watched resources that it
+    /// holds, or what is unsound.
     #[cfg(feature = "_invariants")]
     #[doc(hidden)]
     pub fn check_invariants(&self) -> Result<usize, &'static str> {
-        let (calls, mut streams) = (self.calls.check()?, Vec::new());
+        use calls::CallState;
+        let (calls, mut streams) = (self.calls.check()?, self.check_questions()?);
         for call in calls.values() {
             let fits_state = match (&call.state, &self.state) {
+                (CallState::Held(_, request), State::Legacy(legacy)) => legacy.holds(request),
                 (CallState::Held(..), state) => state.is_being_opened(),
+                (CallState::Asking(..) | CallState::Following(..), state) => {
+                    state.dialect().is_some()
+                }
                 (CallState::AwaitingInput(_, round), State::Legacy(_)) => {
                     let origins = round.questions.values().filter_map(|it| it.origin.as_ref());
                     streams.extend(origins.map(|origin| origin.stream));
                     true
                 }
-                (CallState::Sent(_, rounds), State::Modern(_)) => rounds.is_none(),
+                (CallState::Sent(_, rounds), State::Modern(..)) => rounds.is_none(),
                 (CallState::Sent(..), State::Legacy(_)) => true,
-                (CallState::Subscribing(_, it) | CallState::Listening(_, it), State::Modern(_)) => {
-                    it.is_none()
-                }
+                (
+                    CallState::Subscribing(_, it) | CallState::Listening(_, it),
+                    State::Modern(..),
+                ) => it.is_none(),
                 (CallState::Subscribing(_, it) | CallState::Listening(_, it), State::Legacy(_)) => {
                     it.is_some()
                 }
@@ -196,7 +284,7 @@ impl ClientSession {
             super::require(fits_state, "a call does not fit the session's state")?;
         }
         self.outbox.check(streams.into_iter())?;
-        Ok(calls.len() + self.watches.check(calls)?)
+        Ok(calls.len() + self.questions.count() + self.watches.check(calls)?)
     }
 
     fn note_losses(&mut self, method: &str, paths: Vec<String>) {

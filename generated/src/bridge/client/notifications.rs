@@ -1,6 +1,7 @@
 //! Finds the call that each of the server's notifications belongs to.
 
 use std::collections::BTreeSet;
+use std::time::Instant;
 
 use super::state::State;
 use super::{CallError, ClientEvent, ClientSession};
@@ -19,21 +20,24 @@ impl ClientSession {
         &mut self,
         envelope: &Envelope<'_>,
         stream: Option<OurId>,
+        now: Instant,
     ) -> Result<(), RpcError> {
         let Some(dialect) = self.state.dialect() else {
             return Ok(());
         };
         let name = envelope.method().unwrap_or_default();
         if dialect.is_legacy() && dialect.is_obsolete(name) {
+            self.read_legacy_task_status(envelope);
             return Ok(());
         }
         let translated = dialect.notification_up(envelope)?;
         self.note_losses(translated.value.method(), translated.lost);
+        self.cache.invalidate(&translated.value);
         match translated.value {
-            Notification::ProgressNotification(report) => self.read_progress(report),
+            Notification::ProgressNotification(report) => self.read_progress(report, now),
             Notification::LoggingMessageNotification(log) => self.read_log(log, stream),
-            other if dialect.is_legacy() => self.read_from_legacy(other, stream),
-            other => self.read_from_modern(other, stream),
+            other if dialect.is_legacy() => self.read_from_legacy(other, stream, now),
+            other => self.read_from_modern(other, stream, now),
         }
         Ok(())
     }
@@ -62,10 +66,16 @@ impl ClientSession {
         self.calls.get(stream?)?.awaiting()
     }
 
-    fn read_progress(&mut self, mut report: ProgressNotification) {
+    fn read_progress(&mut self, mut report: ProgressNotification, now: Instant) {
         let id = self.calls.with_token(&report.params.progress_token);
-        let waiter = id.and_then(|id| self.calls.waiter(id));
-        let own = waiter.and_then(|it| Some((it.call, it.progress_token.clone()?)));
+        let Some((id, waiter)) = id.and_then(|id| Some((id, self.calls.waiter(id)?))) else {
+            return;
+        };
+        let own = waiter.progress_token.clone().map(|it| (waiter.call, it));
+        if waiter.clock.is_extensible() {
+            let reading = self.stopwatch.at(now);
+            self.calls.edit_clock(id, |clock| clock.extend(reading));
+        }
         if let Some((call, token)) = own {
             report.params.progress_token = token;
             self.deliver(Some(call), report);
@@ -86,10 +96,19 @@ impl ClientSession {
         }
     }
 
-    fn read_from_legacy(&mut self, notification: Notification, stream: Option<OurId>) {
+    fn read_from_legacy(
+        &mut self,
+        notification: Notification,
+        stream: Option<OurId>,
+        now: Instant,
+    ) {
+        if let Notification::ToolListChangedNotification(_) = notification {
+            self.forget_task_tools();
+        }
         match notification {
             Notification::CancelledNotification(it) => {
-                self.withdraw_question(&it.params.request_id)
+                self.withdraw_from_round(&it.params.request_id);
+                self.take_back_question(&it.params.request_id, now);
             }
             Notification::CustomNotification(custom) => {
                 self.deliver(self.waiting_on(stream), custom)
@@ -101,7 +120,12 @@ impl ClientSession {
         }
     }
 
-    fn read_from_modern(&mut self, notification: Notification, stream: Option<OurId>) {
+    fn read_from_modern(
+        &mut self,
+        notification: Notification,
+        stream: Option<OurId>,
+        now: Instant,
+    ) {
         let named = match &notification {
             Notification::CancelledNotification(it) => Some(it.params.request_id.clone()),
             other => tag_of(other),
@@ -115,7 +139,9 @@ impl ClientSession {
             return;
         };
         match notification {
-            Notification::CancelledNotification(_) => self.complete(id, Err(CallError::Closed)),
+            Notification::CancelledNotification(_) => {
+                self.complete(id, Err(CallError::Closed), now)
+            }
             Notification::SubscriptionsAcknowledgedNotification(_)
                 if self.calls.listen(id, |_| true).is_none() => {}
             _ => self.deliver(self.waiting_on(Some(id)), notification),

@@ -4,8 +4,10 @@ use std::time::Instant;
 
 use super::calls::{Call, CallState};
 use super::lifetime::Outgoing;
+use super::reopening::Probe;
 use super::state::{Asked, Attempt, Discovered, Legacy, State, Step};
-use super::{CallError, ClientSession, Reply};
+use super::task_tools::TaskTools;
+use super::{CallError, ClientSession, Help, Reply};
 use crate::bridge::Transmit;
 use crate::bridge::dialect::{self, Dialect};
 use crate::bridge::ids::OurId;
@@ -28,15 +30,34 @@ fn is_modern_refusal(error: &CallError) -> bool {
 }
 
 impl ClientSession {
-    /// Keeps a request until the server's era is known. The first one begins the opening.
-    pub(super) fn hold(&mut self, outgoing: Outgoing, now: Instant) {
-        let (waiter, request, deadline) = (outgoing.waiter, outgoing.request, outgoing.deadline);
-        let (id, method) = (OurId::of_call(waiter.call), request.method().to_owned());
+    /// Keeps a request until the session is ready for it. The first one begins the opening.
+    pub(super) fn hold(
+        &mut self,
+        Outgoing {
+            id,
+            waiter,
+            request,
+            ..
+        }: Outgoing,
+        now: Instant,
+    ) {
+        let method = request.method().to_owned();
         let as_probe = matches!(request, RequestFromClient::DiscoverRequest(_)).then_some(id);
         let state = CallState::Held(waiter, Box::new(request));
-        self.calls.insert(id, Call::new(method, state, deadline));
-        if !self.state.is_being_opened() {
-            self.begin(as_probe, now);
+        self.calls.insert(id, Call::new(method, state));
+        match self.state {
+            State::Legacy(_) => self.survey_tools(now),
+            _ if self.state.is_being_opened() => {}
+            _ => self.begin(as_probe, now),
+        }
+    }
+
+    /// Sends what a legacy session has held, as far as it is ready now.
+    pub(super) fn release_held(&mut self, now: Instant) {
+        for (id, held) in self.calls.take_held() {
+            if let CallState::Held(waiter, request) = held.state {
+                self.dispatch_or_fail(Outgoing::new(id, waiter, *request), now);
+            }
         }
     }
 
@@ -50,7 +71,8 @@ impl ClientSession {
     }
 
     fn begin_anew(&mut self, as_probe: Option<OurId>, now: Instant) {
-        match self.nearest_modern(ProtocolVersion::ENABLED) {
+        let modern = self.nearest_modern(ProtocolVersion::ENABLED);
+        match modern.filter(|_| !self.probe.is_left_out()) {
             Some(dialect) => self.probe(as_probe, dialect, Attempt::First, now),
             None => self.initialize(ProtocolVersion::ENABLED, Attempt::First, now),
         }
@@ -64,9 +86,10 @@ impl ClientSession {
             Err(error) => return self.fail_held(&CallError::Refused(error)),
         }
         // Without a revision to fall back on, there is no reason to hurry.
-        let timeout = match self.can_fall_back(attempt) {
-            true => self.limits.probe_timeout,
-            false => self.limits.response_timeout,
+        let timeout;
+        (timeout, self.probe) = match self.can_fall_back(attempt) {
+            true => (self.limits.probe_timeout, Probe::Risked),
+            false => (self.limits.response_timeout, Probe::Due),
         };
         let step = Step::Probing(id, dialect, attempt);
         self.state.enter(step, now.checked_add(timeout));
@@ -91,7 +114,7 @@ impl ClientSession {
             return self.fail_held(&self.no_common_version(offered));
         };
         let id = self.ids.request();
-        match dialect.hello_down(id, self.meta()) {
+        match dialect.hello_down(id, self.legacy_meta()) {
             Ok(line) => self.send_request(id, line),
             Err(error) => return self.fail_held(&CallError::Refused(error)),
         }
@@ -271,7 +294,7 @@ impl ClientSession {
             Step::Probing(_, _, attempt) if self.can_fall_back(attempt) => {
                 self.initialize(ProtocolVersion::ENABLED, Attempt::First, now);
             }
-            _ if self.is_idle() => {
+            _ if self.calls.in_flight() == 0 => {
                 self.fail_held(&CallError::TimedOut(self.limits.response_timeout))
             }
             Step::AwaitingLateAnswer => self.begin_anew(None, now),
@@ -292,13 +315,21 @@ impl ClientSession {
             dialect,
             discovery,
             log_level: None,
+            knows_roots: self.roots.is_some(),
+            settling: self.roots.is_some().then(|| self.begin_settling(now)),
+            task_tools: TaskTools::declared_in(line).filter(|_| self.help == Help::Tasks),
         };
         self.open(State::Legacy(Box::new(legacy)), None, now);
         Ok(())
     }
 
     fn open_modern(&mut self, Discovered { dialect, outcome }: Discovered, now: Instant) {
-        self.open(State::Modern(dialect), outcome, now);
+        let mut state = State::Modern(dialect, None);
+        outcome
+            .iter()
+            .flatten()
+            .for_each(|reply| state.learn(reply));
+        self.open(state, outcome, now);
     }
 
     /// Sends what was held, in order. The probe's outcome serves the calls that ask the same.
@@ -306,9 +337,10 @@ impl ClientSession {
         let State::Opening(opening) = std::mem::replace(&mut self.state, state) else {
             return;
         };
+        self.probe.note_opened();
         // Each was written once already, so none fails.
         let mut notifications = opening.notifications.into_iter().peekable();
-        for held in self.calls.take_all() {
+        for (id, held) in self.calls.take_all() {
             let CallState::Held(waiter, request) = held.state else {
                 continue;
             };
@@ -320,12 +352,7 @@ impl ClientSession {
                 (RequestFromClient::DiscoverRequest(_), Some(outcome)) => {
                     self.tell(call, outcome.clone())
                 }
-                (request, _) => {
-                    let outgoing = Outgoing::new(waiter, request, held.deadline);
-                    if let Err(error) = self.dispatch(outgoing, now) {
-                        self.tell(call, Err(CallError::Refused(error)));
-                    }
-                }
+                (request, _) => self.dispatch_or_fail(Outgoing::new(id, waiter, request), now),
             }
         }
         notifications.for_each(|(_, later)| _ = self.send_notification(later));
@@ -333,6 +360,10 @@ impl ClientSession {
 
     /// The next request will try again from the start.
     fn fail_held(&mut self, error: &CallError) {
+        // A server that the probe has wedged says nothing.
+        if !matches!(error, CallError::TimedOut(_)) {
+            self.probe = Probe::Due;
+        }
         self.state.enter(Step::Idle, None);
         if let Some(opening) = self.state.opening() {
             opening.notifications.clear();

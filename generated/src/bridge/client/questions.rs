@@ -1,29 +1,172 @@
-//! Shows a legacy server's own requests as rounds of input, while its one request stays open.
+//! What a server asks, as events. An open question is one entry until it is answered, refused or
+//! withdrawn, and the time of the call that waits for it stands still.
 
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use super::calls::{CallState, Question, Round, ServerSide};
-use super::retry::request_state;
-use super::{CallError, ClientSession, Reply};
+use super::{CallError, ClientEvent, ClientSession, Help};
 use crate::bridge::abilities::Abilities;
-use crate::bridge::dialect::{Dialect, visits_up};
+use crate::bridge::dialect::Dialect;
 use crate::bridge::ids::OurId;
-use crate::bridge::limits::{admit_to_round, id_in_flight, internal};
+use crate::bridge::indexes::{Groups, Timers};
+use crate::bridge::limits::{admit_to_round, id_in_flight, internal, timed_out};
 use crate::bridge::outbox::Origin;
 use crate::bridge::results::write;
+use crate::bridge::{CallId, QuestionId};
 use crate::syntax::read::excerpt;
 use crate::v2026_07_28::*;
 
+use super::task_tools::{relate_to_task, related_task};
+
 /// The error that a legacy client with these abilities gives. It may ignore `includeContext`.
-fn check(abilities: Abilities, request: &InputRequest) -> Result<(), RpcError> {
+pub(super) fn check(abilities: Abilities, request: &InputRequest) -> Result<(), RpcError> {
     abilities
         .with_context()
         .check([request], Dialect::LATEST_LEGACY.version())
 }
 
+/// Whether `response` is the kind of answer that `method` asks for.
+pub(super) fn answers(response: &InputResponse, method: &str) -> bool {
+    method
+        == match response {
+            InputResponse::ElicitResult(_) => ElicitRequest::METHOD,
+            InputResponse::ListRootsResult(_) => ListRootsRequest::METHOD,
+            InputResponse::CreateMessageResult(_) => CreateMessageRequest::METHOD,
+        }
+}
+
+pub(super) fn is_acceptance(response: &InputResponse) -> bool {
+    matches!(response, InputResponse::ElicitResult(it) if it.action == ElicitResultAction::Accept)
+}
+
+#[derive(Debug)]
+struct Open {
+    call: Option<CallId>,
+    method: String,
+    asker: Asker,
+    deadline: Option<Instant>,
+}
+
+/// Where the answer goes.
+#[derive(Debug)]
+pub(super) enum Asker {
+    /// To a legacy server's request, which may name a task.
+    Request(Origin, Option<String>),
+    /// Under this key into its call's retry, or into the update of its task.
+    Key(String),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Questions {
+    entries: BTreeMap<QuestionId, Open>,
+    by_request: BTreeMap<RequestId, QuestionId>,
+    by_call: Groups<Option<CallId>, QuestionId>,
+    timers: Timers<QuestionId>,
+}
+
+impl Questions {
+    pub fn count(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn timers(&self) -> &Timers<QuestionId> {
+        &self.timers
+    }
+
+    pub fn are_open_for(&self, call: CallId) -> bool {
+        self.by_call.contains_key(&Some(call))
+    }
+
+    fn insert(&mut self, id: QuestionId, open: Open) {
+        if let Asker::Request(origin, _) = &open.asker {
+            self.by_request.insert(origin.id.clone(), id);
+        }
+        self.by_call.insert(open.call, id);
+        self.timers.insert(open.deadline, id);
+        self.entries.insert(id, open);
+    }
+
+    fn remove(&mut self, id: QuestionId) -> Option<Open> {
+        let open = self.entries.remove(&id)?;
+        if let Asker::Request(origin, _) = &open.asker {
+            self.by_request.remove(&origin.id);
+        }
+        self.by_call.remove(&open.call, &id);
+        self.timers.remove(open.deadline, id);
+        Some(open)
+    }
+}
+
 impl ClientSession {
-    /// `stream` is the request of ours on whose stream it came.
+    /// Answers a [`ClientEvent::Question`], with an `ElicitResult`, a `CreateMessageResult` or a
+    /// `ListRootsResult`. One that is no longer open takes no answer, which is no error.
+    ///
+    /// # Errors
+    ///
+    /// -32602, if that answers another kind of request or cannot be said in the server's revision.
+    /// The question stays open.
+    pub fn answer(
+        &mut self,
+        question: QuestionId,
+        response: impl Into<InputResponse>,
+        now: Instant,
+    ) -> Result<(), RpcError> {
+        let (response, Some(open)) = (response.into(), self.questions.entries.get(&question))
+        else {
+            return Ok(());
+        };
+        let line = match &open.asker {
+            _ if !answers(&response, &open.method) => {
+                Err(internal(format!("it does not answer `{}`", open.method)))
+            }
+            Asker::Request(origin, task) => {
+                self.answer_line(origin, task.as_deref(), response.clone())
+            }
+            Asker::Key(_) => write(&response).and_then(|json| admit_to_round(&json).map(|()| json)),
+        };
+        let line = line.map_err(|cause| {
+            let message = format!("The answer is unusable: {}", cause.message);
+            RpcError::invalid_params().with_message(message)
+        })?;
+        match self.close_question(question, now) {
+            Some((_, Asker::Request(origin, _))) => self.outbox.respond_with_result(origin, line),
+            Some((Some(id), Asker::Key(key))) => {
+                self.answer_in_task(id, &key, &response, now);
+                self.answer_in_round(id, key, response, now);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Says that a [`ClientEvent::Question`] will get no answer, as when your user forbids sampling.
+    /// To turn down a form, answer it with `ElicitResult::decline` instead.
+    ///
+    /// A legacy server gets `error`, and goes on as it likes. A modern one cannot be told, so the
+    /// call fails with it.
+    pub fn refuse(&mut self, question: QuestionId, error: impl Into<RpcError>, now: Instant) {
+        match self.close_question(question, now) {
+            Some((_, Asker::Request(origin, _))) => self.send_error(origin, error.into()),
+            Some((Some(id), Asker::Key(_))) => self.fail(id, CallError::Refused(error.into()), now),
+            _ => {}
+        }
+    }
+
+    fn answer_line(
+        &self,
+        origin: &Origin,
+        task: Option<&str>,
+        response: InputResponse,
+    ) -> Result<String, RpcError> {
+        let legacy = self.state.legacy();
+        let dialect = legacy.map_or(Dialect::LATEST_LEGACY, |it| it.dialect);
+        let line = dialect
+            .down(&ClientMessage::response(&origin.id, response))?
+            .value;
+        task.into_iter().try_fold(line, relate_to_task)
+    }
+
+    /// Reads a legacy server's request. `stream` is the request of ours on whose stream it came.
     pub(super) fn read_question(
         &mut self,
         origin: Origin,
@@ -31,13 +174,33 @@ impl ClientSession {
         stream: Option<OurId>,
         now: Instant,
     ) {
-        match self.decode_question(&origin.id, envelope) {
-            Ok(request) => {
-                let question = self.new_question(Some(origin), request);
-                self.assign(question, stream, now);
+        let request = match self.decode_question(&origin.id, envelope) {
+            Ok(request) => request,
+            Err(error) => return self.send_error(origin, error),
+        };
+        let task = related_task(envelope);
+        if let Some(roots) = self.own_answer(&request) {
+            match self.answer_line(&origin, task.as_deref(), roots) {
+                Ok(line) => self.outbox.respond_with_result(origin, line),
+                Err(error) => self.send_error(origin, error),
             }
-            Err(error) => self.send_error(origin, error),
+            return self.roots_were_read(now);
         }
+        if self.help == Help::None {
+            return self.add_to_round(origin, request, stream, now);
+        }
+        if let Err(error) = check(Abilities::of(&self.meta.client_capabilities), &request) {
+            return self.send_error(origin, error);
+        }
+        let id = task
+            .as_ref()
+            .and_then(|it| self.calls.following(it))
+            .or(stream);
+        let call = id
+            .and_then(|id| self.calls.get(id))
+            .filter(|it| it.state.is_running());
+        let call = call.and_then(|it| it.awaiting());
+        self.open_question(call, request, Asker::Request(origin, task), now);
     }
 
     fn decode_question(
@@ -45,10 +208,10 @@ impl ClientSession {
         id: &RequestId,
         envelope: &Envelope<'_>,
     ) -> Result<InputRequest, RpcError> {
-        if self.calls.has_question(id) {
+        if self.calls.has_question(id) || self.questions.by_request.contains_key(id) {
             return Err(id_in_flight());
         }
-        self.limits.admit_request(self.calls.open_questions())?;
+        self.admit_questions(1)?;
         let translated = Dialect::LATEST_LEGACY.question_up(envelope)?;
         admit_to_round(&write(&translated.value)?)?;
         self.check_vendors_mode(&translated.value)?;
@@ -56,8 +219,21 @@ impl ClientSession {
         Ok(translated.value)
     }
 
+    /// Whether there is room for `count` more.
+    pub(super) fn admit_questions(&self, count: usize) -> Result<(), RpcError> {
+        let Some(others) = count.checked_sub(1) else {
+            return Ok(());
+        };
+        // One that is taken back at once still takes its room among the events.
+        if self.help >= Help::Questions && !self.events.has_room() {
+            return Err(internal("Too many events are unread to take a question"));
+        }
+        let open = self.calls.open_questions() + self.questions.count();
+        self.limits.admit_request(open + others)
+    }
+
     /// A mode of elicitation that no revision defines must be declared like any other.
-    fn check_vendors_mode(&self, request: &InputRequest) -> Result<(), RpcError> {
+    pub(super) fn check_vendors_mode(&self, request: &InputRequest) -> Result<(), RpcError> {
         let declared = self.meta.client_capabilities.elicitation.as_ref();
         let (InputRequest::ElicitRequest(elicit), Some(declared)) = (request, declared) else {
             return Ok(());
@@ -76,123 +252,122 @@ impl ClientSession {
         }
     }
 
-    fn new_question(&mut self, origin: Option<Origin>, request: InputRequest) -> Question {
-        Question {
-            key: self.last_question.advance(),
-            origin,
+    /// `call` is in the table, if there is one.
+    pub(super) fn open_question(
+        &mut self,
+        call: Option<CallId>,
+        request: InputRequest,
+        asker: Asker,
+        now: Instant,
+    ) -> QuestionId {
+        let reading = self.stopwatch.at(now);
+        match call.and_then(|call| self.calls.awaited_by(call)) {
+            Some(id) => self.calls.edit_clock(id, |clock| clock.stop(reading)),
+            None => self.stopwatch.stop(now),
+        }
+        let (question, method) = (self.question_ids.question(), request.method().to_owned());
+        let deadline = now.checked_add(self.limits.input_timeout);
+        self.questions.insert(
+            question,
+            Open {
+                call,
+                method,
+                asker,
+                deadline,
+            },
+        );
+        self.events.push(ClientEvent::Question {
+            question,
+            call,
             request,
-            is_shown: false,
-            moves: 0,
+        });
+        question
+    }
+
+    /// Gives the entry of its call, and where its answer goes.
+    fn close_question(
+        &mut self,
+        question: QuestionId,
+        now: Instant,
+    ) -> Option<(Option<OurId>, Asker)> {
+        let Open { call, asker, .. } = self.questions.remove(question)?;
+        let id = call.and_then(|call| self.calls.awaited_by(call));
+        let reading = self.stopwatch.at(now);
+        match id {
+            _ if self.questions.by_call.contains_key(&call) => {}
+            Some(id) => self.calls.edit_clock(id, |clock| clock.resume(reading)),
+            None => self.stopwatch.resume(now),
         }
+        Some((id, asker))
     }
 
-    fn can_take(&self, id: OurId, request: &InputRequest) -> bool {
-        let taker = self.calls.state(id).and_then(CallState::taker);
-        taker.is_some_and(|(abilities, _)| check(abilities, request).is_ok())
-    }
-
-    /// Gives a question to the call that it most likely belongs to: that of its stream, or else
-    /// the oldest that is not busy with another, or else the oldest.
-    fn assign(&mut self, question: Question, stream: Option<OurId>, now: Instant) {
-        let taker = match stream {
-            Some(id) => self.can_take(id, &question.request).then_some(id),
-            None => self.calls.taker(|it| check(it, &question.request).is_ok()),
+    /// The server no longer asks it, so it gets no response.
+    pub(super) fn withdraw_question(&mut self, question: QuestionId, now: Instant) {
+        let Some((_, asker)) = self.close_question(question, now) else {
+            return;
         };
-        let Some(id) = taker else {
-            return self.refuse_question(question);
-        };
-        if let Some(question) = self.calls.add_question(id, question) {
-            self.present(id, [question], ServerSide::Running, now);
-        }
-    }
-
-    /// The call that held `question` has ended, so it was another's.
-    pub(super) fn reassign(&mut self, mut question: Question, now: Instant) {
-        (question.is_shown, question.moves) = (false, question.moves + 1);
-        match question.moves > self.limits.max_rounds {
-            true => self.refuse_question(question),
-            false => self.assign(question, None, now),
-        }
-    }
-
-    fn refuse_question(&mut self, question: Question) {
-        let (request, method) = (&question.request, question.request.method());
-        let error = match check(Abilities::of(&self.meta.client_capabilities), request) {
-            Ok(()) => internal(format!("No call is in flight that could take `{method}`")),
-            Err(undeclared) => undeclared,
-        };
-        if let Some(origin) = question.origin {
-            self.send_error(origin, error);
-        }
-    }
-
-    /// The server cancelled its request, so an answer that still comes is dropped.
-    pub(super) fn withdraw_question(&mut self, asked: &RequestId) {
-        if let Some(origin) = self.calls.remove_question(asked).and_then(|it| it.origin) {
+        if let Asker::Request(origin, _) = asker {
             self.outbox.release(origin.stream);
         }
+        self.events.push(ClientEvent::Withdrawn { question });
     }
 
-    /// Turns -32042, which asks for visits to URLs and then for the request anew, into a round.
-    /// Without them the call ends in the error's `converted` form.
-    pub(super) fn ask_to_visit(
-        &mut self,
-        id: OurId,
-        error: &RpcError,
-        converted: &RpcError,
-        now: Instant,
-    ) -> bool {
-        let visits = visits_up(error).unwrap_or_default();
-        let is_taken =
-            self.calls.waiter(id).is_some() && visits.iter().all(|it| self.can_take(id, it));
-        if visits.is_empty() || !is_taken {
-            return false;
+    /// A legacy server has cancelled its request.
+    pub(super) fn take_back_question(&mut self, asked: &RequestId, now: Instant) {
+        if let Some(&question) = self.questions.by_request.get(asked) {
+            self.withdraw_question(question, now);
         }
-        let questions = Vec::from_iter(visits.into_iter().map(|it| self.new_question(None, it)));
-        let server = ServerSide::AwaitsVisits(converted.clone());
-        self.present(id, questions, server, now);
-        true
     }
 
-    /// From `Sent` to `AwaitingInput`: the user's call ends with a result that asks `questions`.
-    pub(super) fn present(
-        &mut self,
-        id: OurId,
-        questions: impl IntoIterator<Item = Question>,
-        server: ServerSide,
-        now: Instant,
-    ) {
-        let Some(mut call) = self.calls.remove(id) else {
-            return;
-        };
-        let CallState::Sent(waiter, Some(mut rounds)) = call.state else {
-            return;
-        };
-        let (mut shown, mut requests) = (BTreeMap::new(), InputRequests::default());
-        for mut question in questions {
-            question.is_shown = true;
-            requests.insert(question.key.name(), question.request.clone());
-            shown.insert(question.key, question);
+    pub(super) fn question_timed_out(&mut self, question: QuestionId, now: Instant) {
+        self.events.push(ClientEvent::Withdrawn { question });
+        let error = timed_out("answer from the client", self.limits.input_timeout);
+        self.refuse(question, error, now);
+    }
+
+    /// No question outlives its call.
+    pub(super) fn withdraw_questions_of(&mut self, call: CallId) {
+        let questions = self.questions.by_call.remove_group(&Some(call));
+        for question in questions.into_iter().flatten() {
+            if let Some(Asker::Request(origin, _)) =
+                self.questions.remove(question).map(|it| it.asker)
+            {
+                self.send_error(origin, internal("The call that asked has ended"));
+            }
+            self.events.push(ClientEvent::Withdrawn { question });
         }
-        let asked = (rounds.played, write(&requests).ok());
-        let request_state = request_state(id, &self.fingerprints.of(asked, now));
-        let required = InputRequiredResult::new()
-            .with_input_requests(requests)
-            .with_request_state(request_state.as_str());
-        let admitted = self.limits.admit_round(rounds.played);
-        let reply = admitted.and_then(|()| Reply::of(&call.method, waiter.call, &required));
-        rounds.played += 1;
-        let round = Round {
-            request_state,
-            questions: shown,
-            server,
-        };
-        call.state = CallState::AwaitingInput(rounds, Box::new(round));
-        call.deadline = now.checked_add(self.limits.input_timeout);
-        match &reply {
-            Ok(_) => self.calls.insert(id, call),
-            Err(error) => self.withdraw(id, call.state, error),
+    }
+
+    /// The server is gone, so it is told nothing.
+    pub(super) fn withdraw_all_questions(&mut self) {
+        for question in std::mem::take(&mut self.questions).entries.into_keys() {
+            self.events.push(ClientEvent::Withdrawn { question });
         }
-        self.tell(waiter.call, reply.map_err(CallError::Refused));
+    }
+
+    /// Gives the stream of each request that waits for an answer.
+    #[cfg(feature = "_invariants")]
+    pub(super) fn check_questions(&self) -> Result<Vec<crate::bridge::StreamId>, &'static str> {
+        use crate::bridge::require;
+        let Questions {
+            entries,
+            by_request,
+            by_call,
+            ..
+        } = &self.questions;
+        let mut streams = Vec::new();
+        for open in entries.values() {
+            let has_call = open
+                .call
+                .is_none_or(|it| self.calls.awaited_by(it).is_some());
+            require(has_call, "a question has outlived its call")?;
+            if let Asker::Request(origin, _) = &open.asker {
+                streams.push(origin.stream);
+            }
+        }
+        let grouped: usize = by_call.values().map(|group| group.len()).sum();
+        let is_indexed = (grouped, by_request.len()) == (entries.len(), streams.len());
+        require(is_indexed, "an index differs from the questions")?;
+        Ok(streams)
     }
 }

@@ -76,6 +76,6 @@ fn address(event: &mut ClientEvent, to: CallId) {
             *call = Some(to);
             set_tag(notification, Some(&OurId::of_call(to).on_wire()));
         }
-        ClientEvent::Ignored { .. } | ClientEvent::Lost { .. } => {}
+        _ => {}
     }
 }

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use super::calls::{CallState, Question, Round, ServerSide};
 use super::lifetime::Outgoing;
+use super::questions::{answers, is_acceptance};
 use super::tokens::PREFIX;
 use super::{CallError, ClientSession};
 
@@ -21,28 +22,13 @@ pub(super) fn request_state(id: OurId, fingerprint: &str) -> String {
     format!("{PREFIX}{}/{fingerprint}", id.on_wire())
 }
 
-/// Whether `response` is the kind of answer that `request` asks for.
-fn answers(response: &InputResponse, request: &InputRequest) -> bool {
-    use {InputRequest as Request, InputResponse as Response};
-    matches!(
-        (response, request),
-        (Response::ElicitResult(_), Request::ElicitRequest(_))
-            | (Response::ListRootsResult(_), Request::ListRootsRequest(_))
-            | (
-                Response::CreateMessageResult(_),
-                Request::CreateMessageRequest(_)
-            )
-    )
-}
-
 impl Question {
     fn answer_in<'a>(&self, responses: &'a InputResponses) -> Option<&'a InputResponse> {
-        responses.get(&self.key.name()).filter(|_| self.is_shown)
+        responses.get(&self.id.key()).filter(|_| self.is_shown)
     }
 
     fn is_accepted_in(&self, responses: &InputResponses) -> bool {
-        let answer = self.answer_in(responses);
-        matches!(answer, Some(InputResponse::ElicitResult(it)) if it.action == ElicitResultAction::Accept)
+        self.answer_in(responses).is_some_and(is_acceptance)
     }
 
     /// The line that answers the server's request, if there is an answer.
@@ -54,13 +40,13 @@ impl Question {
         let Some((origin, answer)) = self.origin.as_ref().zip(self.answer_in(responses)) else {
             return Ok(None);
         };
-        let line = match answers(answer, &self.request) {
+        let line = match answers(answer, self.request.method()) {
             true => (dialect.down(&ClientMessage::response(&origin.id, answer.clone())))
                 .map_err(|it| it.message),
             false => Err(format!("it does not answer `{}`", self.request.method())),
         };
         line.map(|line| Some(line.value)).map_err(|reason| {
-            let message = format!("/params/inputResponses/{}: {reason}", self.key.name());
+            let message = format!("/params/inputResponses/{}: {reason}", self.id.key());
             RpcError::invalid_params().with_message(message)
         })
     }
@@ -117,7 +103,6 @@ impl ClientSession {
             ServerSide::Running => {
                 rounds.abilities = abilities;
                 entry.state = CallState::Sent(outgoing.waiter, Some(rounds));
-                entry.deadline = outgoing.deadline;
                 self.calls.insert(id, entry);
                 self.adjust_log_level(id);
                 let open = self.send_answers(questions.into_values(), lines);
@@ -134,7 +119,7 @@ impl ClientSession {
                 if questions.values().all(|it| it.is_accepted_in(&responses)) =>
             {
                 outgoing.played = rounds.played;
-                self.send(outgoing, dialect)?;
+                self.send(outgoing, now);
             }
             ServerSide::AwaitsVisits(error) => self.tell(call, Err(CallError::Server(error))),
         }

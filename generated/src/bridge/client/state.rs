@@ -12,7 +12,7 @@
 //!    └──> AwaitingLateAnswer ─────────────────────────────────┘
 //!     a request, while an `initialize` is overdue. Without a welcome, the opening starts anew
 //!
-//!   any ── `handle_close` ──> Closed
+//!   any ── `handle_close` ──> Closed          any ── `reopen` ──> Idle
 //! ```
 //!
 //! A result that comes after its time still counts, at any step of the opening.
@@ -20,6 +20,8 @@
 use std::collections::VecDeque;
 use std::time::Instant;
 
+use super::roots::Settling;
+use super::task_tools::TaskTools;
 use super::{CallError, Reply};
 use crate::bridge::dialect::Dialect;
 use crate::bridge::ids::OurId;
@@ -32,7 +34,8 @@ const MAX_OVERDUE: usize = 8;
 #[derive(Debug)]
 pub(super) enum State {
     Opening(Box<Opening>),
-    Modern(Dialect),
+    /// With the latest result of `server/discover`.
+    Modern(Dialect, Option<Box<DiscoverResult>>),
     Legacy(Box<Legacy>),
     Closed,
 }
@@ -43,6 +46,25 @@ pub(super) struct Legacy {
     pub discovery: DiscoverResult,
     /// The last one that was set.
     pub log_level: Option<LoggingLevel>,
+    /// Whether `initialize` said that the session tells of changes to its roots.
+    pub knows_roots: bool,
+    pub settling: Option<Settling>,
+    /// `None` unless the server runs tools as tasks, and the session follows those.
+    pub task_tools: Option<TaskTools>,
+}
+
+impl Legacy {
+    /// Whether `request` must wait for the session to learn or to settle something first.
+    pub fn holds(&self, request: &RequestFromClient) -> bool {
+        match request {
+            RequestFromClient::DiscoverRequest(_) => false,
+            _ if self.settling.is_some() => true,
+            RequestFromClient::CallToolRequest(_) => {
+                (self.task_tools.as_ref()).is_some_and(|it| !it.are_known())
+            }
+            _ => false,
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -96,7 +118,7 @@ impl State {
     /// The revision that the server is spoken to in, once it is known.
     pub fn dialect(&self) -> Option<Dialect> {
         match self {
-            Self::Modern(dialect) => Some(*dialect),
+            Self::Modern(dialect, _) => Some(*dialect),
             Self::Legacy(legacy) => Some(legacy.dialect),
             Self::Opening(_) | Self::Closed => None,
         }
@@ -110,6 +132,29 @@ impl State {
         match self {
             Self::Legacy(legacy) => Some(legacy),
             _ => None,
+        }
+    }
+
+    pub fn legacy_mut(&mut self) -> Option<&mut Legacy> {
+        match self {
+            Self::Legacy(legacy) => Some(legacy),
+            _ => None,
+        }
+    }
+
+    pub fn discovery(&self) -> Option<&DiscoverResult> {
+        match self {
+            Self::Modern(_, discovery) => discovery.as_deref(),
+            Self::Legacy(legacy) => Some(&legacy.discovery),
+            Self::Opening(_) | Self::Closed => None,
+        }
+    }
+
+    /// Keeps what a modern server has said of itself, if `reply` is that.
+    pub fn learn(&mut self, reply: &Reply) {
+        if let (Self::Modern(_, known), DiscoverRequest::METHOD) = (self, reply.method()) {
+            let said = reply.parse::<DiscoverRequest>().ok();
+            *known = said.map(Box::new).or(known.take());
         }
     }
 
@@ -127,6 +172,7 @@ impl State {
     pub fn deadline(&self) -> Option<Instant> {
         match self {
             Self::Opening(opening) => opening.deadline,
+            Self::Legacy(legacy) => legacy.settling.as_ref()?.deadline,
             _ => None,
         }
     }

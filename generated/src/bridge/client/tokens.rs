@@ -27,6 +27,10 @@ impl Tokens {
             _ => true,
         };
         let is_new = can_remember && self.sent.insert(own.clone());
-        (!is_new).then(|| format!("{PREFIX}{}", id.on_wire()).into())
+        (!is_new).then(|| Self::made_up(id))
+    }
+
+    pub fn made_up(id: OurId) -> ProgressToken {
+        format!("{PREFIX}{}", id.on_wire()).into()
     }
 }

@@ -82,7 +82,6 @@ impl ClientSession {
         &mut self,
         waiter: Waiter,
         asked: &SubscriptionFilter,
-        deadline: Option<Instant>,
         now: Instant,
     ) -> Result<(), RpcError> {
         let legacy = self.state.legacy();
@@ -103,7 +102,10 @@ impl ClientSession {
         for uri in new {
             let params = old::SubscribeRequestParams::new(uri.as_str());
             let request = self.send_own(old::SubscribeRequest::new(params));
-            let deadline = now.checked_add(self.limits.response_timeout);
+            let deadline = self
+                .stopwatch
+                .at(now)
+                .checked_add(self.limits.response_timeout);
             self.watches.add_request(request, uri, deadline);
         }
         let pending = self.watches.pending_among(&uris);
@@ -111,7 +113,7 @@ impl ClientSession {
             self.watches.listeners.insert(uri.clone(), id);
         }
         let state = CallState::Subscribing(waiter, Some(Box::new(Listener { wanted, pending })));
-        let call = Call::new(SubscriptionsListenRequest::METHOD, state, deadline);
+        let call = Call::new(SubscriptionsListenRequest::METHOD, state);
         self.calls.insert(id, call);
         if pending == 0 {
             self.acknowledge(id);

@@ -1,6 +1,6 @@
 //! What a legacy session says once, and a modern request each time.
 
-use super::extensions::MODERN_ONLY;
+use super::extensions::{MODERN_ONLY, NEEDING_META};
 use super::{CONVERTER, Dialect, READ_AS};
 use crate::bridge::ids::OurId;
 use crate::convert::tables::Sender;
@@ -66,6 +66,12 @@ pub fn withdraw_modern_only(extensions: &mut Option<JsonMap<JsonObject>>) {
         let withdrawn = MODERN_ONLY.iter().filter_map(|id| declared.remove(id));
         withdrawn.count() > 0 && declared.is_empty()
     });
+}
+
+/// Whether the client declares an extension that lives in `_meta`.
+pub fn needs_meta(client: &ClientCapabilities) -> bool {
+    let declared = client.extensions.as_ref();
+    declared.is_some_and(|all| NEEDING_META.iter().any(|id| all.contains_key(id)))
 }
 
 /// A modern peer may keep its name to itself, and a legacy one may not.

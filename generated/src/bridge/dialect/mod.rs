@@ -27,7 +27,9 @@ use crate::v2026_07_28::families::TABLES;
 use crate::v2026_07_28::*;
 
 pub(super) use errors::with_missing;
-pub(super) use handshake::{level_down, level_up, offered_in, unnamed, withdraw_modern_only};
+pub(super) use handshake::{
+    level_down, level_up, needs_meta, offered_in, unnamed, withdraw_modern_only,
+};
 pub(super) use questions::{answer_up, visits_up};
 
 /// The revision that every legacy message is read as.
@@ -41,6 +43,11 @@ const UPWARDS: Converter<'static> = {
     converter.session = Some(&LeastMeta);
     converter
 };
+
+/// Whether a client sends `method` by an extension that this crate has. None of those has rounds.
+pub(super) fn is_official(method: &str) -> bool {
+    extensions::FROM_CLIENT.contains(&method)
+}
 
 /// A value in the other revision.
 pub(super) struct Translated<T> {

@@ -2,30 +2,34 @@
 
 use super::{CONVERTER, Dialect, Outcome, Translated};
 use crate::bridge::results::ResultKind;
-use crate::convert::family;
 use crate::convert::tables::Sender;
+use crate::convert::{Converter, family};
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::families::TABLES;
 use crate::v2026_07_28::*;
 
 impl Dialect {
-    /// `line` is a whole response of this `kind` to `method`.
+    /// `line` is a whole response of this `kind` to `method`. With `keeps_meta`, that stays also
+    /// where the revision has none.
     #[inline]
-    pub fn result_down(self, line: String, method: &str, kind: &ResultKind) -> Outcome<String> {
-        match kind {
-            _ if self.is_own() => Ok(Translated::unchanged(line)),
+    pub fn result_down(
+        self,
+        line: String,
+        method: &str,
+        kind: &ResultKind,
+        keeps_meta: bool,
+    ) -> Outcome<String> {
+        let kind = match kind {
+            _ if self.is_own() => return Ok(Translated::unchanged(line)),
             // Only its extension knows its members.
-            ResultKind::Other(_) => Ok(Translated::unchanged(line)),
+            ResultKind::Other(_) => return Ok(Translated::unchanged(line)),
             // In the later revision's own types already, whatever its kind.
-            _ if self.brings(Sender::Client, method) => transcode(
-                &line,
-                method,
-                &ResultKind::Complete,
-                &PROTOCOL_VERSION,
-                self.0,
-            ),
-            _ => transcode(&line, method, kind, &PROTOCOL_VERSION, self.0),
-        }
+            _ if self.brings(Sender::Client, method) => &ResultKind::Complete,
+            kind => kind,
+        };
+        let mut converter = converter_for(method, kind);
+        converter.keeps_meta = keeps_meta;
+        transcode(converter, &line, &PROTOCOL_VERSION, self.0)
     }
 
     /// `line` is a whole response to `method`.
@@ -37,7 +41,12 @@ impl Dialect {
         match kind {
             None | Some(ResultKind::Other(_)) => Ok(Translated::unchanged(line.to_owned())),
             Some(kind) => {
-                let translated = transcode(line, method, &kind, self.0, &PROTOCOL_VERSION)?;
+                let translated = transcode(
+                    converter_for(method, &kind),
+                    line,
+                    self.0,
+                    &PROTOCOL_VERSION,
+                )?;
                 match method {
                     DiscoverRequest::METHOD => with_own_version(translated),
                     _ => Ok(translated),
@@ -47,21 +56,24 @@ impl Dialect {
     }
 }
 
+fn converter_for<'m>(method: &'m str, kind: &ResultKind) -> Converter<'m> {
+    let is_custom = || TABLES.client.request(method).is_none();
+    // A custom method's result is otherwise a generic one, whose questions would stay as they are.
+    match *kind == ResultKind::InputRequired && is_custom() {
+        true => CONVERTER,
+        false => CONVERTER.answering(method),
+    }
+}
+
 fn transcode(
+    converter: Converter<'_>,
     line: &str,
-    method: &str,
-    kind: &ResultKind,
     from: &ProtocolVersion,
     to: &ProtocolVersion,
 ) -> Outcome<String> {
-    let is_custom = || TABLES.client.request(method).is_none();
-    // A custom method's result is otherwise a generic one, whose questions would stay as they are.
-    let converter = match *kind == ResultKind::InputRequired && is_custom() {
-        true => CONVERTER,
-        false => CONVERTER.answering(method),
-    };
-    let converted = converter.transcode::<family::ServerMessage>(line, from, to);
-    Ok(converted?.into())
+    Ok(converter
+        .transcode::<family::ServerMessage>(line, from, to)?
+        .into())
 }
 
 /// Through the session, the server speaks 2026-07-28 too.
@@ -80,14 +92,13 @@ fn with_own_version(Translated { value, lost }: Translated<String>) -> Outcome<S
 fn legacy_result_up(line: &str, method: &str) -> Outcome<String> {
     let up = |line: &str| {
         transcode(
+            CONVERTER.answering(method),
             line,
-            method,
-            &ResultKind::Complete,
             super::READ_AS,
             &PROTOCOL_VERSION,
         )
     };
-    up(line).or_else(|refusal| {
+    let translated = up(line).or_else(|refusal| {
         let sifted = match method {
             old::ListPromptsRequest::METHOD => good_items::<old::ListPromptsRequest>(line),
             old::ListResourcesRequest::METHOD => good_items::<old::ListResourcesRequest>(line),
@@ -99,8 +110,21 @@ fn legacy_result_up(line: &str, method: &str) -> Outcome<String> {
         }?;
         let mut translated = up(&sifted.value)?;
         translated.lost.extend(sifted.lost);
-        Ok(translated)
-    })
+        Ok::<_, RpcError>(translated)
+    });
+    translated.map(without_execution)
+}
+
+/// Many servers give every tool an `execution`, which only the session has a use for.
+fn without_execution(mut translated: Translated<String>) -> Translated<String> {
+    let is_execution = |path: &str| {
+        let within = path
+            .strip_prefix("/result/tools/")
+            .and_then(|it| it.split_once('/'));
+        within.is_some_and(|(_, member)| member == "execution")
+    };
+    translated.lost.retain(|path| !is_execution(path));
+    translated
 }
 
 /// A list's response without its malformed items, which would cost the whole page on the way up.

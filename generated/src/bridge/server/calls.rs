@@ -60,6 +60,8 @@ pub(super) struct Work {
     pub line: String,
     /// How many have been played.
     pub rounds: usize,
+    /// Until when progress extends the handler's time.
+    pub hard_deadline: Option<Instant>,
 }
 
 #[derive(Debug)]
@@ -78,6 +80,8 @@ pub(super) struct Question {
 #[derive(Debug)]
 pub(super) struct Subscription {
     pub asked: SubscriptionFilter,
+    /// Whether its request declares the Tasks extension.
+    pub has_tasks: bool,
     /// Nothing, until it is acknowledged. Its URIs are sorted.
     agreed: SubscriptionFilter,
     /// What it stands for, if the client is a legacy one.
@@ -94,15 +98,24 @@ pub(super) enum StandIn {
 }
 
 impl Subscription {
+    pub fn agreed(&self) -> &SubscriptionFilter {
+        &self.agreed
+    }
+
     pub fn has_agreed_to(&self, change: &NotificationFromServer) -> bool {
         sorted_allows(&self.agreed, change)
     }
 }
 
 impl CallState {
-    pub fn subscribing(asked: SubscriptionFilter, stand_in: Option<StandIn>) -> Self {
+    pub fn subscribing(
+        asked: SubscriptionFilter,
+        has_tasks: bool,
+        stand_in: Option<StandIn>,
+    ) -> Self {
         Self::Subscribing(Box::new(Subscription {
             asked,
+            has_tasks,
             agreed: SubscriptionFilter::new(),
             stand_in,
             repeats: BTreeMap::new(),
@@ -246,6 +259,14 @@ impl Calls {
         match &mut self.entries.get_mut(&id)?.state {
             CallState::Working(work) => Some(work),
             _ => None,
+        }
+    }
+
+    pub fn set_deadline(&mut self, id: CallId, deadline: Option<Instant>) {
+        if let Some(call) = self.entries.get_mut(&id) {
+            self.indexes.timers.remove(call.deadline, id);
+            call.deadline = deadline;
+            self.indexes.timers.insert(deadline, id);
         }
     }
 

@@ -123,9 +123,15 @@ impl ServerSession {
                 return self.send_discovery(origin, dialect, (**discovery).clone());
             }
             (Request::DiscoverRequest(_), None) => Ok(CallState::Discovering),
-            (Request::SubscriptionsListenRequest(listen), _) => self
-                .admit_subscription()
-                .map(|()| CallState::subscribing(listen.params.notifications.clone(), None)),
+            (Request::SubscriptionsListenRequest(listen), _) => {
+                self.admit_subscription().map(|()| {
+                    CallState::subscribing(
+                        listen.params.notifications.clone(),
+                        work.abilities.tasks,
+                        None,
+                    )
+                })
+            }
             _ => Ok(CallState::Working(work)),
         };
         match self.admit(&origin.id, dialect).and(state) {
@@ -255,5 +261,6 @@ fn work_for(request: &RequestFromClient) -> Result<Work, RpcError> {
         progress: None,
         line: String::new(),
         rounds: 0,
+        hard_deadline: None,
     })
 }

@@ -10,7 +10,33 @@ use crate::bridge::limits::id_in_flight;
 use crate::bridge::{CallId, StreamId};
 use crate::v2026_07_28::{RequestFromClient, RequestId, RpcError};
 
+fn earlier(one: Option<Instant>, other: Option<Instant>) -> Option<Instant> {
+    one.into_iter().chain(other).min()
+}
+
 impl ServerSession {
+    /// The JSON-RPC id of the request that waits for `call`, for traces.
+    ///
+    /// A legacy client's retries have the id of its one request, and its subscriptions have none.
+    pub fn request_id(&self, call: CallId) -> Option<&RequestId> {
+        Some(&self.calls.get(call)?.origin.as_ref()?.id)
+    }
+
+    /// Gives the handler its time anew, as far as the hard limit allows.
+    pub(super) fn extend(&mut self, id: CallId, now: Instant) {
+        if let Some(work) = self
+            .calls
+            .work_mut(id)
+            .filter(|_| self.limits.hard_limit.is_some())
+        {
+            let deadline = earlier(
+                now.checked_add(self.limits.response_timeout),
+                work.hard_deadline,
+            );
+            self.calls.set_deadline(id, deadline);
+        }
+    }
+
     /// Whether there is room for one more request, and its id is free.
     #[inline]
     pub(super) fn admit(&self, id: &RequestId, dialect: Dialect) -> Result<(), RpcError> {
@@ -36,6 +62,11 @@ impl ServerSession {
     ) -> CallId {
         let call = self.ids.call();
         entry.deadline = now.checked_add(self.limits.response_timeout);
+        if let (CallState::Working(work), Some(limit)) = (&mut entry.state, self.limits.hard_limit)
+        {
+            work.hard_deadline = now.checked_add(limit);
+            entry.deadline = earlier(entry.deadline, work.hard_deadline);
+        }
         self.calls.insert(call, entry);
         self.unread_requests += 1;
         self.events.push(ServerEvent::Request {

@@ -153,9 +153,15 @@ impl ServerSession {
     /// Fails all that has waited too long by `now`.
     pub fn handle_timeout(&mut self, now: Instant) {
         while let Some(call) = self.calls.timers().expired(now) {
-            let error = match self.calls.get(call).map(|it| &it.state) {
-                Some(CallState::AwaitingInput(..)) => {
+            let entry = self.calls.get(call).map(|it| (&it.state, it.deadline));
+            let error = match (entry, self.limits.hard_limit) {
+                (Some((CallState::AwaitingInput(..), _)), _) => {
                     timed_out("answer from the client", self.limits.input_timeout)
+                }
+                (Some((CallState::Working(work), deadline)), Some(limit))
+                    if deadline == work.hard_deadline =>
+                {
+                    timed_out("result from the server", limit)
                 }
                 _ => timed_out("result from the server", self.limits.response_timeout),
             };

@@ -1,5 +1,7 @@
 //! Takes the handler's notifications to a client that asked for them.
 
+use std::time::Instant;
+
 use super::ServerSession;
 use super::calls::{Call, CallState};
 use crate::bridge::dialect::Dialect;
@@ -7,6 +9,7 @@ use crate::bridge::interests::lists_of;
 use crate::bridge::outbox::Origin;
 use crate::bridge::requests::is_logged;
 use crate::bridge::tags::set_tag;
+use crate::bridge::tasks::{TASK_IDS, is_about_a_task};
 use crate::bridge::{CallId, Transmit};
 use crate::v2026_07_28::*;
 use NotificationFromServer as Notification;
@@ -21,7 +24,8 @@ impl ServerSession {
     /// | a log message | at or above the call's level |
     /// | an acknowledgement | once, and opens the subscription `call` |
     /// | a change | if the open subscription `call` agreed to it. A relaying session passes on any list change that was asked for |
-    /// | an extension's | for any call but a subscription that is not open yet |
+    /// | a task's status | if the open subscription `call` was granted that task |
+    /// | another extension's | for a request in flight, or an open subscription that was granted an extension's member. A relaying session passes it on for any open one |
     /// | a cancellation | for a subscription, which it ends without a response |
     ///
     /// The session sets the subscription's id. While the outbox is full, only an acknowledgement or
@@ -34,21 +38,68 @@ impl ServerSession {
         self.notify_call(call, notification.into())
     }
 
+    /// Tells the client how far `call` has come, if it asked for progress, and says whether it did.
+    ///
+    /// Whether or not it did, the call gets more time if there is a
+    /// [hard limit](crate::bridge::Limits::hard_limit).
+    pub fn report_progress(
+        &mut self,
+        call: CallId,
+        progress: f64,
+        total: Option<f64>,
+        message: Option<&str>,
+        now: Instant,
+    ) -> bool {
+        self.extend(call, now);
+        let Some(token) = self
+            .calls
+            .work_mut(call)
+            .and_then(|it| it.progress_token.clone())
+        else {
+            return false;
+        };
+        let mut params = ProgressNotificationParams::new(progress, token);
+        (params.total, params.message) = (total, message.map(str::to_owned));
+        self.notify(call, ProgressNotification::new(params))
+    }
+
+    /// Sends a log message for `call`, if the client asked for its level, and says whether it did.
+    pub fn log(&mut self, call: CallId, level: LoggingLevel, data: impl Into<JsonValue>) -> bool {
+        let params = LoggingMessageNotificationParams::new(data, level);
+        self.notify(call, LoggingMessageNotification::new(params))
+    }
+
     /// Sends a notification that belongs to no call, and says whether anything was sent.
     ///
-    /// A change goes to each subscription that agreed to it. A log message goes only to a legacy
-    /// client, which sets a level for the whole session. An extension's goes out once, untagged.
+    /// A change goes to each subscription that agreed to it, and a task's status to each that was
+    /// granted that task. A log message goes only to a legacy client, which sets a level for the
+    /// whole session.
+    ///
+    /// Another extension's is not sent, as the client has not asked for it: see [`Self::notify`]
+    /// and [`Self::send_unasked`]. Only a relaying session passes it on, untagged.
     pub fn broadcast(&mut self, notification: impl Into<NotificationFromServer>) -> bool {
-        let notification = notification.into();
-        let stands_alone = match &notification {
-            _ if self.state.is_closed() => false,
-            Notification::CustomNotification(_) => true,
-            Notification::LoggingMessageNotification(log) => {
-                is_logged(&log.params.level, self.legacy_log_level())
+        match notification.into() {
+            Notification::CustomNotification(custom) if !is_about_a_task(&custom) => {
+                self.is_relaying() && self.send_unasked(custom)
             }
-            _ => return self.announce(&notification),
-        };
-        stands_alone
+            Notification::LoggingMessageNotification(log) => {
+                is_logged(&log.params.level, self.legacy_log_level()) && self.send_alone(log.into())
+            }
+            change => self.announce(&change),
+        }
+    }
+
+    /// Sends an extension's notification although the client has not asked for it, untagged, and
+    /// says whether it did. A task's status is never sent so.
+    ///
+    /// On HTTP only a legacy client has a stream for it.
+    pub fn send_unasked(&mut self, notification: impl Into<CustomNotification>) -> bool {
+        let notification = notification.into();
+        !is_about_a_task(&notification) && self.send_alone(notification.into())
+    }
+
+    fn send_alone(&mut self, notification: Notification) -> bool {
+        !self.state.is_closed()
             && self.has_room()
             && self.send_notification(self.state.dialect(), None, None, notification)
     }
@@ -99,10 +150,19 @@ impl ServerSession {
             return false;
         };
         match (state, notification) {
+            (_, Notification::CustomNotification(status)) if is_about_a_task(status) => {
+                let granted = self.calls.interests().in_task(status);
+                granted.is_some_and(|calls| calls.contains(&id))
+            }
             (
-                CallState::Discovering | CallState::Working(_) | CallState::Listening(_),
+                CallState::Discovering | CallState::Working(_),
                 Notification::CustomNotification(_),
             ) => true,
+            // Only the user knows which of an extension's members asks for which notification.
+            (CallState::Listening(it), Notification::CustomNotification(_)) => {
+                let is_asked = |key| key != TASK_IDS && it.asked.extra.contains_key(key);
+                self.is_relaying() || it.agreed().extra.keys().any(is_asked)
+            }
             (CallState::Working(work), Notification::ProgressNotification(report)) => {
                 work.progress_token.as_ref() == Some(&report.params.progress_token)
                     && work

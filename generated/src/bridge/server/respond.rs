@@ -6,20 +6,39 @@ use serde::Serialize;
 
 use super::ServerSession;
 use super::calls::{Call, CallState, Work};
-use crate::bridge::dialect::{Dialect, with_missing};
+use crate::bridge::dialect::{Dialect, needs_meta, with_missing};
 use crate::bridge::limits::internal;
 use crate::bridge::outbox::{Origin, Status};
 use crate::bridge::results::{ResultKind, ResultLine};
+use crate::bridge::tasks::{self, Tasks};
 use crate::bridge::{CallId, Transmit};
 use crate::convert::tables::Sender;
 use crate::syntax::read::excerpt;
 use crate::v2026_07_28::*;
 
+/// What the Tasks extension asks of a task in place of a result.
+fn check_task(work: &Work, dialect: Dialect) -> Result<(), RpcError> {
+    // A legacy revision cannot say it at all, and one with tasks of its own has its own rules.
+    if dialect.is_legacy() || dialect.brings(Sender::Client, tasks::GET) {
+        return Ok(());
+    }
+    if !work.method.has_tasks() {
+        return Err(internal(
+            "The server answered with a task, which this method does not allow",
+        ));
+    }
+    work.abilities
+        .tasks
+        .then_some(())
+        .ok_or_else(Tasks::missing)
+}
+
 impl ServerSession {
     /// Answers `call` with a 2026-07-28 result, a serde type of your own, or an error.
     ///
     /// The result gets the `resultType` and the cache hints that it lacks. If it is that of another
-    /// method, or lacks the member that it is about, the client gets -32603.
+    /// method, or lacks the member that it is about, the client gets -32603. So it does for
+    /// input or a task where the method allows none, and -32021 for a task that it has not declared.
     ///
     /// An `InputRequiredResult` is checked against the client's capabilities. For a legacy client
     /// the session then gathers the answers, and hands you the retry as a new call. Any other
@@ -84,6 +103,7 @@ impl ServerSession {
                 Ok(())
             }
             ResultKind::InputRequired => self.check_required(work, dialect, &result.decode()?),
+            ResultKind::Other(_) if result.kind.is_task() => check_task(work, dialect),
             _ => Ok(()),
         }
     }
@@ -134,7 +154,9 @@ impl ServerSession {
             _ => {}
         }
         let (kind, line) = result.finish();
-        let translated = dialect.result_down(line, method, &kind)?;
+        let profile = self.state.profile().filter(|_| dialect.is_legacy());
+        let keeps_meta = profile.is_some_and(|it| needs_meta(&it.meta.client_capabilities));
+        let translated = dialect.result_down(line, method, &kind, keeps_meta)?;
         self.note_losses(method, translated.lost);
         Ok(translated.value)
     }

@@ -11,23 +11,59 @@ use crate::bridge::interests::{acknowledgement, can_watch, supported_filter, uri
 use crate::bridge::limits::internal;
 use crate::bridge::outbox::{Origin, Status};
 use crate::bridge::results::{Method, ResultLine};
+use crate::bridge::tasks::{TASK_IDS, Tasks, task_ids_in};
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
 
 impl ServerSession {
     /// Accepts the `subscriptions/listen` request `call`, as far as the server's capabilities go.
     ///
-    /// To agree to another filter, such as one with an extension's members, pass your own
-    /// `SubscriptionsAcknowledgedNotification` to [`Self::notify`] instead.
+    /// With the Tasks extension among those, that includes every task that the client names. To
+    /// accept only a part, or another extension's members, use [`Self::grant`].
     pub fn acknowledge(&mut self, call: CallId) {
         let Some(CallState::Subscribing(it)) = self.calls.get(call).map(|it| &it.state) else {
             return;
         };
-        let agreed = match &self.discovery {
-            Some(discovery) => supported_filter(&it.asked, &discovery.capabilities),
+        let declared = self.discovery.as_ref().map(|it| &it.capabilities);
+        let mut agreed = match declared {
+            Some(declared) => supported_filter(&it.asked, declared),
             None => it.asked.clone().with_extra(JsonObject::new()),
         };
-        self.notify(call, acknowledgement(agreed));
+        let has_tasks = declared.is_none_or(|it| Tasks::are_in(&it.extensions));
+        if let Some(ids) = it.asked.extra.get(TASK_IDS).filter(|_| has_tasks) {
+            agreed.extra.insert(TASK_IDS, ids.clone());
+        }
+        self.grant(call, agreed);
+    }
+
+    /// Accepts what the `subscriptions/listen` request `call` asks for and `filter` has too.
+    ///
+    /// The session keeps that, and sends the subscription nothing else. A client that would get a
+    /// task without having declared the extension gets -32021 instead.
+    pub fn grant(&mut self, call: CallId, mut filter: SubscriptionFilter) {
+        let Some(CallState::Subscribing(it)) = self.calls.get(call).map(|it| &it.state) else {
+            return;
+        };
+        narrow(&mut filter, &it.asked);
+        // What another extension's member means is not known here, only whether it was asked for.
+        filter
+            .extra
+            .retain(|key, _| it.asked.extra.contains_key(key));
+        match task_ids_in(&filter).next() {
+            Some(_) if !it.has_tasks => self.fail(call, Tasks::missing()),
+            _ => _ = self.notify(call, acknowledgement(filter)),
+        }
+    }
+
+    /// Each open subscription with what it was granted, to find those that want your extension's
+    /// notification.
+    pub fn subscriptions(&self) -> impl Iterator<Item = (CallId, &SubscriptionFilter)> {
+        self.calls
+            .after(None)
+            .filter_map(|(id, call)| match &call.state {
+                CallState::Listening(it) => Some((id, it.agreed())),
+                _ => None,
+            })
     }
 
     pub(super) fn admit_subscription(&self) -> Result<(), RpcError> {
@@ -155,7 +191,7 @@ impl ServerSession {
             let params =
                 SubscriptionsListenRequestParams::new(profile.meta.clone(), filter.clone());
             let (request, dialect) = (SubscriptionsListenRequest::new(params), profile.dialect);
-            let state = CallState::subscribing(filter, Some(stand_in));
+            let state = CallState::subscribing(filter, false, Some(stand_in));
             let call = Call::new(origin, dialect, state);
             self.start(call, Box::new(request.into()), now);
         }
@@ -177,5 +213,10 @@ fn narrow(agreed: &mut SubscriptionFilter, asked: &SubscriptionFilter) {
     if let Some(uris) = &mut agreed.resource_subscriptions {
         let asked: BTreeSet<_> = uris_in(asked).collect();
         uris.retain(|uri| asked.contains(uri));
+    }
+    if agreed.extra.contains_key(TASK_IDS) {
+        let mut asked = BTreeSet::from_iter(task_ids_in(asked));
+        let granted = JsonValue::from_iter(task_ids_in(agreed).filter(|id| asked.remove(id)));
+        agreed.extra.insert(TASK_IDS, granted);
     }
 }

@@ -41,6 +41,7 @@ pub struct Plan<'a> {
     pub source: &'static Tables,
     pub target: &'static Tables,
     pub stand_ins: bool,
+    pub keeps_meta: bool,
     pub session: Option<&'a dyn SessionMeta>,
     pub answers: Option<&'a str>,
 }

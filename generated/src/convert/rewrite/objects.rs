@@ -253,7 +253,7 @@ impl Rewrite<'_> {
         });
         let is_kept = match handling {
             Handling::Kept => true,
-            Handling::KeptGoingUp => !self.plan.is_going_down(),
+            Handling::KeptGoingUp => self.plan.keeps_meta || !self.plan.is_going_down(),
             _ => matches!(pair.from.meaning, Meaning::FreeForm),
         };
         if is_kept && pair.to.keeps_unknown {

@@ -1,6 +1,7 @@
 //! Finds what the schema lets through, though the specification forbids it or it is surely a slip.
 
 mod rules;
+mod skill;
 #[rustfmt::skip]
 #[path = "../../revisions/lints.rs"]
 mod table;
@@ -11,6 +12,7 @@ use super::{Object, Path, PathAllowance, Shape, Violation};
 use crate::json::{Broken, Cursor};
 use crate::syntax::read::{excerpt, is_respelling};
 use rules::Lint;
+pub use skill::{is_within_skill, skill_faults};
 use table::lint_of;
 
 /// For JSON that we wrote. If that is too deep, validation says so.
@@ -46,6 +48,10 @@ impl Walk {
             }
             (Shape::Object(object), b'{') => {
                 self.asks(*json, object, path);
+                if (object.members.iter()).any(|it| lint_of(object.name, it.key) == Lint::Skill) {
+                    self.skill(*json, path);
+                    self.skill_limits(*json, path);
+                }
                 self.members(json, Some(object), &Shape::Any, path)
             }
             (Shape::Map(item), b'{') => self.members(json, None, item, path),
@@ -113,8 +119,8 @@ impl Walk {
 
     fn apply(&mut self, lint: Lint, json: Cursor<'_>, path: &Path<'_>) {
         match lint {
-            Lint::None | Lint::Asks => {}
-            Lint::MetaKeys => {
+            Lint::None | Lint::Asks | Lint::Skill => {}
+            Lint::MetaKeys | Lint::ExtensionIds => {
                 for (key, _) in json.members() {
                     self.text(lint, &key.name(), &Path::Key(path, &key));
                 }
@@ -129,7 +135,7 @@ impl Walk {
                     }
                 }
             }
-            Lint::Uri | Lint::FileUri | Lint::ToolName => {
+            Lint::Uri | Lint::FileUri | Lint::ImageUri | Lint::ToolName => {
                 if let Some(text) = json.string() {
                     self.text(lint, &text, path);
                 }
@@ -142,10 +148,12 @@ impl Walk {
 
     fn text(&mut self, lint: Lint, text: &str, path: &Path<'_>) {
         if let Some(expected) = lint.unmet_by(text) {
-            self.report(
-                path,
-                format!("expected {expected}, found \"{}\"", excerpt(text, 40)),
-            );
+            self.unmet(expected, text, path);
         }
+    }
+
+    fn unmet(&mut self, expected: &str, found: &str, path: &Path<'_>) {
+        let found = excerpt(found, 40);
+        self.report(path, format!("expected {expected}, found \"{found}\""));
     }
 }

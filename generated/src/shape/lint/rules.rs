@@ -8,6 +8,9 @@ pub enum Lint {
     ToolName,
     UniqueNames,
     MetaKeys,
+    ExtensionIds,
+    ImageUri,
+    Skill,
     Asks,
     None,
 }
@@ -26,7 +29,18 @@ impl Lint {
                 "1 to 128 of A-Z, a-z, 0-9, `_`, `-` and `.`",
             ),
             Self::MetaKeys => (is_meta_key(text), "a key like `com.example/name` or `name`"),
-            Self::UniqueNames | Self::Asks | Self::None => (true, ""),
+            Self::ExtensionIds => (
+                is_meta_key(text)
+                    && text
+                        .split_once('/')
+                        .is_some_and(|(_, name)| !name.is_empty()),
+                "an id with a prefix, like `com.example/name`",
+            ),
+            Self::ImageUri => (
+                is_image_uri(text),
+                "a URI with the scheme https, http or data",
+            ),
+            Self::UniqueNames | Self::Skill | Self::Asks | Self::None => (true, ""),
         };
         (!holds).then_some(expected)
     }
@@ -46,6 +60,14 @@ fn starts_with_letter(text: &str) -> bool {
 fn has_scheme(uri: &str) -> bool {
     uri.split_once(':')
         .is_some_and(|(scheme, _)| starts_with_letter(scheme) && is_made_of(scheme, "+-."))
+}
+
+/// Any other scheme, such as `javascript` or `file`, is a danger to whoever shows the image.
+fn is_image_uri(uri: &str) -> bool {
+    let scheme = uri
+        .split_once(':')
+        .map(|(scheme, _)| scheme.to_ascii_lowercase());
+    matches!(scheme.as_deref(), Some("https" | "http" | "data"))
 }
 
 fn is_meta_key(key: &str) -> bool {

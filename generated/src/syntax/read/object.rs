@@ -162,6 +162,17 @@ impl<'a> Object<'_, 'a> {
         Ok(())
     }
 
+    /// A required list, which may come as its one object.
+    pub fn single<T: Read>(&mut self, index: u32, field: &mut Vec<T>) -> Step {
+        if self.reader.peek() != b'{' {
+            return self.defaulted(index, field);
+        }
+        let mut item = T::blank();
+        self.member(index, &mut item)?;
+        *field = vec![item];
+        Ok(())
+    }
+
     /// An optional member that goes to `extra` when it does not fit its field.
     pub fn lenient<T: Read>(
         &mut self,

@@ -1,9 +1,10 @@
 //! Matches without backtracking. A pass from the right notes, for each step, the offsets from
 //! which the rest of the template can finish. A pass from the left then never takes a wrong turn.
 
+use super::UriTemplate;
 use super::syntax::{Expression, Part};
-use super::{UriTemplate, percent};
 use crate::json::JsonMap;
+use crate::syntax::percent;
 
 enum Step<'t> {
     /// Either spelling.

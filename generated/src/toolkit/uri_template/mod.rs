@@ -1,7 +1,6 @@
 //! URI templates (RFC 6570), as resource templates use them.
 
 mod matching;
-mod percent;
 mod syntax;
 
 use std::fmt;
@@ -11,6 +10,7 @@ use serde::de::DeserializeOwned;
 
 use crate::json::JsonMap;
 use crate::message::DecodeError;
+use crate::syntax::percent;
 use syntax::{Expression, Part};
 
 /// A URI template (RFC 6570) whose values are strings. A client expands it, and a server matches

@@ -1,7 +1,7 @@
 //! A template's text as literals and expressions.
 
-use super::percent;
 use crate::message::{DecodeError, RpcError};
+use crate::syntax::percent;
 use crate::syntax::read::excerpt;
 
 /// A match costs the URI's length times the template's, and a client's templates are a peer's.

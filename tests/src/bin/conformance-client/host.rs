@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use axum::http::Uri;
-use mcp_wire::bridge::{ClientEvent, ClientSession, Limits};
+use mcp_wire::bridge::{CallId, ClientEvent, ClientSession, Limits};
 use mcp_wire::http::ParamHeaders;
 use mcp_wire::v2026_07_28::*;
 
@@ -23,11 +23,13 @@ impl Host {
             Implementation::from_name_and_version("mcp-wire-conformance-client", "1.0.0");
         let capabilities = ClientCapabilities::new()
             .with_elicitation(ClientElicitation::new().with_form(JsonObject::new()))
-            .with_roots(JsonObject::new())
             .with_sampling(ClientSampling::new());
         let meta = RequestMetaObject::for_client(identity).with_client_capabilities(capabilities);
         Self {
-            session: ClientSession::new(meta).with_limits(LIMITS),
+            session: ClientSession::new(meta)
+                .with_limits(LIMITS)
+                .with_questions_as_events()
+                .with_roots([]),
             transport: Transport::new(url),
         }
     }
@@ -44,19 +46,40 @@ impl Host {
     where
         R: McpRequest + Into<RequestFromClient>,
     {
+        let call = self.session.request(request, Instant::now());
+        self.wait_for::<R>(call).await
+    }
+
+    pub async fn list<R: Paged + Into<RequestFromClient>>(
+        &mut self,
+        request: R,
+    ) -> Fallible<Vec<R::Item>> {
+        let call = self.session.list(request, Instant::now());
+        Ok(R::into_items(self.wait_for::<R>(call).await?))
+    }
+
+    async fn wait_for<R: McpRequest>(&mut self, sent: CallId) -> Fallible<R::Result> {
         let session = &mut self.session;
-        let sent = session.request(request, Instant::now());
         loop {
-            while let Some(message) = session.poll_transmit() {
-                self.transport.send(message, session.version()).await?;
-            }
+            let mut ended = None;
             while let Some(event) = session.poll_event() {
                 match event {
                     ClientEvent::Response { call, outcome } if call == sent => {
-                        return Ok(outcome?.parse::<R>()?);
+                        ended = Some(outcome)
+                    }
+                    ClientEvent::Question {
+                        question, request, ..
+                    } => {
+                        session.answer(question, answer(&request)?, Instant::now())?;
                     }
                     other => eprintln!("{other:?}"),
                 }
+            }
+            while let Some(message) = session.poll_transmit() {
+                self.transport.send(message, session.version()).await?;
+            }
+            if let Some(outcome) = ended {
+                return Ok(outcome?.parse::<R>()?);
             }
             let deadline = session.poll_timeout().ok_or("the call has no deadline")?;
             let arrival = tokio::time::timeout_at(deadline.into(), self.transport.receive()).await;
@@ -75,7 +98,7 @@ impl Host {
     /// Leaves out each tool whose `x-mcp-header` annotations break the rules.
     pub async fn list_tools(&mut self) -> Fallible<Vec<Tool>> {
         let params = PaginatedRequestParams::new(self.meta());
-        let mut tools = self.request(ListToolsRequest::new(params)).await?.tools;
+        let mut tools = self.list(ListToolsRequest::new(params)).await?;
         tools.retain(|tool| {
             ParamHeaders::from_input_schema(&tool.input_schema)
                 .inspect_err(|fault| eprintln!("left out {}: {fault}", tool.name))
@@ -89,28 +112,28 @@ impl Host {
         Ok(tools)
     }
 
+    pub async fn read(&mut self, uri: &str) -> Fallible<ReadResourceResult> {
+        let params = ReadResourceRequestParams::new(self.meta(), uri);
+        Ok(self
+            .request(ReadResourceRequest::new(params))
+            .await?
+            .try_into()?)
+    }
+
     pub async fn call_tool(
         &mut self,
         name: &str,
         arguments: JsonObject,
     ) -> Fallible<CallToolResult> {
-        let mut params = CallToolRequestParams::new(self.meta(), name).with_arguments(arguments);
-        for _ in 0..=LIMITS.max_rounds {
-            let required = match self.request(CallToolRequest::new(params.clone())).await? {
-                CallToolOutcome::CallToolResult(result) => return Ok(result),
-                CallToolOutcome::InputRequiredResult(required) => required,
-            };
-            let mut responses = InputResponses::new();
-            for (key, request) in required.requests() {
-                responses.insert(key, answer(request)?);
-            }
-            params = params.retry(&required, responses);
-        }
-        Err("the server keeps asking for input".into())
+        let params = CallToolRequestParams::new(self.meta(), name).with_arguments(arguments);
+        Ok(self
+            .request(CallToolRequest::new(params))
+            .await?
+            .try_into()?)
     }
 }
 
-/// A user who accepts every form as it is, with no roots and a model that has little to say.
+/// A user who accepts every form as it is, with a model that has little to say.
 fn answer(request: &InputRequest) -> Fallible<InputResponse> {
     Ok(match request {
         InputRequest::ElicitRequest(request) => match &request.params {
@@ -121,11 +144,10 @@ fn answer(request: &InputRequest) -> Fallible<InputResponse> {
             }
             _ => ElicitResult::decline().into(),
         },
-        InputRequest::ListRootsRequest(_) => ListRootsResult::new([]).into(),
         InputRequest::CreateMessageRequest(_) => {
             CreateMessageResult::new(CreateMessageContent::text("Yes."), "none", Role::Assistant)
                 .into()
         }
-        InputRequest::CustomRequest(_) => return Err(RpcError::method_not_found().into()),
+        _ => return Err(RpcError::method_not_found().into()),
     })
 }

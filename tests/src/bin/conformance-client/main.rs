@@ -10,6 +10,7 @@ use std::env;
 use std::error::Error;
 
 use axum::http::Uri;
+use mcp_wire::ext::skills::{ListSkillsRequest, Skill, SkillsExtensionCapability};
 use mcp_wire::v2026_07_28::*;
 use serde::Deserialize;
 
@@ -19,6 +20,9 @@ type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
 /// The tool that wants another tool's schema back, to see that nothing of it was lost.
 const SCHEMA_ECHO: &str = "json_schema_echo";
+
+/// The scenario whose user looks at the skills, and loads none.
+const ONLY_BROWSING: &str = "sep-2640-client-no-prefetch";
 
 /// What a scenario may prescribe in `MCP_CONFORMANCE_CONTEXT`.
 #[derive(Default, Deserialize)]
@@ -78,6 +82,24 @@ fn plan(tools: &[Tool]) -> Vec<ToolCall> {
     }
 }
 
+/// Reads `SKILL.md` and then each further file, until one fails its verification.
+async fn load(host: &mut Host, skill: &Skill) -> Fallible<()> {
+    let listed = skill.resources.as_files().into_iter().flatten();
+    let further = listed
+        .map(|file| &file.uri)
+        .filter(|uri| **uri != skill.uri);
+    for uri in [&skill.uri].into_iter().chain(further) {
+        match skill.verified_file(uri, &host.read(uri).await?) {
+            Ok(bytes) => println!("verified {uri}: {} bytes", bytes.len()),
+            Err(fault) => {
+                println!("refused {uri}: {fault}");
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
 async fn use_everything(host: &mut Host, scenario: Scenario) -> Fallible<()> {
     let page = PaginatedRequestParams::new(host.meta());
     let discovery = host
@@ -93,18 +115,24 @@ async fn use_everything(host: &mut Host, scenario: Scenario) -> Fallible<()> {
             }
         }
     }
-    if discovery.capabilities.resources.is_some() {
-        for resource in host
-            .request(ListResourcesRequest::new(page.clone()))
-            .await?
-            .resources
-        {
-            let params = ReadResourceRequestParams::new(host.meta(), resource.uri);
-            host.request(ReadResourceRequest::new(params)).await?;
+    if discovery
+        .capabilities
+        .has_extension::<SkillsExtensionCapability>()
+    {
+        // A skill's files are read only when it is loaded, and so not as mere resources.
+        for skill in host.list(ListSkillsRequest::new(page.clone())).await? {
+            println!("skill: {}", skill.uri);
+            if env::var("MCP_CONFORMANCE_SCENARIO").as_deref() != Ok(ONLY_BROWSING) {
+                load(host, &skill).await?;
+            }
+        }
+    } else if discovery.capabilities.resources.is_some() {
+        for resource in host.list(ListResourcesRequest::new(page.clone())).await? {
+            host.read(&resource.uri).await?;
         }
     }
     if discovery.capabilities.prompts.is_some() {
-        for prompt in host.request(ListPromptsRequest::new(page)).await?.prompts {
+        for prompt in host.list(ListPromptsRequest::new(page)).await? {
             let params = GetPromptRequestParams::new(host.meta(), prompt.name);
             host.request(GetPromptRequest::new(params)).await?;
         }

@@ -138,6 +138,10 @@ impl Outbox {
         (self.connection).drive(|session| session.acknowledge(self.call));
     }
 
+    pub fn grant(&self, filter: SubscriptionFilter) {
+        (self.connection).drive(|session| session.grant(self.call, filter));
+    }
+
     fn serve(&self, request: &RequestFromClient) {
         let context = Context {
             server: &self.connection.server,

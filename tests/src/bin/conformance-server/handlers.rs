@@ -1,20 +1,21 @@
 //! Takes each 2026-07-28 request to its handler.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use mcp_wire::ext::skills::SkillsExtensionCapability;
-use mcp_wire::ext::tasks::{self, TasksExtensionCapability};
+use mcp_wire::ext::tasks::{TaskRequest, TasksExtensionCapability};
 use mcp_wire::v2026_07_28::*;
 
 use crate::connection::Outbox;
-use crate::{Server, prompts, resources, skills, tools};
+use crate::{Server, prompts, resources, skills, tasks, tools};
 
 /// For the lists that never change.
 const FIXED_TTL: Duration = Duration::from_secs(3600);
 
 /// What a handler can reach beside its params.
 pub struct Context<'a> {
-    pub server: &'a Server,
+    pub server: &'a Arc<Server>,
     pub outbox: &'a Outbox,
 }
 
@@ -38,7 +39,9 @@ pub fn serve(
     context: &Context,
     request: &RequestFromClient,
 ) -> Result<Option<ResultFromServer>, RpcError> {
-    tasks::check_request(request)?;
+    if let Some(request) = TaskRequest::parse(request)? {
+        return tasks::handle(context.server, &request).map(Some);
+    }
     let RequestFromClient::SubscriptionsListenRequest(listen) = request else {
         return handle(context, request).map(Some);
     };
@@ -51,7 +54,7 @@ pub fn serve(
                 extra: JsonObject::new(),
                 ..asked.clone()
             };
-            context.server.tasks.listen(context.outbox, agreed, ids);
+            tasks::listen(context.server, context.outbox, agreed, ids);
         }
         None => context.outbox.acknowledge(),
     }
@@ -77,10 +80,7 @@ fn handle(context: &Context, request: &RequestFromClient) -> Result<ResultFromSe
             .with_cache_scope(CacheScope::Public)
             .into(),
         Request::ReadResourceRequest(read) => resources::read(server, &read.params)?.into(),
-        _ => match server.tasks.handle(request)? {
-            Some(result) => result,
-            None => skills::handle(request)?.ok_or_else(RpcError::method_not_found)?,
-        },
+        _ => skills::handle(request)?.ok_or_else(RpcError::method_not_found)?,
     })
 }
 

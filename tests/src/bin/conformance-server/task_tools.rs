@@ -1,5 +1,6 @@
 //! The tools that answer with a task.
 
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
@@ -8,9 +9,9 @@ use mcp_wire::v2026_07_28::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::forms;
 use crate::handlers::Context;
 use crate::tools::{Fixture, Outcome, say};
+use crate::{forms, tasks};
 
 /// How long the jobs that fail take to do so.
 const MOMENT: Duration = Duration::from_millis(200);
@@ -107,12 +108,11 @@ fn finish_later(
     outcome: Result<CallToolResult, RpcError>,
 ) -> Outcome {
     check_declared(params)?;
-    let tasks = context.server.tasks.clone();
-    let task = tasks.start()?;
+    let (server, task) = (Arc::clone(context.server), tasks::start(context.server)?);
     let id = task.task_id.clone();
     thread::spawn(move || {
         thread::sleep(delay);
-        tasks.advance(&id, |task, now| task.into_finished(outcome, now))
+        tasks::change(&server, &id, |task, now| task.finish(outcome, now));
     });
     Ok(CreateTaskResult::from(task).into())
 }
@@ -123,11 +123,10 @@ fn ask(
     requests: impl Into<InputRequests>,
 ) -> Outcome {
     check_declared(params)?;
-    let tasks = &context.server.tasks;
-    let task = tasks.start()?;
-    tasks.advance(&task.task_id, |task, now| {
-        task.into_input_required(requests, now)
-    })?;
+    let task = tasks::start(context.server)?;
+    tasks::change(context.server, &task.task_id, |task, now| {
+        task.ask(requests, now)
+    });
     Ok(CreateTaskResult::from(task).into())
 }
 

@@ -475,7 +475,7 @@ impl read::Read for McpUiMessageRequestParams {
         while let Some(key) = object.next_key()? {
             match key {
                 "role" => object.constant(0, "user"),
-                "content" => object.defaulted(1, &mut self.content),
+                "content" => object.single(1, &mut self.content),
                 _ => object.unknown(&mut self.extra),
             }?;
         }
