@@ -4,6 +4,7 @@ mod bounds;
 mod broken;
 mod client;
 mod extensions;
+mod host;
 mod http;
 #[cfg(feature = "oracle")]
 mod judge;

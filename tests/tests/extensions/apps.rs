@@ -249,3 +249,22 @@ fn the_published_schema_accepts_what_the_types_write() {
         McpUiResourceMeta r#"{"csp":{"frameDomains":["a"]},"prefersBorder":true,"preferredDisplayMode":"pip"}"#;
     }
 }
+
+#[test]
+fn a_message_may_be_one_block() {
+    let block = r#"{"type":"text","text":"Hi"}"#;
+    let read = |content: &str| {
+        let params = format!(r#"{{"role":"user","content":{content}}}"#);
+        let request =
+            CustomRequest::new("ui/message").with_params(params.parse::<JsonObject>().unwrap());
+        request.parse_as::<McpUiMessageRequest>()
+    };
+    let single = read(block).unwrap().unwrap();
+    assert_eq!(single.params.content, [ContentBlock::text("Hi")]);
+    assert_eq!(Ok(Some(single)), read(&format!("[{block}]")));
+    assert_eq!(
+        read(r#"{"type":"text"}"#).unwrap_err().path(),
+        "/params/content/text"
+    );
+    assert_eq!(read(r#""Hi""#).unwrap_err().path(), "/params/content");
+}

@@ -3,7 +3,9 @@
 mod apps;
 mod own;
 mod skills;
+mod skills_verifying;
 mod tasks;
+mod tasks_serving;
 
 use mcp_wire::v2026_07_28::*;
 

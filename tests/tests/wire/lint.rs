@@ -143,3 +143,35 @@ fn it_starts_with_what_the_schema_rejects() {
     let block = TextContent::new("").with_annotations(Annotations::new().with_priority(7));
     assert_eq!((block.lint(), block.lint().len()), (block.validate(), 1));
 }
+
+#[test]
+fn an_icon_that_is_not_safe_to_fetch() {
+    for (src, is_slip) in [
+        ("https://example.com/a.png", false),
+        ("HTTP://example.com/a.png", false),
+        ("data:image/png;base64,AA", false),
+        ("javascript:alert(1)", true),
+        (" JavaScript:alert(1)", true),
+        ("file:///etc/passwd", true),
+        ("a.png", true),
+    ] {
+        let found = slips::<Tool>(&format!(r#"{{"name":"a","icons":[{{"src":"{src}"}}]}}"#));
+        assert_eq!(
+            found,
+            Vec::from_iter(is_slip.then_some("/icons/0/src")),
+            "{src}"
+        );
+    }
+}
+
+#[test]
+fn an_extension_without_a_prefix() {
+    let declared = r#"{"extensions":{"com.example/a":{},"tasks":{},"com.example/":{},"1/a":{}}}"#;
+    let expected = [
+        "/extensions/tasks",
+        "/extensions/com.example~1",
+        "/extensions/1~1a",
+    ];
+    assert_eq!(slips::<ClientCapabilities>(declared), expected);
+    assert_eq!(slips::<ServerCapabilities>(declared), expected);
+}

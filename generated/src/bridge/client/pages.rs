@@ -146,7 +146,7 @@ impl ClientSession {
 
     /// Reads a page for a call that has left the table.
     pub(super) fn read_page(&mut self, mut waiter: Waiter, reply: &Reply, now: Instant) {
-        let (call, is_users) = (waiter.call, waiter.users_call().is_some());
+        let call = waiter.call;
         let (Plan::Pages(pages) | Plan::ToolSurvey(pages)) = &mut waiter.plan else {
             return;
         };
@@ -154,9 +154,7 @@ impl ClientSession {
             Ok(page) => page,
             Err(error) => return self.finish(waiter, Err(CallError::Unreadable(error)), now),
         };
-        if is_users {
-            self.note_losses(reply.method(), std::mem::take(&mut page.left_out));
-        }
+        self.note_losses(reply.method(), std::mem::take(&mut page.left_out));
         let whole = match pages.add(&page, self.state.legacy().is_some(), &self.limits, now) {
             Ok(Some(request)) => return self.send_next(waiter, request, now),
             Ok(None) => Reply::of(reply.method(), call, &pages.join(page.result, now)),

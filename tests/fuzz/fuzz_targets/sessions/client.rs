@@ -4,12 +4,15 @@
 //! | `#` and a notification | sends it |
 //! | `-` | cancels the oldest call |
 //! | `_` | abandons the last round |
+//! | `*` | asks for all tools |
+//! | `=` and an answer; `!` | answers the oldest question; refuses it |
+//! | `/`; `@` | changes the roots; reopens the session |
 //! | `:` and a line; `;` | gets it on the last request's stream; sees that stream end |
 
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use mcp_wire::bridge::{CallId, ClientEvent, ClientSession, StreamId};
+use mcp_wire::bridge::{CallId, ClientEvent, ClientSession, QuestionId, StreamId};
 use mcp_wire::v2026_07_28::*;
 
 use super::{LIMITS, Side, read};
@@ -22,6 +25,7 @@ pub struct Client {
     session: ClientSession,
     /// Those that are owed a response.
     calls: BTreeSet<CallId>,
+    questions: BTreeSet<QuestionId>,
     request_state: String,
     stream: Option<StreamId>,
 }
@@ -32,9 +36,18 @@ impl Client {
         Self {
             session: ClientSession::new(meta).with_limits(LIMITS),
             calls: BTreeSet::new(),
+            questions: BTreeSet::new(),
             request_state: String::new(),
             stream: None,
         }
+    }
+
+    pub fn host() -> Self {
+        let plain = Self::new();
+        let limits = LIMITS.with_hard_limit(LIMITS.response_timeout * 3);
+        let session = plain.session.with_limits(limits).with_tasks_followed();
+        let session = session.with_roots([]).with_cache(1000);
+        Self { session, ..plain }
     }
 
     fn command(&mut self, command: u8, json: &[u8], now: Instant) -> Option<()> {
@@ -54,6 +67,28 @@ impl Client {
                 self.observe();
                 self.session.cancel(self.calls.pop_first()?);
             }
+            b'*' => {
+                let request =
+                    ListToolsRequest::new(PaginatedRequestParams::new(self.session.meta()));
+                self.calls.insert(self.session.list(request, now));
+            }
+            b'=' | b'!' => {
+                // A question whose withdrawal is queued has ended already.
+                self.observe();
+                let question = *self.questions.first()?;
+                match command {
+                    b'=' => self
+                        .session
+                        .answer(question, read::<InputResponse>(json)?, now)
+                        .ok()?,
+                    _ => self
+                        .session
+                        .refuse(question, RpcError::internal_error(), now),
+                }
+                self.questions.remove(&question);
+            }
+            b'/' => self.session.set_roots([Root::new("file:///a")], now),
+            b'@' => self.session.reopen(now),
             b'_' => self.session.abandon(&self.request_state),
             b':' => self.session.handle_stream_input(self.stream?, json, now),
             _ => self.session.handle_stream_end(self.stream?, now),
@@ -66,7 +101,8 @@ impl Side for Client {
     fn play(&mut self, line: &[u8], now: Instant) {
         match line {
             [
-                command @ (b'?' | b'#' | b'-' | b'_' | b':' | b';'),
+                command @ (b'?' | b'#' | b'-' | b'*' | b'=' | b'!' | b'/' | b'@' | b'_' | b':'
+                | b';'),
                 json @ ..,
             ] => {
                 self.command(*command, json, now);
@@ -95,6 +131,10 @@ impl Side for Client {
                     assert!(call.is_none_or(|it| self.calls.contains(&it)));
                     encode(&notification);
                 }
+                ClientEvent::Question { question, .. } => assert!(self.questions.insert(question)),
+                ClientEvent::Withdrawn { question, .. } => {
+                    assert!(self.questions.remove(&question))
+                }
                 _ => {}
             }
         }
@@ -115,6 +155,6 @@ impl Side for Client {
         self.session.handle_close();
         self.observe();
         assert_eq!(self.session.check_invariants(), Ok(0));
-        assert!(self.calls.is_empty());
+        assert!(self.calls.is_empty() && self.questions.is_empty());
     }
 }

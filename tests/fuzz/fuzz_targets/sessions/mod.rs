@@ -62,4 +62,5 @@ pub fn play(script: &[u8]) {
     run(server::Server::answering(), script);
     run(server::Server::relaying(), script);
     run(client::Client::new(), script);
+    run(client::Client::host(), script);
 }

@@ -1,6 +1,9 @@
 mod batches;
 mod calls;
+mod handlers;
 mod opening;
 mod results;
 mod rounds;
 mod subscriptions;
+mod tasks;
+mod views;

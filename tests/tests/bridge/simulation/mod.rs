@@ -2,6 +2,7 @@
 //! and some of the peer's lines are broken.
 
 mod client;
+mod host;
 mod server;
 
 use std::collections::BTreeMap;
