@@ -1,12 +1,12 @@
 //! What a host must check before it uses a skill's file.
 
 use saphyr::{Scalar, Yaml, YamlLoader};
-use saphyr_parser::Parser;
+use saphyr_parser::{Event, Parser};
 use sha2::{Digest, Sha256};
 
 use super::*;
 use crate::shape::Path;
-use crate::shape::lint::is_within_skill;
+use crate::shape::lint::path_in_skill;
 use crate::syntax::read::excerpt;
 use crate::toolkit::binary;
 
@@ -14,6 +14,9 @@ const MAX_FRONTMATTER_BYTES: usize = 64 << 10;
 
 /// Each can be a copy of most of the front matter.
 const MAX_ALIASED_NODES: usize = 256;
+
+/// The loader copies each too.
+const MAX_ANCHORS: usize = 16;
 
 const AT_FRONTMATTER: Path<'_> = Path::Name(&Path::Root, "frontmatter");
 
@@ -67,16 +70,16 @@ impl Skill {
     pub fn verify(&self, uri: &str, bytes: &[u8]) -> Result<(), Violation> {
         self.check()?;
         let files = self.resources.as_files();
-        let is_within = self.directory().is_some_and(|it| is_within_skill(it, uri));
+        let path = self.directory().and_then(|it| path_in_skill(it, uri));
         match files.map(|files| files.iter().enumerate().find(|(_, it)| it.uri == uri)) {
             Some(Some((index, file))) => verify_content(file, index, bytes)?,
-            None if is_within => {}
+            None if path.is_some() => {}
             _ => {
                 let reason = format!("expected {:?} among the skill's files", excerpt(uri, 80));
                 return Err(fault("/resources", reason));
             }
         }
-        match uri == self.uri {
+        match path.as_deref() == MANIFEST.strip_prefix('/') {
             true => self.verify_frontmatter(bytes),
             false => Ok(()),
         }
@@ -87,17 +90,9 @@ impl Skill {
             |reason: String| fault(AT_FRONTMATTER.pointer(), format!("SKILL.md {reason}"));
         let text = std::str::from_utf8(bytes)
             .map_err(|cause| unreadable(format!("is no text: {cause}")))?;
-        let mut loader = YamlLoader::<Yaml<'_>>::default();
-        loader.alias_limit(MAX_ALIASED_NODES);
-        let parsed =
-            Parser::new_from_str(frontmatter_in(text).map_err(unreadable)?).load(&mut loader, true);
-        if let Some(cause) = parsed.as_ref().err().or(loader.error()) {
-            return Err(unreadable(format!(
-                "has front matter that is no YAML: {cause}"
-            )));
-        }
+        let documents = frontmatter_in(text).and_then(load).map_err(unreadable)?;
         let listed = JsonValue::from_compact(written(&self.frontmatter)?);
-        match &loader.into_documents()[..] {
+        match &documents[..] {
             [found] => compare(&listed, found, &AT_FRONTMATTER),
             _ => Err(unreadable(
                 "has front matter that is not one YAML document".to_owned(),
@@ -140,6 +135,40 @@ fn frontmatter_in(text: &str) -> Result<&str, String> {
         }
         Some(yaml) if length <= MAX_FRONTMATTER_BYTES => Ok(yaml),
         _ => Err("has front matter past the limit of 64 KiB".to_owned()),
+    }
+}
+
+fn load(yaml: &str) -> Result<Vec<Yaml<'_>>, String> {
+    // Anchors are numbered from 1.
+    let has_too_many = |(event, _): (Event<'_>, _)| match event {
+        Event::Scalar(_, _, anchor, _)
+        | Event::SequenceStart(anchor, _)
+        | Event::MappingStart(anchor, _) => anchor > MAX_ANCHORS,
+        _ => false,
+    };
+    if Parser::new_from_str(yaml)
+        .map_while(Result::ok)
+        .any(has_too_many)
+    {
+        return Err(format!(
+            "has more than {MAX_ANCHORS} anchors in its front matter"
+        ));
+    }
+    let mut loader = YamlLoader::default();
+    loader.alias_limit(MAX_ALIASED_NODES);
+    let parsed = Parser::new_from_str(yaml).load(&mut loader, true);
+    match parsed.as_ref().err().or(loader.error()) {
+        Some(cause) => Err(format!("has front matter that is no YAML: {cause}")),
+        None => Ok(loader.into_documents()),
+    }
+}
+
+fn describe(found: &Yaml<'_>) -> String {
+    match found {
+        Yaml::Value(Scalar::String(text)) => format!("{:?}", excerpt(text, 40)),
+        Yaml::Value(Scalar::Null) => "null".to_owned(),
+        Yaml::Sequence(items) => format!("a list of {}", items.len()),
+        other => name_of(other).unwrap_or_else(|| "another kind of value".to_owned()),
     }
 }
 
@@ -187,14 +216,19 @@ fn compare(listed: &JsonValue, found: &Yaml<'_>, path: &Path<'_>) -> Result<(), 
         (Yaml::Value(Scalar::Boolean(value)), ..) => listed.as_bool() == Some(*value),
         (Yaml::Value(Scalar::Integer(number)), ..) => listed.as_i64() == Some(*number),
         (Yaml::Value(Scalar::FloatingPoint(number)), ..) => listed.as_f64() == Some(number.0),
-        (Yaml::Value(Scalar::String(text)), ..) => listed.as_str().as_deref() == Some(text),
+        // Servers differ in whether the line break before the closing `---` is part of a last block.
+        (Yaml::Value(Scalar::String(text)), ..) => (listed.as_str())
+            .is_some_and(|it| it.trim_end_matches('\n') == text.trim_end_matches('\n')),
         _ => false,
     };
     is_equal.then_some(()).ok_or_else(|| {
         let listed = excerpt(listed.as_json(), 40);
         fault(
             path.pointer(),
-            format!("expected {listed} in SKILL.md too, found another value"),
+            format!(
+                "expected {listed} in SKILL.md too, found {}",
+                describe(found)
+            ),
         )
     })
 }

@@ -89,7 +89,11 @@ enum Handled {
 impl Handled {
     fn of(result: &ResultFromServer) -> Result<Self, RpcError> {
         let written = JsonObject::from_serialize(result)?;
-        let reason = match written["resultType"].as_str().as_deref() {
+        let reason = match written
+            .get("resultType")
+            .and_then(JsonValue::as_str)
+            .as_deref()
+        {
             Some("input_required") => {
                 let required: InputRequiredResult = message::retype(result)?;
                 match required.input_requests.filter(|it| !it.is_empty()) {

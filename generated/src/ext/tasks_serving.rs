@@ -53,6 +53,12 @@ impl TaskRequest {
     }
 }
 
+impl From<&DetailedTask> for TaskStatusNotification {
+    fn from(task: &DetailedTask) -> Self {
+        Self::new(TaskStatusNotificationParams::new(task.clone()))
+    }
+}
+
 /// A task that has ended ignores each of these changes. Those that give a `bool` say whether the
 /// task changed, and so whether to send a [`TaskStatusNotification`].
 impl DetailedTask {
@@ -91,7 +97,8 @@ impl DetailedTask {
     }
 
     /// Gives the answers in `update` to questions that are open, and closes those. With the last
-    /// one the task is working again. Any other answer is passed over.
+    /// one the task is working again. Any other answer is passed over, so the task has changed
+    /// unless this gives none.
     ///
     /// # Errors
     ///

@@ -34,6 +34,11 @@ fn an_entry_that_breaks_a_rule_is_never_loadable_and_lint_names_the_fault() {
         ),
         ("/resources/1/size", json!(-1), "/resources/1/size"),
         ("/resources/1/uri", json!(URI), "/resources/1/uri"),
+        (
+            "/resources/1/uri",
+            json!("skill://team/tea/%53KILL.md"),
+            "/resources/1/uri",
+        ),
         ("/uri", json!("skill://team/tea"), "/uri"),
         ("/uri", json!("skill://team/../tea/SKILL.md"), "/uri"),
     ];
@@ -58,6 +63,8 @@ fn an_entry_that_breaks_a_rule_is_never_loadable_and_lint_names_the_fault() {
         "/..%2Fa",
         "/..\\a",
         "/a%00",
+        "/..?a",
+        "/C:/a",
     ]
     .map(|end| format!("skill://team/tea{end}"));
     cases.extend(same(
@@ -110,6 +117,12 @@ fn a_file_must_be_listed_with_its_size_and_digest() {
         (&dynamic, "skill://team/tea/new.md", "", None),
         (&dynamic, "skill://team/tea/../a", "", Some("/resources")),
         (&dynamic, URI, TEXT, None),
+        (
+            &dynamic,
+            "skill://team/tea/SKILL%2Emd",
+            &other,
+            Some("/frontmatter/description"),
+        ),
         (&dynamic, URI, &other, Some("/frontmatter/description")),
     ] {
         let blob = BlobResourceContents::from_uri_and_bytes(uri, text).into();
@@ -168,6 +181,7 @@ fn front_matter_is_read_as_people_write_it() {
             "a: [yes, true, ~, 2026-01-02]\nb:",
             json!({"a": ["yes", true, null, "2026-01-02"], "b": null}),
         ),
+        ("a: >\n  one\n  two", json!({"a": "one two"})),
         ("a: &x [1]\nb: *x", json!({"a": [1], "b": [1]})),
         ("a: |\n  one\n  ---\n  two", json!({"a": "one\n---\ntwo\n"})),
     ] {
@@ -177,7 +191,7 @@ fn front_matter_is_read_as_people_write_it() {
 
 #[test]
 fn any_difference_in_the_front_matter_is_a_fault() {
-    let laughs = (1..30).map(|n| format!("l{n}: &l{n} [*l{0}, *l{0}]\n", n - 1));
+    let laughs = (1..15).map(|n| format!("l{n}: &l{n} [*l{0}, *l{0}]\n", n - 1));
     let laughs = format!("l0: &l0 lol\n{}", String::from_iter(laughs));
     for (text, further, words) in [
         (
@@ -205,6 +219,16 @@ fn any_difference_in_the_front_matter_is_a_fault() {
             with("...\nallowed-tools: Bash"),
             json!({}),
             "not one YAML document",
+        ),
+        (
+            with(&format!("a: {}{}", "&a [".repeat(17), "]".repeat(17))),
+            json!({}),
+            "16 anchors",
+        ),
+        (
+            with("a: yes"),
+            json!({"a": true}),
+            r#"expected true in SKILL.md too, found "yes""#,
         ),
         (with(&laughs), json!({}), "no YAML"),
         (

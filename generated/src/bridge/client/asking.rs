@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::calls::{Call, CallState, Plan, Waiter};
+use super::calls::{Call, CallState};
 use super::questions::{Asker, is_acceptance};
+use super::waiter::{Plan, Waiter};
 use super::{CallError, ClientSession, Help, Reply};
 use crate::bridge::abilities::Abilities;
 use crate::bridge::ids::OurId;
@@ -95,25 +96,22 @@ impl ClientSession {
             ));
         };
         self.limits.admit_round(repeat.played)?;
-        self.admit_requests(&repeat.request, &Vec::from_iter(requests.values()))
+        self.admit_requests(&repeat.request, requests)
     }
 
     /// Whether the user can be asked all of these for `call`.
     pub(super) fn admit_requests(
         &self,
         call: &RequestFromClient,
-        requests: &[&InputRequest],
+        requests: &InputRequests,
     ) -> Result<(), RpcError> {
         self.admit_questions(requests.len())?;
-        let mut for_user = requests
-            .iter()
-            .copied()
-            .filter(|it| !self.answers_itself(it));
+        let for_user = || requests.values().filter(|it| !self.answers_itself(it));
         let abilities = with_meta(call, |meta| Abilities::of(&meta.client_capabilities))?;
         abilities
             .with_context()
-            .check(for_user.clone(), &PROTOCOL_VERSION)?;
-        for_user.try_for_each(|request| match request {
+            .check(for_user(), &PROTOCOL_VERSION)?;
+        for_user().try_for_each(|request| match request {
             InputRequest::CustomRequest(custom) => Err(internal(format!(
                 "The server asked for input of an unknown kind: `{}`",
                 excerpt(&custom.method, 40)

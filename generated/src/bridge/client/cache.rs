@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use super::calls::Plan;
 use super::lifetime::Outgoing;
+use super::waiter::Plan;
 use super::{ClientSession, Reply};
 use crate::bridge::requests::{Retry, edit_meta};
 use crate::bridge::results::{Method, ResultKind, TTL_MS, write};

@@ -23,10 +23,9 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::asking::Asking;
-use super::cache::Ticket;
 use super::clock::Clock;
 use super::following::Task;
-use super::pages::Pages;
+use super::waiter::{Plan, Waiter};
 use super::{CallError, Reply};
 use crate::bridge::abilities::Abilities;
 use crate::bridge::ids::OurId;
@@ -55,48 +54,6 @@ pub(super) enum CallState {
     Following(Waiter, Box<Task>),
     Subscribing(Waiter, Option<Box<Listener>>),
     Listening(Waiter, Option<Box<Listener>>),
-}
-
-/// The user's call that gets what comes. After a retry it is another than the one that was sent.
-#[derive(Debug)]
-pub(super) struct Waiter {
-    pub call: CallId,
-    pub progress_token: Option<ProgressToken>,
-    pub log_level: Option<LoggingLevel>,
-    pub clock: Clock,
-    pub plan: Plan,
-    /// Where the result is to be cached.
-    pub ticket: Option<Box<Ticket>>,
-}
-
-/// What the session does for a call beyond one request and its response.
-#[derive(Debug)]
-pub(super) enum Plan {
-    Once,
-    /// It sends the request again with the answers to the server's questions, or follows its task.
-    Repeat(Box<Repeat>),
-    Pages(Box<Pages>),
-    /// Like `Pages`, for the session itself: the user knows nothing of this call.
-    ToolSurvey(Box<Pages>),
-    Ping,
-    /// It sends the request again after a reopening.
-    Subscription(Box<RequestFromClient>),
-}
-
-#[derive(Debug)]
-pub(super) struct Repeat {
-    pub request: RequestFromClient,
-    /// The rounds that it has behind it.
-    pub played: usize,
-    /// Whether a legacy server was asked to run it as a task.
-    pub is_task: bool,
-}
-
-impl Waiter {
-    /// `None` if the call is the session's own.
-    pub fn users_call(&self) -> Option<CallId> {
-        (!matches!(self.plan, Plan::ToolSurvey(_))).then_some(self.call)
-    }
 }
 
 /// What a call needs to take a legacy server's questions.
@@ -246,10 +203,11 @@ impl CallState {
         }
     }
 
-    /// No log message belongs to a subscription.
+    /// No log message belongs to a subscription, or to a task that is polled.
     fn log_level(&self) -> Option<&LoggingLevel> {
         match self {
-            Self::Sent(waiter, _) | Self::Following(waiter, _) => waiter.log_level.as_ref(),
+            Self::Sent(waiter, _) => waiter.log_level.as_ref(),
+            Self::Following(waiter, task) if task.step.awaits_result() => waiter.log_level.as_ref(),
             _ => None,
         }
     }
@@ -275,11 +233,20 @@ struct Indexes {
     takers: Groups<Abilities, (bool, OurId)>,
     interests: Interests,
     timers: Timers<OurId>,
+    /// These go by the real time, as no question may hide that the server is gone.
+    ping_timers: Timers<OurId>,
     in_flight: usize,
     subscriptions: usize,
 }
 
 impl Indexes {
+    fn timers_of(&mut self, state: &CallState) -> &mut Timers<OurId> {
+        match state.waiter().map(|it| &it.plan) {
+            Some(Plan::Ping) => &mut self.ping_timers,
+            _ => &mut self.timers,
+        }
+    }
+
     fn add(&mut self, id: OurId, call: &Call) {
         let state = &call.state;
         if let Some(awaiting) = call.awaiting() {
@@ -303,7 +270,7 @@ impl Indexes {
         if let CallState::Following(_, task) = state {
             self.by_task.insert(task.id.clone(), id);
         }
-        self.timers.insert(state.deadline(), id);
+        self.timers_of(state).insert(state.deadline(), id);
         self.in_flight += usize::from(!matches!(state, CallState::Listening(..)));
         self.subscriptions += usize::from(state.is_subscription());
     }
@@ -331,7 +298,7 @@ impl Indexes {
         if let CallState::Following(_, task) = state {
             self.by_task.remove(&task.id, &id);
         }
-        self.timers.remove(state.deadline(), id);
+        self.timers_of(state).remove(state.deadline(), id);
         self.in_flight -= usize::from(!matches!(state, CallState::Listening(..)));
         self.subscriptions -= usize::from(state.is_subscription());
     }
@@ -374,11 +341,11 @@ impl Calls {
         let Some(Call { state, .. }) = self.entries.get_mut(&id) else {
             return;
         };
-        self.indexes.timers.remove(state.deadline(), id);
+        self.indexes.timers_of(state).remove(state.deadline(), id);
         if let Some(waiter) = waiter_of!(&mut *state) {
             edit(&mut waiter.clock);
         }
-        self.indexes.timers.insert(state.deadline(), id);
+        self.indexes.timers_of(state).insert(state.deadline(), id);
     }
 
     /// For what no index follows from.
@@ -463,6 +430,10 @@ impl Calls {
 
     pub fn timers(&self) -> &Timers<OurId> {
         &self.indexes.timers
+    }
+
+    pub fn ping_timers(&self) -> &Timers<OurId> {
+        &self.indexes.ping_timers
     }
 
     fn round_mut(&mut self, id: OurId) -> Option<&mut Round> {

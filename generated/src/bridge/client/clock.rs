@@ -40,6 +40,12 @@ impl Clock {
         self.hard_limit.filter(|_| is_hard).unwrap_or(self.timeout)
     }
 
+    /// The time until the hard limit, while that runs.
+    pub fn left(&self, now: Instant) -> Option<Duration> {
+        let end = self.end.filter(|_| self.stopped_at.is_none())?;
+        Some(end.saturating_duration_since(now))
+    }
+
     pub fn is_extensible(&self) -> bool {
         self.hard_limit.is_some_and(|limit| limit > self.timeout)
     }

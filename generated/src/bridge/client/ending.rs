@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use super::calls::{Call, CallState, Plan, Waiter};
+use super::calls::{Call, CallState};
 use super::lifetime::belonging_to;
+use super::waiter::{Plan, Waiter};
 use super::{CallError, ClientEvent, ClientSession, Reply};
 use crate::bridge::dialect::Dialect;
 use crate::bridge::ids::OurId;
@@ -17,10 +18,12 @@ use crate::v2026_07_28::*;
 impl ClientSession {
     /// Gives up a call or ends a subscription, and tells the server. It will have no response.
     ///
-    /// Its task is cancelled too, and its questions are withdrawn.
+    /// Its task is cancelled too, and its questions are withdrawn. If no call is left, so are
+    /// those that came during a call and named none.
     pub fn cancel(&mut self, call: CallId) {
         if let Some(id) = self.calls.awaited_by(call) {
             self.give_up(id, &internal("The client cancelled the request"));
+            self.withdraw_likely_orphans();
         }
     }
 
@@ -98,7 +101,8 @@ impl ClientSession {
 
     /// Tells the server of all that `call` leaves open.
     pub(super) fn withdraw(&mut self, id: OurId, call: Call, reason: &RpcError) -> Option<Waiter> {
-        if !self.cancel_task_of(id, &call) && call.state.is_running() {
+        self.cancel_task_of(id, &call);
+        if call.state.is_running() && !self.asks_for_task(&call) {
             self.send_cancellation(id, reason);
         }
         if let Some(listener) = call.state.listener() {

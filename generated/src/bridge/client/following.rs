@@ -1,25 +1,24 @@
 //! Follows the task that a tool's call has become, until it has the tool's result.
 //!
 //! ```text
-//!                 the server's interval                  a legacy server
-//!   ──> Resting <───────────────────────> Polling        ──> AwaitingResult
-//!          ^                                 │
-//!          └─────────── Updating <───────────┘ all is answered, in either state
+//!   Polling <──────────────> Resting <──────────────> Updating
+//!            the server's      ^ │    all is answered
+//!            interval          │ │
+//!              a broken stream │ v a legacy server
+//!                         AwaitingResult
 //! ```
 
-use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
-use super::asking::required_in;
-use super::calls::{Call, CallState, Plan};
-use super::questions::Asker;
+use super::calls::{Call, CallState};
+use super::polls::Asked;
+use super::waiter::Plan;
 use super::{CallError, ClientEvent, ClientSession, Help, Reply};
-use crate::bridge::QuestionId;
 use crate::bridge::ids::OurId;
 use crate::bridge::limits::internal;
 use crate::bridge::requests::{INPUT_RESPONSES, edit_meta, with_meta};
 use crate::bridge::results::{ResultKind, payload_of, result_in};
-use crate::bridge::tasks::{self, TASK_ID};
+use crate::bridge::tasks::{self, TASK_ID, task_of};
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
 
@@ -30,30 +29,39 @@ const USUAL_INTERVAL: Duration = Duration::from_secs(1);
 /// A server that says 0 is not asked without a pause.
 const MIN_INTERVAL: Duration = Duration::from_millis(20);
 
-/// How many requests in a row may end without a response. To repeat one does no harm.
+/// A call with less than the interval left is polled this long before its end.
+const LAST_CHANCE: Duration = Duration::from_millis(500);
+
+/// How many requests in a row may fail for a reason that can pass. To repeat one does no harm.
 const MAX_MISSES: usize = 3;
 
-const MAX_FORSAKEN: usize = 1024;
+/// A `tasks/result` whose stream lasted this long was cut for being idle, which is no miss.
+const IDLE_STREAM: Duration = Duration::from_secs(5);
 
 #[derive(Debug)]
 pub(super) struct Task {
     pub id: String,
+    pub interval: Duration,
+    pub step: Step,
+    pub asked: Asked,
     message: Option<String>,
-    interval: Duration,
-    step: Step,
     misses: usize,
-    /// What the last poll asked, so that nothing is asked twice. The session's own has no id.
-    asked: BTreeMap<String, (InputRequest, Option<QuestionId>)>,
-    /// Those that the server has yet to acknowledge.
-    answers: InputResponses,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Step {
+pub(super) enum Step {
+    /// Until then.
     Resting(Instant),
     Polling,
     Updating,
-    AwaitingResult,
+    /// Since then.
+    AwaitingResult(Instant),
+}
+
+impl Step {
+    pub fn awaits_result(self) -> bool {
+        matches!(self, Self::AwaitingResult(_))
+    }
 }
 
 impl Task {
@@ -65,21 +73,17 @@ impl Task {
     }
 }
 
-/// The latest tool calls that were given up, to which a server may still answer with a task.
-#[derive(Debug, Default)]
-pub(super) struct Forsaken(VecDeque<OurId>);
-
-fn text_in(task: &JsonValue, key: &str) -> Option<String> {
+pub(super) fn text_in(task: &JsonValue, key: &str) -> Option<String> {
     Some(task.get(key)?.as_str()?.into_owned())
 }
 
-fn interval_in(task: &JsonValue) -> Option<Duration> {
+pub(super) fn interval_in(task: &JsonValue) -> Option<Duration> {
     let milliseconds = task.get("pollIntervalMs")?.as_f64()?;
     let interval = Duration::try_from_secs_f64(milliseconds / 1000.0).ok()?;
     Some(interval.max(MIN_INTERVAL))
 }
 
-fn lacks(member: &str) -> CallError {
+pub(super) fn lacks(member: &str) -> CallError {
     CallError::Unreadable(internal(format!(
         "/result/{member}: it is missing, or of another type"
     )))
@@ -87,7 +91,7 @@ fn lacks(member: &str) -> CallError {
 
 impl ClientSession {
     /// The task that the response `line` has in place of a result.
-    fn task_in(&self, line: &str) -> Option<JsonValue> {
+    pub(super) fn task_in(&self, line: &str) -> Option<JsonValue> {
         if self.state.legacy().is_some() {
             return result_in(line)?.get("task").filter(|it| !it.is_null());
         }
@@ -95,7 +99,7 @@ impl ClientSession {
     }
 
     /// Whether the server may answer this call with a task for the session to follow.
-    fn may_become_task(&self, call: &Call) -> bool {
+    pub(super) fn may_become_task(&self, call: &Call) -> bool {
         match &call.state {
             CallState::Sent(waiter, _) if self.help == Help::Tasks => match &waiter.plan {
                 Plan::Repeat(repeat) if self.state.legacy().is_some() => repeat.is_task,
@@ -121,17 +125,17 @@ impl ClientSession {
         let Some(mut call) = self.calls.remove(id) else {
             return true;
         };
-        let CallState::Sent(waiter, _) = call.state else {
+        let CallState::Sent(mut waiter, _) = call.state else {
             return true;
         };
+        waiter.is_continued = true;
         let task = Box::new(Task {
             id: task_id,
             message: text_in(created, "statusMessage"),
             interval: interval_in(created).unwrap_or(USUAL_INTERVAL),
             step: Step::Polling,
             misses: 0,
-            asked: BTreeMap::new(),
-            answers: InputResponses::new(),
+            asked: Asked::default(),
         });
         call.state = CallState::Following(waiter, task);
         self.calls.insert(id, call);
@@ -155,7 +159,7 @@ impl ClientSession {
         }
     }
 
-    fn note_message(&mut self, id: OurId, status: &JsonValue) {
+    pub(super) fn note_message(&mut self, id: OurId, status: &JsonValue) {
         let message = text_in(status, "statusMessage");
         if let Some(task) = self.calls.task_mut(id).filter(|it| it.message != message) {
             task.message = message;
@@ -174,51 +178,71 @@ impl ClientSession {
         }
     }
 
+    /// A task that the user has subscribed to need not wait for its poll.
+    pub(super) fn poll_if_changed(&mut self, status: &CustomNotification, now: Instant) {
+        let id = task_of(status).and_then(|it| self.calls.following(&it));
+        if let Some(id) = id.filter(|_| self.state.modern().is_some()) {
+            self.ask_if_resting(id, now);
+        }
+    }
+
     fn rest(&mut self, id: OurId, now: Instant) {
         let Some(mut call) = self.calls.remove(id) else {
             return;
         };
         if let CallState::Following(waiter, task) = &mut call.state {
             let now = self.stopwatch.at(now);
-            let until = now
-                .checked_add(task.interval)
-                .or(now.checked_add(USUAL_INTERVAL));
+            let last = waiter
+                .clock
+                .left(now)
+                .and_then(|it| it.checked_sub(LAST_CHANCE));
+            let pause = last
+                .filter(|it| *it >= MIN_INTERVAL)
+                .map_or(task.interval, |it| it.min(task.interval));
+            let until = now.checked_add(pause).or(now.checked_add(USUAL_INTERVAL));
             task.step = until.map_or(Step::Polling, Step::Resting);
             waiter.clock.expect_nothing();
         }
         self.calls.insert(id, call);
     }
 
-    /// Sends the task's next request. The response to an earlier one no longer counts.
+    fn ask_if_resting(&mut self, id: OurId, now: Instant) {
+        if self.calls.state(id).is_some_and(|it| it.alarm().is_some()) {
+            self.ask_about_task(id, now);
+        }
+    }
+
+    /// A server need not take some of the answers without the others.
+    fn has_answers(&self, state: &CallState) -> bool {
+        let CallState::Following(waiter, task) = state else {
+            return false;
+        };
+        !task.asked.answers.is_empty() && !self.questions.are_open_for(waiter.call)
+    }
+
+    /// Sends the task's next request.
     pub(super) fn ask_about_task(&mut self, earlier: OurId, now: Instant) {
         let Some(mut call) = self.calls.remove(earlier) else {
             return;
         };
+        let has_answers = self.has_answers(&call.state);
         let CallState::Following(waiter, task) = &mut call.state else {
             return;
         };
+        waiter.clock.rewind(self.stopwatch.at(now));
+        let plan = Some(&waiter.plan);
         let sent = if self.state.legacy().is_some() {
             // It is answered only when the task has ended.
             waiter.clock.expect_nothing();
-            task.step = Step::AwaitingResult;
+            task.step = Step::AwaitingResult(now);
             let params = old::TaskRequestParams::new(task.id.as_str());
             Ok(self.send_own(old::GetTaskPayloadRequest::new(params)))
+        } else if has_answers {
+            task.step = Step::Updating;
+            self.send_about_task(tasks::UPDATE, &task.id, Some(&task.asked.answers), plan)
         } else {
-            waiter.clock.rewind(self.stopwatch.at(now));
-            // A server need not take some of the answers without the others.
-            let is_answered = !task.answers.is_empty() && !self.questions.are_open_for(waiter.call);
-            task.step = if is_answered {
-                Step::Updating
-            } else {
-                Step::Polling
-            };
-            let answers = Some(&task.answers).filter(|_| is_answered);
-            let method = if is_answered {
-                tasks::UPDATE
-            } else {
-                tasks::GET
-            };
-            self.send_about_task(method, &task.id, answers, Some(&waiter.plan))
+            task.step = Step::Polling;
+            self.send_about_task(tasks::GET, &task.id, None, plan)
         };
         self.calls.insert(*sent.as_ref().unwrap_or(&earlier), call);
         if let Err(error) = sent {
@@ -227,7 +251,7 @@ impl ClientSession {
     }
 
     /// It has the `_meta` of the call, by which a server may know whose task it is.
-    fn send_about_task(
+    pub(super) fn send_about_task(
         &mut self,
         method: &str,
         task_id: &str,
@@ -263,146 +287,49 @@ impl ClientSession {
         let Some(task) = self.calls.task_mut(id) else {
             return;
         };
-        task.misses = if outcome.is_ok() { 0 } else { task.misses + 1 };
+        let may_pass = match &outcome {
+            Err(CallError::Server(error)) => error.code == RpcError::INTERNAL_ERROR,
+            other => matches!(other, Err(CallError::Closed)),
+        };
+        let was_idle = matches!(task.step, Step::AwaitingResult(since) if now.saturating_duration_since(since) >= IDLE_STREAM);
+        task.misses = if may_pass && !was_idle {
+            task.misses + 1
+        } else {
+            0
+        };
+        let was_polled = task.step == Step::Polling && outcome.is_ok();
         let read = match (task.step, outcome) {
-            (Step::AwaitingResult, Ok(line)) => Ok(Some(self.tool_reply(line))),
-            (Step::AwaitingResult, Err(error @ CallError::Server(_))) => Ok(Some(Err(error))),
-            (Step::Polling | Step::Updating, Err(CallError::Closed))
-                if task.misses < MAX_MISSES =>
-            {
-                Ok(None)
-            }
+            (Step::AwaitingResult(_), Ok(line)) => Ok(Some(self.tool_reply(line))),
+            (Step::AwaitingResult(_), Err(error @ CallError::Server(_))) => Ok(Some(Err(error))),
+            (_, Err(_)) if may_pass && task.misses < MAX_MISSES => Ok(None),
             (_, Err(error)) => Err(error),
             (Step::Updating, Ok(_)) => {
-                task.answers.clear();
+                task.asked.note_acknowledged(now);
                 Ok(None)
             }
             (_, Ok(line)) => self.read_poll(id, line, now),
         };
+        self.rest(id, now);
         match read {
             Ok(Some(outcome)) => {
                 if let Some(waiter) = self.calls.remove(id).and_then(|it| it.state.into_waiter()) {
                     self.finish(waiter, outcome, now);
                 }
             }
-            Ok(None) => self.rest(id, now),
+            Ok(None) if was_polled => self.update_if_answered(id, now),
+            Ok(None) => {}
             Err(error) => self.fail(id, error, now),
         }
     }
 
-    fn tool_reply(&mut self, line: &str) -> Result<Reply, CallError> {
+    fn update_if_answered(&mut self, id: OurId, now: Instant) {
+        if self.calls.state(id).is_some_and(|it| self.has_answers(it)) {
+            self.ask_if_resting(id, now);
+        }
+    }
+
+    pub(super) fn tool_reply(&mut self, line: &str) -> Result<Reply, CallError> {
         self.reply_up(line, CallToolRequest::METHOD.to_owned())
-    }
-
-    /// As if the tool's call had been answered with `result`.
-    fn reply_with(&mut self, id: OurId, result: &str) -> Result<Reply, CallError> {
-        let id = id.on_wire();
-        self.tool_reply(&format!(
-            r#"{{"jsonrpc":"2.0","id":{id},"result":{result}}}"#
-        ))
-    }
-
-    /// Gives the task's outcome once it has ended. After an error it may still run.
-    fn read_poll(
-        &mut self,
-        id: OurId,
-        line: &str,
-        now: Instant,
-    ) -> Result<Option<Result<Reply, CallError>>, CallError> {
-        let polled = &result_in(line).ok_or_else(|| lacks("status"))?;
-        let member = |key| polled.get(key).filter(|it| it.as_json().starts_with('{'));
-        let stopped = |words: &str| {
-            let message = text_in(polled, "statusMessage").map(|it| format!("{words}: {it}"));
-            internal(message.unwrap_or_else(|| words.to_owned()))
-        };
-        let requests = match &*text_in(polled, "status").ok_or_else(|| lacks("status"))? {
-            "completed" => {
-                let result = member("result").ok_or_else(|| lacks("result"));
-                return Ok(Some(
-                    result.and_then(|it| self.reply_with(id, it.as_json())),
-                ));
-            }
-            "failed" => {
-                let error =
-                    member("error").and_then(|it| Decoder::UNLIMITED.decode(it.as_json()).ok());
-                let error = error.unwrap_or_else(|| stopped("The task failed"));
-                let error = self
-                    .state
-                    .dialect()
-                    .into_iter()
-                    .fold(error, |error, it| it.error_up(error));
-                return Ok(Some(Err(CallError::Server(error))));
-            }
-            "cancelled" => {
-                return Ok(Some(Err(CallError::Server(stopped(
-                    "The task was cancelled",
-                )))));
-            }
-            "input_required" => {
-                let requests = member("inputRequests").unwrap_or_else(|| JsonObject::new().into());
-                let result =
-                    format!(r#"{{"resultType":"input_required","inputRequests":{requests}}}"#);
-                required_in(&self.reply_with(id, &result)?)?.input_requests
-            }
-            _ => None,
-        };
-        self.note_message(id, polled);
-        if let Some(task) = self.calls.task_mut(id) {
-            task.interval = interval_in(polled).unwrap_or(task.interval);
-        }
-        let asked = self.ask_for_task(id, requests.unwrap_or_default(), now);
-        asked.map(|()| None).map_err(CallError::Refused)
-    }
-
-    /// Asks what is new among `requests`, and withdraws what is no longer among them.
-    fn ask_for_task(
-        &mut self,
-        id: OurId,
-        requests: InputRequests,
-        now: Instant,
-    ) -> Result<(), RpcError> {
-        let Some(task) = self.calls.task_mut(id) else {
-            return Ok(());
-        };
-        let (mut asked, gone): (BTreeMap<_, _>, BTreeMap<_, _>) = std::mem::take(&mut task.asked)
-            .into_iter()
-            .partition(|(key, (request, _))| requests.get(key) == Some(request));
-        task.answers.retain(|key, _| asked.contains_key(key));
-        for question in gone.into_values().filter_map(|(_, question)| question) {
-            self.withdraw_question(question, now);
-        }
-        let new = Vec::from_iter(
-            requests
-                .into_iter()
-                .filter(|(key, _)| !asked.contains_key(key)),
-        );
-        let Some((call, Plan::Repeat(repeat))) =
-            self.calls.waiter(id).map(|it| (it.call, &it.plan))
-        else {
-            return Ok(());
-        };
-        self.admit_requests(
-            &repeat.request,
-            &Vec::from_iter(new.iter().map(|(_, it)| it)),
-        )?;
-        let mut own = InputResponses::new();
-        for (key, request) in new {
-            let question = match self.own_answer(&request) {
-                Some(response) => own.insert(&key, response).and(None),
-                None => Some(self.open_question(
-                    Some(call),
-                    request.clone(),
-                    Asker::Key(key.clone()),
-                    now,
-                )),
-            };
-            asked.insert(key, (request, question));
-        }
-        if let Some(task) = self.calls.task_mut(id) {
-            task.asked = asked;
-            task.answers.extend(own);
-        }
-        Ok(())
     }
 
     /// Takes the user's answer, if the call `id` follows a task.
@@ -416,53 +343,7 @@ impl ClientSession {
         let Some(task) = self.calls.task_mut(id) else {
             return;
         };
-        task.answers.insert(key, response.clone());
-        if (self.calls.waiter(id)).is_some_and(|it| !self.questions.are_open_for(it.call)) {
-            self.ask_about_task(id, now);
-        }
-    }
-
-    /// Cancels the task that `call` has or may still get. Says whether that takes the place of
-    /// `notifications/cancelled`, which neither era allows for a task.
-    pub(super) fn cancel_task_of(&mut self, id: OurId, call: &Call) -> bool {
-        if let CallState::Following(waiter, task) = &call.state {
-            return self.cancel_task(&task.id, Some(&waiter.plan));
-        }
-        if !self.may_become_task(call) {
-            return false;
-        }
-        let Forsaken(ids) = &mut self.forsaken;
-        if ids.len() == MAX_FORSAKEN {
-            ids.pop_front();
-        }
-        ids.push_back(id);
-        self.state.legacy().is_some()
-    }
-
-    fn cancel_task(&mut self, task_id: &str, plan: Option<&Plan>) -> bool {
-        let Some(legacy) = self.state.legacy() else {
-            return self
-                .send_about_task(tasks::CANCEL, task_id, None, plan)
-                .is_ok();
-        };
-        let can_cancel = legacy.task_tools.as_ref().is_some_and(|it| it.can_cancel);
-        if can_cancel {
-            self.send_own(old::CancelTaskRequest::new(old::TaskRequestParams::new(
-                task_id,
-            )));
-        }
-        can_cancel
-    }
-
-    /// `line` is a response that no call waits for.
-    pub(super) fn cancel_if_forsaken(&mut self, id: OurId, line: &str) {
-        let Some(place) = self.forsaken.0.iter().position(|it| *it == id) else {
-            return;
-        };
-        self.forsaken.0.remove(place);
-        let task_id = self.task_in(line).and_then(|it| text_in(&it, TASK_ID));
-        if let Some(task_id) = task_id.filter(|it| self.calls.following(it).is_none()) {
-            self.cancel_task(&task_id, None);
-        }
+        task.asked.answers.insert(key, response.clone());
+        self.update_if_answered(id, now);
     }
 }

@@ -2,8 +2,9 @@
 
 use std::time::Instant;
 
-use super::calls::{CallState, Plan};
+use super::calls::CallState;
 use super::state::State;
+use super::waiter::Plan;
 use super::{CallError, ClientEvent, ClientSession, Help, Reply};
 use crate::bridge::dialect::{Dialect, visits_up};
 use crate::bridge::ids::OurId;

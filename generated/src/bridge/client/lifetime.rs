@@ -2,10 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use super::calls::{Call, CallState, Plan, Repeat, Rounds, Waiter};
+use super::calls::{Call, CallState, Rounds};
 use super::clock::Clock;
 use super::state::{Legacy, State};
 use super::tokens::Tokens;
+use super::waiter::{Plan, Repeat, Waiter};
 use super::{CallError, ClientSession, Help, Reply};
 use crate::bridge::abilities::Abilities;
 use crate::bridge::dialect::Dialect;
@@ -77,9 +78,11 @@ impl ClientSession {
 
     /// Asks whether the server is alive, with `server/discover` or a legacy `ping`. It is if the
     /// call's outcome is `Ok`, which has the result of `server/discover` in either era.
+    ///
+    /// An open question does not stop its time.
     pub fn ping(&mut self, timeout: Duration, now: Instant) -> CallId {
         let request = DiscoverRequest::new(RequestParams::new(self.meta()));
-        let clock = Clock::start(timeout, None, self.stopwatch.at(now));
+        let clock = Clock::start(timeout, None, now);
         self.begin_call(request.into(), Some(Plan::Ping), clock, now)
     }
 
@@ -130,6 +133,7 @@ impl ClientSession {
             clock,
             plan: plan.unwrap_or_else(|| self.plan_for(&request)),
             ticket: None,
+            is_continued: false,
         })?;
         Ok(Outgoing::new(OurId::of_call(call), waiter, request))
     }
@@ -259,6 +263,7 @@ impl ClientSession {
         now: Instant,
     ) {
         waiter.clock.rewind(self.stopwatch.at(now));
+        waiter.is_continued = true;
         let id = self.ids.request();
         self.send(Outgoing::new(id, waiter, request), now);
     }
@@ -318,6 +323,7 @@ impl ClientSession {
         if *token != waiter.progress_token {
             edit_meta(&mut request, |meta| meta.progress_token.clone_from(token))?;
         }
+        self.note_listing(&request);
         let line = self.request_line(id, request)?;
         Ok(self.ask_for_task_if_required(line, &mut waiter.plan))
     }

@@ -12,6 +12,7 @@ mod lifetime;
 mod notifications;
 mod opening;
 mod pages;
+mod polls;
 mod questions;
 mod queue;
 mod reopening;
@@ -20,8 +21,10 @@ mod retry;
 mod roots;
 mod rounds;
 mod state;
+mod task_cancelling;
 mod task_tools;
 mod tokens;
+mod waiter;
 mod watches;
 
 use std::time::Instant;
@@ -42,11 +45,11 @@ use crate::v2026_07_28::{
 use cache::Cache;
 use calls::Calls;
 use clock::Stopwatch;
-use following::Forsaken;
 use questions::Questions;
 use queue::Queue;
 use reopening::Probe;
 use state::State;
+use task_cancelling::Forsaken;
 use tokens::Tokens;
 use watches::Watches;
 
@@ -206,6 +209,9 @@ impl ClientSession {
         while let Some(id) = self.calls.timers().expired(reading) {
             self.call_is_due(id, now);
         }
+        while let Some(id) = self.calls.ping_timers().expired(now) {
+            self.call_is_due(id, now);
+        }
         while let Some(id) = self.watches.timers().expired(reading) {
             self.give_up_subscribing(id);
         }
@@ -246,6 +252,7 @@ impl ClientSession {
         let deadlines = [
             self.state.deadline(),
             self.questions.timers().next(),
+            self.calls.ping_timers().next(),
             reading.and_then(|it| self.stopwatch.reaches(it)),
         ];
         deadlines.into_iter().flatten().min()

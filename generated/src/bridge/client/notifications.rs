@@ -33,6 +33,9 @@ impl ClientSession {
         let translated = dialect.notification_up(envelope)?;
         self.note_losses(translated.value.method(), translated.lost);
         self.cache.invalidate(&translated.value);
+        if let Notification::CustomNotification(custom) = &translated.value {
+            self.poll_if_changed(custom, now);
+        }
         match translated.value {
             Notification::ProgressNotification(report) => self.read_progress(report, now),
             Notification::LoggingMessageNotification(log) => self.read_log(log, stream),
@@ -103,7 +106,7 @@ impl ClientSession {
         now: Instant,
     ) {
         if let Notification::ToolListChangedNotification(_) = notification {
-            self.forget_task_tools();
+            self.note_tools_changed();
         }
         match notification {
             Notification::CancelledNotification(it) => {

@@ -4,7 +4,6 @@ use std::time::Instant;
 
 use super::calls::{Call, CallState};
 use super::lifetime::Outgoing;
-use super::reopening::Probe;
 use super::state::{Asked, Attempt, Discovered, Legacy, State, Step};
 use super::task_tools::TaskTools;
 use super::{CallError, ClientSession, Help, Reply};
@@ -86,11 +85,11 @@ impl ClientSession {
             Err(error) => return self.fail_held(&CallError::Refused(error)),
         }
         // Without a revision to fall back on, there is no reason to hurry.
-        let timeout;
-        (timeout, self.probe) = match self.can_fall_back(attempt) {
-            true => (self.limits.probe_timeout, Probe::Risked),
-            false => (self.limits.response_timeout, Probe::Due),
+        let timeout = match self.can_fall_back(attempt) {
+            true => self.limits.probe_timeout,
+            false => self.limits.response_timeout,
         };
+        self.probe.note_sent(self.can_fall_back(attempt));
         let step = Step::Probing(id, dialect, attempt);
         self.state.enter(step, now.checked_add(timeout));
     }
@@ -337,7 +336,7 @@ impl ClientSession {
         let State::Opening(opening) = std::mem::replace(&mut self.state, state) else {
             return;
         };
-        self.probe.note_opened();
+        self.probe.note_opened(self.state.dialect());
         // Each was written once already, so none fails.
         let mut notifications = opening.notifications.into_iter().peekable();
         for (id, held) in self.calls.take_all() {
@@ -362,7 +361,7 @@ impl ClientSession {
     fn fail_held(&mut self, error: &CallError) {
         // A server that the probe has wedged says nothing.
         if !matches!(error, CallError::TimedOut(_)) {
-            self.probe = Probe::Due;
+            self.probe.note_refused();
         }
         self.state.enter(Step::Idle, None);
         if let Some(opening) = self.state.opening() {

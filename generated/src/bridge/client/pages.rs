@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use super::calls::{Plan, Waiter};
+use super::waiter::{Plan, Waiter};
 use super::{CallError, ClientSession, Reply};
 use crate::bridge::limits::internal;
 use crate::bridge::requests::set_cursor;

@@ -4,6 +4,8 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
+use super::clock::Stopwatch;
+use super::task_tools::{relate_to_task, related_task};
 use super::{CallError, ClientEvent, ClientSession, Help};
 use crate::bridge::abilities::Abilities;
 use crate::bridge::dialect::Dialect;
@@ -15,8 +17,6 @@ use crate::bridge::results::write;
 use crate::bridge::{CallId, QuestionId};
 use crate::syntax::read::excerpt;
 use crate::v2026_07_28::*;
-
-use super::task_tools::{relate_to_task, related_task};
 
 /// The error that a legacy client with these abilities gives. It may ignore `includeContext`.
 pub(super) fn check(abilities: Abilities, request: &InputRequest) -> Result<(), RpcError> {
@@ -42,6 +42,8 @@ pub(super) fn is_acceptance(response: &InputResponse) -> bool {
 #[derive(Debug)]
 struct Open {
     call: Option<CallId>,
+    /// Whether it came while a call was in flight, and so is likely a call's also if it names none.
+    is_likely_a_calls: bool,
     method: String,
     asker: Asker,
     deadline: Option<Instant>,
@@ -192,14 +194,12 @@ impl ClientSession {
         if let Err(error) = check(Abilities::of(&self.meta.client_capabilities), &request) {
             return self.send_error(origin, error);
         }
+        let stream = stream.filter(|&id| self.calls.state(id).is_some_and(|it| it.is_running()));
         let id = task
             .as_ref()
             .and_then(|it| self.calls.following(it))
             .or(stream);
-        let call = id
-            .and_then(|id| self.calls.get(id))
-            .filter(|it| it.state.is_running());
-        let call = call.and_then(|it| it.awaiting());
+        let call = id.and_then(|id| self.calls.get(id)?.awaiting());
         self.open_question(call, request, Asker::Request(origin, task), now);
     }
 
@@ -271,6 +271,7 @@ impl ClientSession {
             question,
             Open {
                 call,
+                is_likely_a_calls: self.calls.in_flight() > 0,
                 method,
                 asker,
                 deadline,
@@ -328,14 +329,40 @@ impl ClientSession {
     /// No question outlives its call.
     pub(super) fn withdraw_questions_of(&mut self, call: CallId) {
         let questions = self.questions.by_call.remove_group(&Some(call));
-        for question in questions.into_iter().flatten() {
-            if let Some(Asker::Request(origin, _)) =
-                self.questions.remove(question).map(|it| it.asker)
-            {
-                self.send_error(origin, internal("The call that asked has ended"));
+        questions
+            .into_iter()
+            .flatten()
+            .for_each(|it| self.orphan(it));
+    }
+
+    /// The user has cancelled a call. If it was the last, none is left that could need an answer.
+    pub(super) fn withdraw_likely_orphans(&mut self) {
+        let unnamed = self
+            .questions
+            .by_call
+            .get(&None)
+            .filter(|_| self.calls.in_flight() == 0);
+        let is_orphan = |it: &QuestionId| {
+            self.questions
+                .entries
+                .get(it)
+                .is_some_and(|it| it.is_likely_a_calls)
+        };
+        for question in Vec::from_iter(unnamed.into_iter().flatten().copied().filter(is_orphan)) {
+            self.orphan(question);
+            if !self.questions.by_call.contains_key(&None) {
+                // No call is left whose deadline this would move.
+                self.stopwatch = Stopwatch::default();
             }
-            self.events.push(ClientEvent::Withdrawn { question });
         }
+    }
+
+    fn orphan(&mut self, question: QuestionId) {
+        if let Some(Asker::Request(origin, _)) = self.questions.remove(question).map(|it| it.asker)
+        {
+            self.send_error(origin, internal("The call that asked has ended"));
+        }
+        self.events.push(ClientEvent::Withdrawn { question });
     }
 
     /// The server is gone, so it is told nothing.

@@ -3,26 +3,30 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use super::calls::{CallState, Plan};
+use super::calls::CallState;
 use super::lifetime::Outgoing;
 use super::state::{Opening, State};
+use super::waiter::Plan;
 use super::{CallError, ClientSession};
+use crate::bridge::dialect::Dialect;
 use crate::bridge::ids::OurId;
 use crate::message::MessageKind;
 
 /// What the session knows of how its server takes `server/discover`.
 ///
 /// ```text
-///        sent           `reopen`              welcomed
-///   Due ──────> Risked ──────────> Suspected ──────────> Fatal
-///    ^            │                    │
-///    └────────────┴────────────────────┘
-///       opened, or refused        `reopen`: it died of something else
+///        sent           `reopen`              welcomed in an early revision
+///   Due ──────> Risked ──────────> Suspected ──────────────────────────────> Fatal
+///    ^            │ opened             │
+///    │            v                    │ refused, welcomed in the latest legacy revision,
+///    │         Harmless                │ or `reopen` again
+///    └─────────────────────────────────┘
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Probe {
     Due,
     Risked,
+    Harmless,
     Suspected,
     Fatal,
 }
@@ -32,19 +36,35 @@ impl Probe {
         matches!(self, Self::Suspected | Self::Fatal)
     }
 
-    pub fn note_opened(&mut self) {
-        *self = if self.is_left_out() {
-            Self::Fatal
-        } else {
-            Self::Due
+    pub fn note_sent(&mut self, can_fall_back: bool) {
+        *self = match self {
+            Self::Harmless => Self::Harmless,
+            _ if can_fall_back => Self::Risked,
+            _ => Self::Due,
         };
     }
 
+    /// A server of the latest legacy revision may be a modern one too, that died of something else.
+    pub fn note_opened(&mut self, dialect: Option<Dialect>) {
+        *self = match self.is_left_out() {
+            true if dialect == Some(Dialect::LATEST_LEGACY) => Self::Due,
+            true => Self::Fatal,
+            false => Self::Harmless,
+        };
+    }
+
+    /// The opening has failed with a server that still answers.
+    pub fn note_refused(&mut self) {
+        if *self != Self::Harmless {
+            *self = Self::Due;
+        }
+    }
+
     fn note_reopened(&mut self) {
-        *self = match self {
+        *self = match *self {
             Self::Risked => Self::Suspected,
-            Self::Due | Self::Suspected => Self::Due,
-            Self::Fatal => Self::Fatal,
+            Self::Suspected => Self::Due,
+            other => other,
         };
     }
 }
@@ -52,6 +72,8 @@ impl Probe {
 impl ClientSession {
     /// Whether a server that has just ended may have died of `server/discover`, as those on older
     /// SDKs do. If so, start it again and call [`Self::reopen`] in place of [`Self::handle_close`].
+    ///
+    /// It never is once a server of this session has outlived the probe.
     pub fn may_have_died_of_probe(&self) -> bool {
         self.probe == Probe::Risked
     }
@@ -89,7 +111,7 @@ impl ClientSession {
             let Some(call) = waiter.users_call() else {
                 continue;
             };
-            let is_unsent = held.is_some() || (id == OurId::of_call(call) && unsent.contains(&id));
+            let is_unsent = held.is_some() || (!waiter.is_continued && unsent.contains(&id));
             let request = match (&waiter.plan, held) {
                 (Plan::Subscription(request), _) => request.clone(),
                 (_, Some(request)) if died_of_probe => request,

@@ -35,7 +35,8 @@ enum Step {
 impl ClientSession {
     /// Declares the capability `roots` in [`Self::meta`], and answers every `roots/list` with these.
     ///
-    /// Calls to a legacy server wait until it has had the chance to ask, so that none runs outside them.
+    /// Calls to a legacy server wait until it has had the chance to ask for them, and a moment to
+    /// take them up. Whether it keeps to them is up to the server.
     #[must_use]
     pub fn with_roots(mut self, roots: impl IntoIterator<Item = Root>) -> Self {
         self.keep_roots(roots.into_iter().collect());

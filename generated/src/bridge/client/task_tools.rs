@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use super::ClientSession;
-use super::calls::{Plan, Waiter};
 use super::pages::Pages;
+use super::waiter::{Plan, Waiter};
 use crate::bridge::requests::META;
 use crate::bridge::results::{payload_of, result_in, write};
 use crate::bridge::tasks::TASK_ID;
@@ -27,7 +27,12 @@ pub(super) struct TaskTools {
 #[derive(Debug, PartialEq)]
 enum List {
     Unknown,
-    BeingRead,
+    /// The user has asked for the first page, and nothing has changed since.
+    Begun,
+    /// The session reads it, for the calls that it holds.
+    Surveyed {
+        has_changed: bool,
+    },
     Known,
 }
 
@@ -94,15 +99,31 @@ impl ClientSession {
                 (Some(name), _) => _ = known.names.remove(&*name),
             }
         }
-        if known.list == List::Unknown && page.get_set("nextCursor").is_none() {
+        if known.list == List::Begun && page.get_set("nextCursor").is_none() {
             known.list = List::Known;
         }
     }
 
-    pub(super) fn forget_task_tools(&mut self) {
-        if let Some(known) = self.task_tools().filter(|it| it.are_known()) {
+    pub(super) fn note_tools_changed(&mut self) {
+        if let Some(known) = self.task_tools() {
+            known.list = match known.list {
+                List::Surveyed { .. } => List::Surveyed { has_changed: true },
+                _ => List::Unknown,
+            };
+        }
+    }
+
+    /// Notes it if `request`, which is being sent, is for the first page of the tools.
+    pub(super) fn note_listing(&mut self, request: &RequestFromClient) {
+        let is_first = request
+            .as_list_tools_request()
+            .is_some_and(|it| it.params.cursor.is_none());
+        if let Some(known) = self
+            .task_tools()
+            .filter(|it| is_first && it.list == List::Unknown)
+        {
             known.names.clear();
-            known.list = List::Unknown;
+            known.list = List::Begun;
         }
     }
 
@@ -111,11 +132,12 @@ impl ClientSession {
         let is_settling = self.state.legacy().is_some_and(|it| it.settling.is_some());
         let Some(known) = self
             .task_tools()
-            .filter(|it| it.list == List::Unknown && !is_settling)
+            .filter(|it| matches!(it.list, List::Unknown | List::Begun) && !is_settling)
         else {
             return;
         };
-        known.list = List::BeingRead;
+        known.names.clear();
+        known.list = List::Surveyed { has_changed: false };
         let request = ListToolsRequest::new(PaginatedRequestParams::new(self.meta()));
         let waiter = Waiter {
             call: self.ids.call(),
@@ -124,18 +146,19 @@ impl ClientSession {
             clock: self.usual_clock(now),
             plan: Plan::ToolSurvey(Pages::of(request.clone())),
             ticket: None,
+            is_continued: false,
         };
         self.send_next(waiter, request.into(), now);
     }
 
-    /// The calls that waited go on also without the list, and the next one tries again.
+    /// The calls that waited go on also if the list has failed or changed, and the next one tries again.
     pub(super) fn tools_surveyed(&mut self, has_list: bool, now: Instant) {
-        self.task_tools()
-            .into_iter()
-            .for_each(|it| it.list = List::Known);
+        let survey = self
+            .task_tools()
+            .map(|it| std::mem::replace(&mut it.list, List::Known));
         self.release_held(now);
-        if !has_list {
-            self.forget_task_tools();
+        if !has_list || survey == Some(List::Surveyed { has_changed: true }) {
+            self.note_tools_changed();
         }
     }
 

@@ -12,7 +12,7 @@ use super::{Object, Path, PathAllowance, Shape, Violation};
 use crate::json::{Broken, Cursor};
 use crate::syntax::read::{excerpt, is_respelling};
 use rules::Lint;
-pub use skill::{is_within_skill, skill_faults};
+pub use skill::{path_in_skill, skill_faults};
 use table::lint_of;
 
 /// For JSON that we wrote. If that is too deep, validation says so.

@@ -25,17 +25,17 @@ pub fn skill_faults(json: &str) -> Vec<Violation> {
     walk.found
 }
 
-/// Whether `uri` names a file below `directory`, also for a host that unescapes it into a path.
-pub fn is_within_skill(directory: &str, uri: &str) -> bool {
-    let path = uri
-        .strip_prefix(directory)
-        .and_then(|it| it.strip_prefix('/'));
-    path.and_then(percent::decode).is_some_and(|path| {
-        !path.contains('\0')
-            && path
-                .split(['/', '\\'])
-                .all(|it| !matches!(it, "" | "." | ".."))
-    })
+/// The path of the file `uri` within `directory`, as a host that unescapes it finds it. It is
+/// `None` if that would be outside, or could be spelt in another way.
+pub fn path_in_skill(directory: &str, uri: &str) -> Option<String> {
+    let escaped = uri.strip_prefix(directory)?.strip_prefix('/')?;
+    let path = percent::decode(escaped)?.replace('\\', "/");
+    let has_drive = matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+    let is_plain = |path: &str| path.split('/').all(|it| !matches!(it, "" | "." | ".."));
+    // What follows `?` or `#` is no part of the path for a host that parses the URI.
+    let before_query = percent::decode(escaped.split(['?', '#']).next()?)?;
+    (!has_drive && !path.contains('\0') && is_plain(&path) && !climbs(&before_query))
+        .then_some(path)
 }
 
 fn climbs(uri: &str) -> bool {
@@ -102,23 +102,23 @@ impl Walk {
         directory: Option<&str>,
         path: &Path<'_>,
     ) {
-        let mut seen = HashSet::new();
+        let (mut seen, mut has_manifest) = (HashSet::new(), false);
         for (index, file) in files.elements().enumerate() {
             let (uri, digest) = (text(file, "uri"), text(file, "digest"));
             let at_file = Path::Index(path, index);
             let at_uri = Path::Name(&at_file, "uri");
-            if directory.is_some_and(|directory| !is_within_skill(directory, &uri)) {
-                self.unmet("a file within the skill's folder", &uri, &at_uri);
-            } else if seen.contains(&uri) {
-                self.unmet("a file that is listed once", &uri, &at_uri);
+            match directory.map(|it| path_in_skill(it, &uri).map(|path| seen.insert(path))) {
+                Some(None) => self.unmet("a file within the skill's folder", &uri, &at_uri),
+                Some(Some(false)) => self.unmet("a file that is listed once", &uri, &at_uri),
+                _ => {}
             }
             if !is_digest(&digest) {
                 let expected = "`sha256:` and 64 small hexadecimal digits";
                 self.unmet(expected, &digest, &Path::Name(&at_file, "digest"));
             }
-            seen.insert(uri);
+            has_manifest |= uri == manifest;
         }
-        if !seen.contains(manifest) {
+        if !has_manifest {
             self.report(
                 path,
                 "expected the skill's SKILL.md among its files, found none",

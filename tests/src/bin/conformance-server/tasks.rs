@@ -49,7 +49,7 @@ pub fn change(server: &Server, id: &str, step: impl FnOnce(&mut DetailedTask, Sy
 }
 
 fn announce(server: &Server, task: &DetailedTask) {
-    let status = TaskStatusNotification::new(TaskStatusNotificationParams::new(task.clone()));
+    let status = TaskStatusNotification::from(task);
     (server.connections).for_each(|session| _ = session.broadcast(status.clone()));
 }
 

@@ -136,10 +136,13 @@ fn a_task_is_cancelled_by_its_own_method_also_before_it_has_an_id() {
             _ = (host.events(), host.sent());
             host.session.cancel(call);
         }
+        let sent = host.sent();
         assert_eq!(
-            host.serve("tasks/cancel", json!({}))["params"],
-            json!({"taskId": "t"})
+            (&sent[0]["method"], &sent[0]["params"]),
+            (&json!("tasks/cancel"), &json!({"taskId": "t"}))
         );
+        // That is for `tasks/result`, and never for the tool's call.
+        assert_eq!(sent.len(), 1 + usize::from(has_id));
         host.assert_empty();
     }
 }
@@ -151,4 +154,39 @@ fn a_server_that_cancels_no_tasks_is_only_told_to_drop_the_request() {
     let fetch = only(host.sent());
     host.session.cancel(call);
     assert_eq!(only(host.sent())["params"]["requestId"], fetch["id"]);
+}
+
+#[test]
+fn a_change_during_a_listing_leaves_the_tools_unknown() {
+    for is_users in [true, false] {
+        let mut host = open(task_capabilities());
+        match is_users {
+            true => host.list(),
+            false => host.send(host.tool_call("plain")),
+        };
+        let mut first = tools();
+        first["nextCursor"] = json!("2");
+        host.serve("tools/list", first);
+        host.read(tools_changed());
+        host.serve("tools/list", json!({"tools": []}));
+        host.sent();
+        assert_eq!(host.call("slow").1["method"], "tools/list");
+    }
+}
+
+#[test]
+fn the_result_is_asked_for_again_when_a_proxy_cuts_the_idle_stream() {
+    let (mut host, _) = calling(task_capabilities());
+    host.serve("tools/call", created());
+    host.task_status();
+    for seconds in [60, 60, 60, 60, 0, 0, 0] {
+        assert_eq!(host.events(), []);
+        let fetch = only(host.transmits());
+        assert!(fetch.line.contains("tasks/result"));
+        host.wait(SECOND * seconds);
+        let now = host.now;
+        host.session.handle_stream_end(fetch.stream.unwrap(), now);
+        host.wait(SECOND);
+    }
+    assert_eq!(host.outcome().1, Err(CallError::Closed));
 }

@@ -229,3 +229,26 @@ fn urls_in_an_error_are_questions_and_the_call_is_sent_anew_if_all_are_accepted(
         host.assert_empty();
     }
 }
+
+#[test]
+fn to_cancel_the_last_call_withdraws_what_was_asked_during_calls() {
+    let mut host = Host::asking(LATEST_LEGACY);
+    host.read(elicit("before"));
+    let (first, second) = (host.call("a").0, host.call("b").0);
+    host.read(elicit("during"));
+    let asked = host.questions();
+    host.session.cancel(first);
+    assert_eq!(host.events(), []);
+    host.session.cancel(second);
+    host.assert_withdrawn(asked[1].0);
+    assert_error(&host.sent()[2], "during", -32603, "has ended");
+    host.answer(asked[0].0);
+    assert_eq!(host.sent(), [response("before", ada())]);
+
+    let (call, _) = host.call("c");
+    host.read(elicit("only"));
+    host.session.cancel(call);
+    host.sent();
+    host.call("d");
+    assert_eq!(host.session.poll_timeout(), Some(host.now + SECOND * 600));
+}

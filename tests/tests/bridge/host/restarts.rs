@@ -143,3 +143,26 @@ fn no_probe_is_blamed_without_a_revision_to_fall_back_on() {
     host.call("a");
     assert!(!host.session.may_have_died_of_probe());
 }
+
+#[test]
+fn a_probe_that_was_once_outlived_is_never_blamed() {
+    for version in ERAS {
+        let mut host = Host::asking(version);
+        for _ in 0..2 {
+            host.reopen();
+            assert_eq!(host.call("a").1["method"], "server/discover");
+            assert!(!host.session.may_have_died_of_probe());
+        }
+    }
+}
+
+#[test]
+fn a_server_that_may_be_modern_too_is_probed_again_after_its_next_restart() {
+    let mut host = Host::new(|it| it);
+    let call = host.send(host.tool_call("a"));
+    host.reopen();
+    host.serve("initialize", welcome(LATEST_LEGACY, json!({})));
+    host.reopen();
+    assert_eq!(ends(&mut host), [(call, CallError::NotSent)]);
+    assert_eq!(host.call("b").1["method"], "server/discover");
+}

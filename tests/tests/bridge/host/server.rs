@@ -80,3 +80,18 @@ fn a_silent_server_fails_the_ping() {
         );
     }
 }
+
+#[test]
+fn an_open_question_does_not_hide_a_silent_server() {
+    let mut host = Host::asking(LATEST_LEGACY);
+    host.read(elicit(1));
+    host.questions();
+    host.wait(SECOND);
+    let call = ping(&mut host);
+    assert_eq!(host.session.poll_timeout(), Some(host.now + SECOND * 20));
+    host.wait(SECOND * 20);
+    assert_eq!(
+        host.outcome(),
+        (call, Err(CallError::TimedOut(SECOND * 20)))
+    );
+}

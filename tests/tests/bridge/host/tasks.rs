@@ -119,6 +119,11 @@ fn a_task_that_ends_badly_fails_the_call() {
         ),
         (status("cancelled", json!({})), "was cancelled", false),
         (status("completed", json!({})), "/result/result", false),
+        (
+            status("completed", json!({"result": asking(&["a"], "s")})),
+            "a final result",
+            false,
+        ),
         (json!({}), "/result/status", true),
     ] {
         let (mut host, _) = Host::following(Limits::new());
@@ -147,6 +152,8 @@ fn a_tasks_questions_are_asked_once_and_answered_together() {
 
     // A server may be slow to show that it has the answers.
     host.poll(waiting_for(&["a", "b"]));
+    host.poll(status("working", json!({})));
+    host.poll(waiting_for(&["a"]));
     host.poll(waiting_for(&["c"]));
     let (question, _) = only(host.questions());
     host.poll(status("working", json!({})));
@@ -167,7 +174,6 @@ fn the_session_answers_a_task_for_the_roots() {
         "input_required",
         json!({"inputRequests": {"r": {"method": "roots/list"}}}),
     ));
-    host.wait(SECOND * 2);
     assert_eq!(
         only(host.sent())["params"]["inputResponses"],
         json!({"r": {"roots": []}})
@@ -196,12 +202,17 @@ fn to_give_up_the_call_cancels_the_task() {
         host.poll(waiting_for(&["a"]));
         let (question, _) = only(host.questions());
         host.wait(SECOND * 2 * is_polling.into());
-        host.sent();
+        let poll = host.sent().pop().map(|mut it| it["id"].take());
         host.session.cancel(call);
         host.assert_withdrawn(question);
+        let sent = host.sent();
         assert_eq!(
-            host.serve("tasks/cancel", json!({}))["params"]["taskId"],
-            "t"
+            (&sent[0]["method"], &sent[0]["params"]["taskId"]),
+            (&json!("tasks/cancel"), &json!("t"))
+        );
+        assert_eq!(
+            sent.get(1).map(|it| &it["params"]["requestId"]),
+            poll.as_ref()
         );
         host.assert_empty();
     }
@@ -225,4 +236,49 @@ fn without_the_switch_a_task_is_the_users() {
     host.send(host.tool_call("a"));
     host.serve("tools/call", created());
     assert_eq!(host.result().1, created());
+}
+
+#[test]
+fn a_question_that_stays_long_after_its_answer_is_asked_anew() {
+    let (mut host, _) = Host::following(Limits::new());
+    for _ in 0..2 {
+        host.poll(waiting_for(&["a"]));
+        let (question, _) = only(host.questions());
+        host.answer(question);
+        host.serve("tasks/update", json!({}));
+        (0..14).for_each(|_| _ = host.poll(waiting_for(&["a"])));
+    }
+}
+
+#[test]
+fn an_answer_waits_for_the_poll_in_flight() {
+    let (mut host, _) = Host::following(Limits::new());
+    host.poll(waiting_for(&["a"]));
+    let (question, _) = only(host.questions());
+    host.wait(SECOND * 2);
+    host.answer(question);
+    host.serve("tasks/get", waiting_for(&["a"]));
+    host.serve("tasks/update", json!({}));
+    host.assert_quiet();
+}
+
+#[test]
+fn an_internal_error_costs_one_poll_and_an_unknown_task_the_call() {
+    let (mut host, _) = Host::following(Limits::new());
+    for code in [-32603, -32602] {
+        host.assert_quiet();
+        host.wait(SECOND * 2);
+        let poll = only(host.sent());
+        host.read(failure(&poll["id"], code));
+    }
+    assert!(matches!(host.outcome().1, Err(CallError::Server(it)) if it.code == -32602));
+}
+
+#[test]
+fn a_status_notification_brings_the_poll_forward() {
+    let (mut host, _) = Host::following(Limits::new());
+    for (task, polls) in [("other", 0), ("t", 1), ("t", 0)] {
+        host.read(notification("notifications/tasks", json!({"taskId": task})));
+        assert_eq!((host.notifications().len(), host.sent().len()), (1, polls));
+    }
 }

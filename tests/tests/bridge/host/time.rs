@@ -110,7 +110,12 @@ fn a_task_ends_at_the_hard_limit_or_when_a_poll_gets_no_answer() {
     let limits = Limits::new().with_response_timeout(SECOND);
     let (mut host, _) = Host::following(limits.with_hard_limit(SECOND * 3));
     host.poll(status("working", json!({})));
-    host.assert_times_out(1, 3);
+    // The next poll would be too late, so it comes early.
+    host.wait(SECOND / 2);
+    host.serve("tasks/get", status("working", json!({})));
+    assert_eq!(host.session.poll_timeout(), Some(host.now + SECOND / 2));
+    host.wait(SECOND / 2);
+    assert_eq!(host.outcome().1, Err(CallError::TimedOut(SECOND * 3)));
     assert_eq!(only(host.sent())["method"], "tasks/cancel");
 
     let (mut host, _) = Host::following(limits);
