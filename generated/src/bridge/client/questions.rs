@@ -42,8 +42,8 @@ pub(super) fn is_acceptance(response: &InputResponse) -> bool {
 #[derive(Debug)]
 struct Open {
     call: Option<CallId>,
-    /// Whether it came while a call was in flight, and so is likely a call's also if it names none.
-    is_likely_a_calls: bool,
+    /// Then it is likely a call's, also if it names none.
+    came_during_a_call: bool,
     method: String,
     asker: Asker,
     deadline: Option<Instant>,
@@ -271,7 +271,7 @@ impl ClientSession {
             question,
             Open {
                 call,
-                is_likely_a_calls: self.calls.in_flight() > 0,
+                came_during_a_call: self.calls.in_flight() > 0,
                 method,
                 asker,
                 deadline,
@@ -346,7 +346,7 @@ impl ClientSession {
             self.questions
                 .entries
                 .get(it)
-                .is_some_and(|it| it.is_likely_a_calls)
+                .is_some_and(|it| it.came_during_a_call)
         };
         for question in Vec::from_iter(unnamed.into_iter().flatten().copied().filter(is_orphan)) {
             self.orphan(question);

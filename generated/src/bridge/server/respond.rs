@@ -37,8 +37,9 @@ impl ServerSession {
     /// Answers `call` with a 2026-07-28 result, a serde type of your own, or an error.
     ///
     /// The result gets the `resultType` and the cache hints that it lacks. If it is that of another
-    /// method, or lacks the member that it is about, the client gets -32603. So it does for
-    /// input or a task where the method allows none, and -32021 for a task that it has not declared.
+    /// method, or lacks the member that it is about, the client gets -32603. It gets that
+    /// for input or a task where the method allows none too, and -32021 for a task if it has not
+    /// declared the extension.
     ///
     /// An `InputRequiredResult` is checked against the client's capabilities. For a legacy client
     /// the session then gathers the answers, and hands you the retry as a new call. Any other

@@ -38,8 +38,9 @@ impl ServerSession {
 
     /// Accepts what the `subscriptions/listen` request `call` asks for and `filter` has too.
     ///
-    /// The session keeps that, and sends the subscription nothing else. A client that would get a
-    /// task without having declared the extension gets -32021 instead.
+    /// The session keeps that, and sends the subscription nothing else. Another extension's member
+    /// is granted as you give it, if the client has that key. A client that would get a task
+    /// without having declared the extension gets -32021 instead.
     pub fn grant(&mut self, call: CallId, mut filter: SubscriptionFilter) {
         let Some(CallState::Subscribing(it)) = self.calls.get(call).map(|it| &it.state) else {
             return;

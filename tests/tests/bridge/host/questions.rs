@@ -141,7 +141,8 @@ fn a_question_on_a_stream_names_its_call_and_ends_with_it() {
 
 #[test]
 fn a_question_is_withdrawn_once_however_it_ends() {
-    let endings: [(fn(&mut Host), usize); 4] = [
+    type Ending = fn(&mut Host);
+    let endings: [(Ending, usize); 4] = [
         (|host| host.read(cancelled(7)), 0),
         (|host| host.wait(SECOND * 600), 1),
         (|host| host.session.handle_close(), 0),

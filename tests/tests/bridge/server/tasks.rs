@@ -118,7 +118,7 @@ fn no_status_reaches_a_legacy_client_also_through_a_gateway() {
                 !server.session.broadcast(status.clone()) && !server.session.notify(call, status)
             );
         }
-        assert_eq!(server.sent(), [json!(0); 0]);
+        assert_eq!(server.transmits(), []);
     }
 }
 
