@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::dialect::is_official;
+use super::dialect::is_answered_at_once;
 use super::limits::internal;
 use super::requests::META;
 use crate::convert::tables::Answer;
@@ -110,7 +110,7 @@ impl Method {
     pub fn has_rounds(&self) -> bool {
         match self {
             Self::Core(answer) => answer.has_rounds,
-            Self::Custom(name) => !is_official(name),
+            Self::Custom(name) => !is_answered_at_once(name),
         }
     }
 
@@ -118,7 +118,7 @@ impl Method {
     pub fn has_tasks(&self) -> bool {
         match self {
             Self::Core(answer) => answer.method == CallToolRequest::METHOD,
-            Self::Custom(name) => !is_official(name),
+            Self::Custom(name) => !is_answered_at_once(name),
         }
     }
 

@@ -8,23 +8,12 @@ pub const MODERN_ONLY: &[&str] = &["io.modelcontextprotocol/tasks"];
 /// The ids of those that live in `_meta`, also where a legacy revision has none.
 pub const NEEDING_META: &[&str] = &["io.modelcontextprotocol/ui"];
 
-/// The methods that their clients send.
-pub const FROM_CLIENT: &[&str] = &[
+/// Their methods that neither a round nor a task may answer.
+pub const ANSWERED_AT_ONCE: &[&str] = &[
     "tasks/cancel",
     "tasks/get",
     "tasks/update",
     "resources/directory/read",
     "skills/get",
     "skills/list",
-    "ui/download-file",
-    "ui/initialize",
-    "ui/message",
-    "ui/notifications/initialized",
-    "ui/notifications/request-teardown",
-    "ui/notifications/sandbox-proxy-ready",
-    "ui/notifications/size-changed",
-    "ui/open-link",
-    "ui/request-display-mode",
-    "ui/set-view-state",
-    "ui/update-model-context",
 ];

@@ -70,7 +70,10 @@ pub fn facts(all: &[Revision]) -> TokenStream {
     let entries = all
         .iter()
         .filter_map(|it| Some(&it.extension.as_ref()?.entry));
-    let methods = entries.clone().flat_map(|entry| &entry.from_client);
+    let methods = entries
+        .clone()
+        .filter(|entry| entry.answers_at_once)
+        .flat_map(|entry| &entry.from_client);
     let needing_meta = entries
         .clone()
         .filter(|entry| entry.needs_meta)
@@ -87,8 +90,8 @@ pub fn facts(all: &[Revision]) -> TokenStream {
         /// The ids of those that live in `_meta`, also where a legacy revision has none.
         pub const NEEDING_META: &[&str] = &[#(#needing_meta),*];
 
-        /// The methods that their clients send.
-        pub const FROM_CLIENT: &[&str] = &[#(#methods),*];
+        /// Their methods that neither a round nor a task may answer.
+        pub const ANSWERED_AT_ONCE: &[&str] = &[#(#methods),*];
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::error::Place;
+use crate::input::config::Lint;
 use crate::input::config::{Config, RevisionEntry, check_file_name, check_type_name};
 use crate::input::files::{EXTENSIONS, table};
 use crate::{Error, Files};
@@ -35,6 +36,10 @@ pub struct ExtensionEntry {
     pub modern_only: bool,
     #[serde(default)]
     pub needs_meta: bool,
+    #[serde(default)]
+    pub answers_at_once: bool,
+    #[serde(default)]
+    pub lints: BTreeMap<String, Lint>,
     #[serde(default)]
     pub inlined: BTreeMap<String, String>,
     #[serde(default)]

@@ -44,9 +44,9 @@ const UPWARDS: Converter<'static> = {
     converter
 };
 
-/// Whether a client sends `method` by an extension that this crate has. None of those has rounds.
-pub(super) fn is_official(method: &str) -> bool {
-    extensions::FROM_CLIENT.contains(&method)
+/// Whether `method` is an extension's that allows neither a round nor a task.
+pub(super) fn is_answered_at_once(method: &str) -> bool {
+    extensions::ANSWERED_AT_ONCE.contains(&method)
 }
 
 /// A value in the other revision.

@@ -183,7 +183,7 @@ fn a_task_answers_only_a_tool_call_that_declares_the_extension() {
 }
 
 #[test]
-fn no_method_of_an_official_extension_asks_for_input() {
+fn no_method_of_tasks_or_skills_asks_for_input() {
     let methods = [
         "tasks/get",
         "tasks/update",
