@@ -237,7 +237,7 @@ fn an_extensions_call_passes_with_its_rounds_and_its_own_kinds_of_result() {
     for (result, on_the_wire) in [
         (json!(asking), r#""prompt":"Who?""#),
         (
-            json!({ "resultType": "task", "content": 1 }),
+            json!({ "resultType": "spinning", "content": 1 }),
             r#""content":1"#,
         ),
         (
