@@ -120,7 +120,7 @@ fn verify_content(file: &SkillResource, index: usize, bytes: &[u8]) -> Result<()
 
 /// The text between the first line and the next line, which are both `---`.
 fn frontmatter_in(text: &str) -> Result<&str, String> {
-    let is_fence = |line: &&str| line.trim_end() == "---";
+    let is_fence = |line: &&str| line.trim_ascii_end() == "---";
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let mut lines = text.split_inclusive('\n');
     let start = lines

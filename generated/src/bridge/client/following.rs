@@ -291,7 +291,10 @@ impl ClientSession {
             Err(CallError::Server(error)) => error.code == RpcError::INTERNAL_ERROR,
             other => matches!(other, Err(CallError::Closed)),
         };
-        let was_idle = matches!(task.step, Step::AwaitingResult(since) if now.saturating_duration_since(since) >= IDLE_STREAM);
+        let was_idle = match task.step {
+            Step::AwaitingResult(since) => now.saturating_duration_since(since) >= IDLE_STREAM,
+            _ => false,
+        };
         task.misses = if may_pass && !was_idle {
             task.misses + 1
         } else {

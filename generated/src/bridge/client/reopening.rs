@@ -73,7 +73,7 @@ impl ClientSession {
     /// Whether a server that has just ended may have died of `server/discover`, as those on older
     /// SDKs do. If so, start it again and call [`Self::reopen`] in place of [`Self::handle_close`].
     ///
-    /// It never is once a server of this session has outlived the probe.
+    /// It is false once a server of this session has outlived the probe.
     pub fn may_have_died_of_probe(&self) -> bool {
         self.probe == Probe::Risked
     }
