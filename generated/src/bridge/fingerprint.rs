@@ -1,6 +1,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Instant;
+
+use super::Instant;
 
 static SESSIONS: AtomicUsize = AtomicUsize::new(0);
 

@@ -3,7 +3,8 @@
 use std::borrow::Borrow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
-use std::time::Instant;
+
+use super::Instant;
 
 /// Deadlines in order. An entry without one waits for ever.
 #[derive(Debug, PartialEq)]

@@ -65,12 +65,14 @@ mod results;
 mod server;
 mod tags;
 mod tasks;
+mod time;
 
 pub use client::{CallError, ClientEvent, ClientSession, Reply};
 pub use ids::{CallId, QuestionId, StreamId};
 pub use limits::Limits;
 pub use outbox::Transmit;
 pub use server::{ServerEvent, ServerSession};
+pub use time::Instant;
 
 #[cfg(feature = "_invariants")]
 fn require(holds: bool, otherwise: &'static str) -> Result<(), &'static str> {

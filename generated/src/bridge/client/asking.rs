@@ -1,11 +1,12 @@
 //! Plays a call's rounds for the user: it gathers the answers, and sends the request again.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::calls::{Call, CallState};
 use super::questions::{Asker, is_acceptance};
 use super::waiter::{Plan, Waiter};
 use super::{CallError, ClientSession, Help, Reply};
+use crate::bridge::Instant;
 use crate::bridge::abilities::Abilities;
 use crate::bridge::ids::OurId;
 use crate::bridge::limits::internal;

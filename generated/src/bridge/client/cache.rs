@@ -1,11 +1,12 @@
 //! The results that a modern server has said stay fresh.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::lifetime::Outgoing;
 use super::waiter::Plan;
 use super::{ClientSession, Reply};
+use crate::bridge::Instant;
 use crate::bridge::requests::{Retry, edit_meta};
 use crate::bridge::results::{Method, ResultKind, TTL_MS, write};
 use crate::toolkit::covers;

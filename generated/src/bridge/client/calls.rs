@@ -20,7 +20,6 @@
 //! `AwaitingInput` the user has had a response and the server has not, so nobody waits for it.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
 
 use super::asking::Asking;
 use super::clock::Clock;
@@ -32,7 +31,7 @@ use crate::bridge::ids::OurId;
 use crate::bridge::indexes::{Groups, Timers};
 use crate::bridge::interests::Interests;
 use crate::bridge::outbox::Origin;
-use crate::bridge::{CallId, QuestionId};
+use crate::bridge::{CallId, Instant, QuestionId};
 use crate::protocol::Subject;
 use crate::v2026_07_28::*;
 

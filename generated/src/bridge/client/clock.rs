@@ -1,6 +1,8 @@
 //! Time limits that progress extends, and that stand still while a question is open.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::bridge::Instant;
 
 /// One call's time limit. Its instants are those of the session's [`Stopwatch`].
 #[derive(Clone, Copy, Debug)]

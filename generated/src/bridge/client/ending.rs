@@ -1,7 +1,6 @@
 //! What follows a response, and how a call ends.
 
 use std::collections::BTreeSet;
-use std::time::Instant;
 
 use super::calls::{Call, CallState};
 use super::lifetime::belonging_to;
@@ -12,7 +11,7 @@ use crate::bridge::ids::OurId;
 use crate::bridge::limits::{internal, timed_out};
 use crate::bridge::requests::cancellation;
 use crate::bridge::results::ResultKind;
-use crate::bridge::{CallId, Transmit};
+use crate::bridge::{CallId, Instant, Transmit};
 use crate::v2026_07_28::*;
 
 impl ClientSession {

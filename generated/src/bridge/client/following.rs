@@ -8,12 +8,13 @@
 //!                         AwaitingResult
 //! ```
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::calls::{Call, CallState};
 use super::polls::Asked;
 use super::waiter::Plan;
 use super::{CallError, ClientEvent, ClientSession, Help, Reply};
+use crate::bridge::Instant;
 use crate::bridge::ids::OurId;
 use crate::bridge::limits::internal;
 use crate::bridge::requests::{INPUT_RESPONSES, edit_meta, with_meta};

@@ -1,7 +1,5 @@
 //! Sorts what the server sends.
 
-use std::time::Instant;
-
 use super::calls::CallState;
 use super::state::State;
 use super::waiter::Plan;
@@ -10,7 +8,7 @@ use crate::bridge::dialect::{Dialect, visits_up};
 use crate::bridge::ids::OurId;
 use crate::bridge::inbound::{Inbound, Input};
 use crate::bridge::outbox::{Origin, Room};
-use crate::bridge::{StreamId, Transmit};
+use crate::bridge::{Instant, StreamId, Transmit};
 use crate::message::{BrokenMessage, Role};
 use crate::syntax::read::excerpt;
 use crate::v2025_11_25 as old;

@@ -1,6 +1,6 @@
 //! How a call begins, and how its requests are sent.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::calls::{Call, CallState, Rounds};
 use super::clock::Clock;
@@ -17,7 +17,7 @@ use crate::bridge::requests::{
 };
 use crate::bridge::results::{Method, write};
 use crate::bridge::tags::set_in_meta;
-use crate::bridge::{CallId, Transmit};
+use crate::bridge::{CallId, Instant, Transmit};
 use crate::message::meta_keys::PROTOCOL_VERSION as VERSION_IN_META;
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;

@@ -27,8 +27,6 @@ mod tokens;
 mod waiter;
 mod watches;
 
-use std::time::Instant;
-
 pub use event::{CallError, ClientEvent};
 pub use reply::Reply;
 
@@ -38,6 +36,7 @@ use super::ids::Counter;
 use super::outbox::Outbox;
 use super::tasks::Tasks;
 use super::{Limits, Transmit};
+use crate::bridge::Instant;
 use crate::message::{MessageKind, ProtocolVersion};
 use crate::v2026_07_28::{
     Implementation, PROTOCOL_VERSION, RequestMetaObject, Root, ServerCapabilities,

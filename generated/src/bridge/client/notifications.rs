@@ -1,15 +1,14 @@
 //! Finds the call that each of the server's notifications belongs to.
 
 use std::collections::BTreeSet;
-use std::time::Instant;
 
 use super::state::State;
 use super::{CallError, ClientEvent, ClientSession};
-use crate::bridge::CallId;
 use crate::bridge::dialect::level_down;
 use crate::bridge::ids::OurId;
 use crate::bridge::requests::is_logged;
 use crate::bridge::tags::tag_of;
+use crate::bridge::{CallId, Instant};
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
 use NotificationFromServer as Notification;

@@ -1,16 +1,14 @@
 //! Finds the server's era: `server/discover` first, and `initialize` unless the answer is modern.
 
-use std::time::Instant;
-
 use super::calls::{Call, CallState};
 use super::lifetime::Outgoing;
 use super::state::{Asked, Attempt, Discovered, Legacy, State, Step};
 use super::task_tools::TaskTools;
 use super::{CallError, ClientSession, Help, Reply};
-use crate::bridge::Transmit;
 use crate::bridge::dialect::{self, Dialect};
 use crate::bridge::ids::OurId;
 use crate::bridge::limits::internal;
+use crate::bridge::{Instant, Transmit};
 use crate::syntax::read::excerpt;
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;

@@ -1,14 +1,14 @@
 //! Follows a list's pages, and makes one result of them.
 
 use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::waiter::{Plan, Waiter};
 use super::{CallError, ClientSession, Reply};
 use crate::bridge::limits::internal;
 use crate::bridge::requests::set_cursor;
 use crate::bridge::results::{CACHE_SCOPE, TTL_MS, write};
-use crate::bridge::{CallId, Limits};
+use crate::bridge::{CallId, Instant, Limits};
 use crate::json::ObjectText;
 use crate::syntax::read::excerpt;
 use crate::v2026_07_28::*;

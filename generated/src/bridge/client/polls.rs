@@ -1,18 +1,18 @@
 //! Reads what a modern server says of a task: how it has ended, or what it asks.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::asking::required_in;
 use super::following::{interval_in, lacks, text_in};
 use super::questions::Asker;
 use super::waiter::Plan;
 use super::{CallError, ClientSession, Reply};
-use crate::bridge::QuestionId;
 use crate::bridge::dialect::Dialect;
 use crate::bridge::ids::OurId;
 use crate::bridge::limits::internal;
 use crate::bridge::results::{ResultKind, result_in};
+use crate::bridge::{Instant, QuestionId};
 use crate::v2026_07_28::*;
 
 /// A server may go on showing a question whose answer it has. After this long it wants another.

@@ -2,7 +2,6 @@
 //! withdrawn, and the time of the call that waits for it stands still.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
 
 use super::clock::Stopwatch;
 use super::task_tools::{relate_to_task, related_task};
@@ -14,7 +13,7 @@ use crate::bridge::indexes::{Groups, Timers};
 use crate::bridge::limits::{admit_to_round, id_in_flight, internal, timed_out};
 use crate::bridge::outbox::Origin;
 use crate::bridge::results::write;
-use crate::bridge::{CallId, QuestionId};
+use crate::bridge::{CallId, Instant, QuestionId};
 use crate::syntax::read::excerpt;
 use crate::v2026_07_28::*;
 

@@ -1,13 +1,13 @@
 //! Going on with a server that was started anew.
 
 use std::collections::BTreeSet;
-use std::time::Instant;
 
 use super::calls::CallState;
 use super::lifetime::Outgoing;
 use super::state::{Opening, State};
 use super::waiter::Plan;
 use super::{CallError, ClientSession};
+use crate::bridge::Instant;
 use crate::bridge::dialect::Dialect;
 use crate::bridge::ids::OurId;
 use crate::message::MessageKind;

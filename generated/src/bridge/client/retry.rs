@@ -1,12 +1,11 @@
 //! Takes the user's retry to the legacy server that waits for its answers.
 
-use std::time::Instant;
-
 use super::calls::{CallState, Question, Round, ServerSide};
 use super::lifetime::Outgoing;
 use super::questions::{answers, is_acceptance};
 use super::tokens::PREFIX;
 use super::{CallError, ClientSession};
+use crate::bridge::Instant;
 
 use crate::bridge::abilities::Abilities;
 use crate::bridge::dialect::Dialect;

@@ -8,11 +8,11 @@
 //!          └─> it answers first, and so does not ask ────────────────> settled
 //! ```
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::ClientSession;
-use crate::bridge::Transmit;
 use crate::bridge::ids::OurId;
+use crate::bridge::{Instant, Transmit};
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
 

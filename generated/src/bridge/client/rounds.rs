@@ -1,12 +1,12 @@
 //! Shows a legacy server's own requests as rounds of input, while its one request stays open.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
 
 use super::calls::{CallState, Question, Round, ServerSide};
 use super::questions::check;
 use super::retry::request_state;
 use super::{CallError, ClientSession, Reply};
+use crate::bridge::Instant;
 use crate::bridge::abilities::Abilities;
 use crate::bridge::ids::OurId;
 use crate::bridge::limits::internal;

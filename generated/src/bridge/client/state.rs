@@ -18,14 +18,13 @@
 //! A result that comes after its time still counts, at any step of the opening.
 
 use std::collections::VecDeque;
-use std::time::Instant;
 
 use super::roots::Settling;
 use super::task_tools::TaskTools;
 use super::{CallError, Reply};
 use crate::bridge::dialect::Dialect;
 use crate::bridge::ids::OurId;
-use crate::bridge::{CallId, Limits};
+use crate::bridge::{CallId, Instant, Limits};
 use crate::v2026_07_28::*;
 
 /// A server that was stuck answers in order, so the first few are the ones that matter.

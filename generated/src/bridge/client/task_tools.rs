@@ -1,11 +1,11 @@
 //! Which tools of a 2025-11-25 server run only as tasks. Only its list of tools says so.
 
 use std::collections::BTreeSet;
-use std::time::Instant;
 
 use super::ClientSession;
 use super::pages::Pages;
 use super::waiter::{Plan, Waiter};
+use crate::bridge::Instant;
 use crate::bridge::requests::META;
 use crate::bridge::results::{payload_of, result_in, write};
 use crate::bridge::tasks::TASK_ID;

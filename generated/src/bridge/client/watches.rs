@@ -1,11 +1,11 @@
 //! Plays `subscriptions/listen` for a legacy server, which knows only single resources.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Instant;
 
 use super::ClientSession;
 use super::calls::{Call, CallState, Listener};
 use super::waiter::Waiter;
+use crate::bridge::Instant;
 use crate::bridge::ids::OurId;
 use crate::bridge::indexes::{Groups, Timers};
 use crate::bridge::interests::{acknowledgement, can_watch, lists_of, supported_filter, uris_in};

@@ -16,7 +16,6 @@
 //! any but `Listening`.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
 
 use crate::bridge::abilities::Abilities;
 use crate::bridge::dialect::Dialect;
@@ -26,7 +25,7 @@ use crate::bridge::interests::{Interests, sorted, sorted_allows};
 use crate::bridge::outbox::Origin;
 use crate::bridge::requests::Retry;
 use crate::bridge::results::Method;
-use crate::bridge::{CallId, StreamId};
+use crate::bridge::{CallId, Instant, StreamId};
 use crate::v2026_07_28::*;
 
 #[derive(Debug)]

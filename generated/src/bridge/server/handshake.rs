@@ -1,11 +1,10 @@
 //! `server/discover`, and the legacy session that stands in for it.
 
-use std::time::Instant;
-
 use super::ServerSession;
 use super::calls::{Call, CallState};
 use super::profile::{Hello, Profile};
 use super::state::{State, Welcome};
+use crate::bridge::Instant;
 use crate::bridge::dialect::{self, Dialect};
 use crate::bridge::limits::internal;
 use crate::bridge::outbox::{Origin, Status};

@@ -1,17 +1,15 @@
 //! Sorts what the client sends.
 
-use std::time::Instant;
-
 use super::calls::{Call, CallState, Work};
 use super::handshake::unknown_level;
 use super::{ServerEvent, ServerSession};
-use crate::bridge::StreamId;
 use crate::bridge::abilities::Abilities;
 use crate::bridge::dialect::Dialect;
 use crate::bridge::inbound::{Inbound, Input};
 use crate::bridge::outbox::{Origin, Room, Status};
 use crate::bridge::requests::{Retry, foreign_state, is_session_method, refuse_tasks, with_meta};
 use crate::bridge::results::Method;
+use crate::bridge::{Instant, StreamId};
 use crate::convert::tables::Sender;
 use crate::message::Role;
 use crate::v2025_11_25 as old;

@@ -1,13 +1,11 @@
 //! How a call begins, and how it ends when the handler does not end it.
 
-use std::time::Instant;
-
 use super::calls::{Call, CallState};
 use super::{ServerEvent, ServerSession};
 use crate::bridge::dialect::Dialect;
 use crate::bridge::limits::id_in_flight;
 
-use crate::bridge::{CallId, StreamId};
+use crate::bridge::{CallId, Instant, StreamId};
 use crate::v2026_07_28::{RequestFromClient, RequestId, RpcError};
 
 fn earlier(one: Option<Instant>, other: Option<Instant>) -> Option<Instant> {

@@ -12,8 +12,6 @@ mod rounds;
 mod state;
 mod subscriptions;
 
-use std::time::Instant;
-
 pub use event::ServerEvent;
 
 use super::dialect::Dialect;
@@ -24,6 +22,7 @@ use super::limits::timed_out;
 use super::outbox::Outbox;
 use super::results::Identity;
 use super::{Limits, Transmit};
+use crate::bridge::Instant;
 use crate::message::{Era, ProtocolVersion};
 use crate::v2026_07_28::{
     DiscoverResult, Implementation, PROTOCOL_VERSION, ResultMetaObject, ServerCapabilities,

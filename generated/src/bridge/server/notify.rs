@@ -1,7 +1,5 @@
 //! Takes the handler's notifications to a client that asked for them.
 
-use std::time::Instant;
-
 use super::ServerSession;
 use super::calls::{Call, CallState};
 use crate::bridge::dialect::Dialect;
@@ -10,7 +8,7 @@ use crate::bridge::outbox::Origin;
 use crate::bridge::requests::is_logged;
 use crate::bridge::tags::set_tag;
 use crate::bridge::tasks::{TASK_IDS, is_about_a_task};
-use crate::bridge::{CallId, Transmit};
+use crate::bridge::{CallId, Instant, Transmit};
 use crate::v2026_07_28::*;
 use NotificationFromServer as Notification;
 

@@ -1,7 +1,5 @@
 //! Takes the handler's results and errors to the client.
 
-use std::time::Instant;
-
 use serde::Serialize;
 
 use super::ServerSession;
@@ -11,7 +9,7 @@ use crate::bridge::limits::internal;
 use crate::bridge::outbox::{Origin, Status};
 use crate::bridge::results::{ResultKind, ResultLine};
 use crate::bridge::tasks::{self, Tasks};
-use crate::bridge::{CallId, Transmit};
+use crate::bridge::{CallId, Instant, Transmit};
 use crate::convert::tables::Sender;
 use crate::syntax::read::excerpt;
 use crate::v2026_07_28::*;

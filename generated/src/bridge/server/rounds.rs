@@ -1,7 +1,6 @@
 //! Does for a legacy client what a modern one would: gathers the input that a call needs, and retries.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
 
 use super::calls::{Call, CallState, Question, Round, Work};
 use super::{ServerEvent, ServerSession};
@@ -11,7 +10,7 @@ use crate::bridge::limits::{admit_to_round, internal};
 use crate::bridge::outbox::Origin;
 use crate::bridge::requests::{Retry, cancellation};
 use crate::bridge::results::ResultLine;
-use crate::bridge::{CallId, Transmit};
+use crate::bridge::{CallId, Instant, Transmit};
 use crate::v2026_07_28::*;
 
 const ELICITATION_ID: &str = "elicitationId";

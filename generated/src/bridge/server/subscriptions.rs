@@ -1,17 +1,16 @@
 //! `subscriptions/listen`, and the ones that stand for what a legacy client watches.
 
 use std::collections::BTreeSet;
-use std::time::Instant;
 
 use super::ServerSession;
 use super::calls::{Call, CallState, StandIn};
 use super::handshake::decode_session_request;
-use crate::bridge::CallId;
 use crate::bridge::interests::{acknowledgement, can_watch, supported_filter, uris_in};
 use crate::bridge::limits::internal;
 use crate::bridge::outbox::{Origin, Status};
 use crate::bridge::results::{Method, ResultLine};
 use crate::bridge::tasks::{TASK_IDS, Tasks, task_ids_in};
+use crate::bridge::{CallId, Instant};
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
 
