@@ -31,6 +31,9 @@ pub struct Limits {
     /// How long a client waits for `server/discover` before it takes the server for a legacy one.
     /// The default is 5 seconds.
     pub probe_timeout: Duration,
+    /// How long a server's calls may go on after [`shut_down`](super::ServerSession::shut_down).
+    /// The default is 10 seconds.
+    pub shutdown_grace: Duration,
     /// The bytes that wait for `poll_transmit`, with 256 more for each message. The default is 64 MiB.
     ///
     /// Past it, notifications and new requests are refused. What was promised is still queued.
@@ -62,6 +65,7 @@ impl Limits {
             hard_limit: None,
             input_timeout: Duration::from_secs(600),
             probe_timeout: Duration::from_secs(5),
+            shutdown_grace: Duration::from_secs(10),
             max_unsent_bytes: 64 << 20,
             decoder: Decoder::new(),
         }
@@ -75,6 +79,7 @@ impl Limits {
         with_response_timeout(response_timeout: Duration),
         with_input_timeout(input_timeout: Duration),
         with_probe_timeout(probe_timeout: Duration),
+        with_shutdown_grace(shutdown_grace: Duration),
         with_max_unsent_bytes(max_unsent_bytes: usize),
         with_decoder(decoder: Decoder),
     }

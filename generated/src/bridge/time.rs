@@ -11,6 +11,11 @@ pub type Instant = std::time::Instant;
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub use without_a_clock::Instant;
 
+/// The earlier of two deadlines, where `None` is never.
+pub(crate) fn earlier(one: Option<Instant>, other: Option<Instant>) -> Option<Instant> {
+    one.into_iter().chain(other).min()
+}
+
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 mod without_a_clock {
     use std::ops::{Add, Sub};

@@ -2,6 +2,7 @@
 
 use super::calls::{Call, CallState, Work};
 use super::handshake::unknown_level;
+use super::shutdown::shutting_down;
 use super::{ServerEvent, ServerSession};
 use crate::bridge::abilities::Abilities;
 use crate::bridge::dialect::Dialect;
@@ -89,6 +90,7 @@ impl ServerSession {
         let origin = self.outbox.owe(id, stream);
         match (room, envelope.era()) {
             (Err(error), _) => self.send_error(origin, error, Status::Served),
+            _ if self.grace.is_some() => self.send_error(origin, shutting_down(), Status::Served),
             // No header mirrors it there, and its revision has no batches.
             (_, Some(Era::Modern)) if self.outbox.is_batch(stream) => {
                 self.refuse_invalid(origin, "a modern request cannot be part of a batch");

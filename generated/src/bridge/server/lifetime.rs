@@ -4,13 +4,9 @@ use super::calls::{Call, CallState};
 use super::{ServerEvent, ServerSession};
 use crate::bridge::dialect::Dialect;
 use crate::bridge::limits::id_in_flight;
-
+use crate::bridge::time::earlier;
 use crate::bridge::{CallId, Instant, StreamId};
 use crate::v2026_07_28::{RequestFromClient, RequestId, RpcError};
-
-fn earlier(one: Option<Instant>, other: Option<Instant>) -> Option<Instant> {
-    one.into_iter().chain(other).min()
-}
 
 impl ServerSession {
     /// The JSON-RPC id of the request that waits for `call`, for traces.

@@ -9,6 +9,7 @@ mod notify;
 mod profile;
 mod respond;
 mod rounds;
+mod shutdown;
 mod state;
 mod subscriptions;
 
@@ -21,6 +22,7 @@ use super::ids::Counter;
 use super::limits::timed_out;
 use super::outbox::Outbox;
 use super::results::Identity;
+use super::time::earlier;
 use super::{Limits, Transmit};
 use crate::bridge::Instant;
 use crate::message::{Era, ProtocolVersion};
@@ -28,6 +30,7 @@ use crate::v2026_07_28::{
     DiscoverResult, Implementation, PROTOCOL_VERSION, ResultMetaObject, ServerCapabilities,
 };
 use calls::{CallState, Calls};
+use shutdown::Grace;
 use state::State;
 
 /// A server's side of one client's connection, whatever revision that client speaks.
@@ -49,6 +52,8 @@ pub struct ServerSession {
     versions: Vec<ProtocolVersion>,
     limits: Limits,
     state: State,
+    /// `None` until the server shuts down, which it may in any state.
+    grace: Option<Grace>,
     /// That of the last modern request, for a notification that names no version.
     modern: Dialect,
     calls: Calls,
@@ -91,6 +96,7 @@ impl ServerSession {
             versions: ProtocolVersion::ENABLED.to_vec(),
             limits: Limits::new(),
             state: State::New,
+            grace: None,
             modern: Dialect::MODERN,
             calls: Calls::default(),
             ids: Counter::default(),
@@ -166,6 +172,7 @@ impl ServerSession {
             };
             self.end_with_error(call, error);
         }
+        self.end_grace_if_over(now);
     }
 
     /// The client is gone: every call is cancelled, and nothing more is read or sent.
@@ -194,7 +201,7 @@ impl ServerSession {
 
     /// When to call [`Self::handle_timeout`], if anything waits.
     pub fn poll_timeout(&self) -> Option<Instant> {
-        self.calls.timers().next()
+        earlier(self.calls.timers().next(), self.grace_deadline())
     }
 
     /// For the crate's own tests: the number of calls that it holds, or what is unsound.

@@ -92,7 +92,11 @@ impl ServerSession {
         for origin in self.calls.listen(id, filter.clone()) {
             self.outbox.respond_empty(origin);
         }
-        !is_legacy && self.send_on_call(id, agreed.into())
+        let is_sent = !is_legacy && self.send_on_call(id, agreed.into());
+        if self.grace.is_some() {
+            self.dismiss(id);
+        }
+        is_sent
     }
 
     /// The handler ends a subscription with a result.

@@ -4,6 +4,7 @@ mod handlers;
 mod opening;
 mod results;
 mod rounds;
+mod shutdown;
 mod subscriptions;
 mod tasks;
 mod views;
