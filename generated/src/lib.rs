@@ -30,6 +30,7 @@
 //! | **convert** a value to another revision | [`value.convert()`](ConvertTo::convert) |
 //! | **serve** clients of every revision | `bridge::ServerSession`. Give it each line, and answer the requests that it hands you |
 //! | **call** servers of every revision | `bridge::ClientSession` |
+//! | do either **over HTTP** | `streamable::Endpoint` and `streamable::Client` |
 //!
 //! Those two sessions are **the bridge**, behind the feature `bridge`. You write for 2026-07-28, and
 //! they do the handshake, the conversions and the errors for whatever revision the peer speaks. A
@@ -67,7 +68,8 @@
 //! | feature | gives |
 //! |---|---|
 //! | `bridge` | the module `bridge`: sessions that let 2026-07-28 code talk to a peer of any revision. It turns on them all |
-//! | `http` | the module `http`: Streamable HTTP's mirrored headers and statuses |
+//! | `streamable` | the module `streamable`: all of Streamable HTTP, as an endpoint and a client on the bridge |
+//! | `http` | the module `http`: only its mirrored headers and statuses, for a transport of your own |
 //! | `schemars` | a tool's schemas, a prompt's arguments and a form from Rust types, and `JsonSchema` for ours |
 //! | `base64` | images, audio and blobs from bytes and back |
 //! | `seal` | `StateKey`: request state that a client cannot forge |
@@ -93,6 +95,7 @@
         feature = "schemars",
         feature = "seal",
         feature = "skills",
+        feature = "streamable",
         feature = "tasks",
         feature = "verify_skills"
     )),
@@ -112,6 +115,8 @@ mod message;
 mod prelude;
 mod protocol;
 mod shape;
+#[cfg(feature = "streamable")]
+pub mod streamable;
 mod syntax;
 mod toolkit;
 

@@ -19,6 +19,7 @@ const CRATE: &[&[&str]] = &[
     &["helpers", "revisions"],
     &["ext"],
     &["bridge"],
+    &["streamable"],
 ];
 
 const GENERATOR: &[&[&str]] = &[

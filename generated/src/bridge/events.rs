@@ -5,7 +5,7 @@ const MAX_UNREAD: usize = 100_000;
 
 /// The events that the user has yet to take.
 #[derive(Debug)]
-pub(super) struct Events<Event>(VecDeque<Event>);
+pub(crate) struct Events<Event>(VecDeque<Event>);
 
 impl<Event> Events<Event> {
     pub const fn new() -> Self {
@@ -27,6 +27,11 @@ impl<Event> Events<Event> {
 
     pub fn has_room_beside(&self, others: usize) -> bool {
         self.0.len() + others < MAX_UNREAD
+    }
+
+    /// Frees the room of those that were taken.
+    pub fn shrink(&mut self) {
+        self.0.shrink_to_fit();
     }
 
     pub fn first_mut(&mut self) -> Option<&mut Event> {

@@ -22,15 +22,30 @@ impl QuestionId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StreamId(u64);
 
+impl StreamId {
+    /// Zero is no stream's number.
+    pub(crate) const fn from_number(number: u64) -> Self {
+        Self(number)
+    }
+
+    pub(crate) const fn number(self) -> u64 {
+        self.0
+    }
+}
+
 /// The id on the wire of a request that we sent. A peer's request has a [`RequestId`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct OurId(u64);
 
 /// Gives ids that grow, so that the lower of two is the older.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Counter(u64);
+pub(crate) struct Counter(u64);
 
 impl Counter {
+    pub(super) fn after(last: u64) -> Self {
+        Self(last)
+    }
+
     #[inline]
     fn next(&mut self) -> u64 {
         self.0 += 1;
@@ -51,7 +66,7 @@ impl Counter {
         QuestionId(self.next())
     }
 
-    pub fn request(&mut self) -> OurId {
+    pub(super) fn request(&mut self) -> OurId {
         OurId(self.next())
     }
 }

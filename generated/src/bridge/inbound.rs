@@ -1,18 +1,17 @@
 //! The one way in, for both sides: bytes become messages.
 
-use super::dialect::Dialect;
 use crate::message::{
     BrokenMessage, DecodeError, Decoder, Envelope, MessageKind, RequestId, Role, split_batch,
 };
 
 /// One line or body.
-pub(super) enum Input<'a> {
+pub(crate) enum Input<'a> {
     Single(Inbound<'a>),
     Batch(Box<dyn Iterator<Item = Inbound<'a>> + 'a>),
 }
 
 /// One message, whose payload is still text.
-pub(super) enum Inbound<'a> {
+pub(crate) enum Inbound<'a> {
     Request(RequestId, Envelope<'a>),
     Notification(Envelope<'a>),
     /// A result or an error.
@@ -27,7 +26,7 @@ pub(super) enum Inbound<'a> {
 impl<'a> Input<'a> {
     /// `None` for a blank line.
     #[inline]
-    pub fn read(input: &'a [u8], decoder: &Decoder, dialect: Dialect) -> Option<Self> {
+    pub fn read(input: &'a [u8], decoder: &Decoder, has_batches: bool) -> Option<Self> {
         let text = match decoder.text(input) {
             Ok(text) => text.strip_prefix('\u{feff}').unwrap_or(text),
             Err(error) => {
@@ -40,7 +39,7 @@ impl<'a> Input<'a> {
         };
         let json = text.trim_ascii_start();
         Some(match json.as_bytes().first()? {
-            b'[' if dialect.version().has_batches() => match split_batch(json) {
+            b'[' if has_batches => match split_batch(json) {
                 Ok(elements) => Self::Batch(Box::new(elements.map(Inbound::read))),
                 Err(error) => Self::Single(Inbound::refused(json, error)),
             },

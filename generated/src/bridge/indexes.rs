@@ -8,7 +8,7 @@ use super::Instant;
 
 /// Deadlines in order. An entry without one waits for ever.
 #[derive(Debug, PartialEq)]
-pub(super) struct Timers<Id>(BTreeSet<(Instant, Id)>);
+pub(crate) struct Timers<Id>(BTreeSet<(Instant, Id)>);
 
 impl<Id> Default for Timers<Id> {
     fn default() -> Self {
@@ -28,6 +28,15 @@ impl<Id: Copy + Ord> Timers<Id> {
     pub fn remove(&mut self, deadline: Option<Instant>, id: Id) {
         if let Some(deadline) = deadline {
             self.0.remove(&(deadline, id));
+        }
+    }
+
+    /// Moves the timer whose deadline is kept in `place`.
+    #[inline]
+    pub fn reset(&mut self, place: &mut Option<Instant>, deadline: Option<Instant>, id: Id) {
+        if *place != deadline {
+            self.remove(std::mem::replace(place, deadline), id);
+            self.insert(deadline, id);
         }
     }
 

@@ -52,6 +52,7 @@ macro_rules! setters {
         }
     )*};
 }
+pub(crate) use setters;
 
 impl Limits {
     /// The default limits.
@@ -150,6 +151,6 @@ pub(super) fn timed_out(awaited: &str, timeout: Duration) -> RpcError {
     internal(format!("Timed out: no {awaited} within {timeout:?}"))
 }
 
-pub(super) fn internal(message: impl Into<String>) -> RpcError {
+pub(crate) fn internal(message: impl Into<String>) -> RpcError {
     RpcError::new(RpcError::INTERNAL_ERROR, message)
 }

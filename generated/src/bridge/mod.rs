@@ -52,20 +52,20 @@
 mod abilities;
 mod client;
 mod dialect;
-mod events;
+pub(crate) mod events;
 mod fingerprint;
-mod ids;
-mod inbound;
-mod indexes;
+pub(crate) mod ids;
+pub(crate) mod inbound;
+pub(crate) mod indexes;
 mod interests;
-mod limits;
+pub(crate) mod limits;
 mod outbox;
 mod requests;
 mod results;
 mod server;
 mod tags;
 mod tasks;
-mod time;
+pub(crate) mod time;
 
 pub use client::{CallError, ClientEvent, ClientSession, Reply};
 pub use ids::{CallId, QuestionId, StreamId};
@@ -74,7 +74,9 @@ pub use outbox::Transmit;
 pub use server::{ServerEvent, ServerSession};
 pub use time::Instant;
 
+pub(crate) use server::{Carrier, shutting_down};
+
 #[cfg(feature = "_invariants")]
-fn require(holds: bool, otherwise: &'static str) -> Result<(), &'static str> {
+pub(crate) fn require(holds: bool, otherwise: &'static str) -> Result<(), &'static str> {
     holds.then_some(()).ok_or(otherwise)
 }

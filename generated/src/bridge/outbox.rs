@@ -84,7 +84,7 @@ impl fmt::Display for Transmit {
 
 /// A request and the stream that it came on. A peer's is owed exactly one [`Outbox::respond`] or
 /// [`Outbox::release`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Origin {
     pub id: RequestId,
     pub stream: StreamId,
@@ -169,6 +169,11 @@ impl Outbox {
                 Entry::End(stream) => _ = self.ended.remove(&stream),
             }
         }
+    }
+
+    /// Frees the room of what was sent.
+    pub fn shrink(&mut self) {
+        self.queue.shrink_to_fit();
     }
 
     /// Whether there is room for what was not promised.

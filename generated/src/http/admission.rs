@@ -116,15 +116,7 @@ pub fn admit(
     if body.trim_ascii_start().starts_with(b"[") && post.may_be_batch() {
         return admit_batch(body).map(|()| Era::Legacy);
     }
-    let envelope = Envelope::from_slice(body)?;
-    let request_id = envelope
-        .request_id()
-        .filter(|_| envelope.kind() == MessageKind::Request);
-    post.admit(&envelope, param_headers)
-        .map_err(|refusal| match request_id {
-            Some(id) => refusal.with_id(id),
-            None => refusal,
-        })
+    post.admit(&Envelope::from_slice(body)?, param_headers)
 }
 
 /// No header mirrors a request in a batch, so a modern one would run unchecked.
@@ -143,9 +135,10 @@ fn admit_batch(body: &[u8]) -> Result<(), Refusal> {
     Ok(())
 }
 
-struct Post<'a> {
-    headers: &'a [(&'a str, &'a [u8])],
-    supported: &'a [ProtocolVersion],
+/// The headers of a request to a server with the `supported` revisions.
+pub(crate) struct Post<'a> {
+    pub headers: &'a [(&'a str, &'a [u8])],
+    pub supported: &'a [ProtocolVersion],
 }
 
 impl Post<'_> {
@@ -157,7 +150,7 @@ impl Post<'_> {
         found.map(|(_, value)| *value)
     }
 
-    fn version(&self) -> Result<Option<ProtocolVersion>, RpcError> {
+    pub fn version(&self) -> Result<Option<ProtocolVersion>, RpcError> {
         let mut values = self.values(PROTOCOL_VERSION_HEADER).map(field_text);
         let reason = match (values.next(), values.next()) {
             (None, _) => return Ok(None),
@@ -177,13 +170,42 @@ impl Post<'_> {
     }
 
     /// A revision with batches has no version header yet.
-    fn may_be_batch(&self) -> bool {
+    pub fn may_be_batch(&self) -> bool {
         let mut batching = self.supported.iter().filter(|it| it.has_batches());
         self.version()
             .is_ok_and(|named| batching.any(|it| named.as_ref().is_none_or(|named| named == it)))
     }
 
-    fn admit(
+    /// [`admit`] for a single message that has been read.
+    pub fn admit(
+        &self,
+        envelope: &Envelope<'_>,
+        param_headers: impl FnOnce(&str) -> ParamHeaders,
+    ) -> Result<Era, Refusal> {
+        let request_id = envelope
+            .request_id()
+            .filter(|_| envelope.kind() == MessageKind::Request);
+        self.judge(envelope, param_headers)
+            .map_err(|refusal| match request_id {
+                Some(id) => refusal.with_id(id),
+                None => refusal,
+            })
+    }
+
+    /// For a request that belongs to a legacy session, whatever it holds.
+    pub fn check_session_version(&self) -> Result<(), Refusal> {
+        let is_ours =
+            |it: &ProtocolVersion| it.era() == Some(Era::Legacy) && self.supported.contains(it);
+        match self.version()? {
+            Some(version) if !is_ours(&version) => Err(invalid(&format!(
+                "A session cannot have the protocol version {}",
+                excerpt(version.as_str(), 40)
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    fn judge(
         &self,
         envelope: &Envelope<'_>,
         param_headers: impl FnOnce(&str) -> ParamHeaders,
@@ -241,12 +263,9 @@ impl Post<'_> {
             return Err(error.with_message(message).into());
         }
         // `initialize` negotiates in its body.
-        match version.filter(|_| !facts(envelope).opens_session) {
-            Some(version) if !supported.contains(&version) => Err(invalid(&format!(
-                "A session cannot have the protocol version {}",
-                excerpt(version.as_str(), 40)
-            ))),
-            _ => Ok(()),
+        match facts(envelope).opens_session {
+            true => Ok(()),
+            false => self.check_session_version(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! The pure rules of Streamable HTTP in 2026-07-28: the headers that mirror a request's body, and
-//! the status of each error. It works with any HTTP library.
+//! the status of each error. It works with any HTTP library. The module `streamable` has the
+//! whole transport.
 //!
 //! ```
 //! use mcp_wire::http::{self, ParamHeaders};
@@ -25,6 +26,7 @@ mod mirror;
 mod param_headers;
 mod value;
 
+pub(crate) use admission::Post;
 pub use admission::{Refusal, admit, is_modern_refusal};
 pub use mirror::{check_headers, request_headers};
 pub use param_headers::ParamHeaders;

@@ -51,6 +51,14 @@ impl ParamHeaders {
         search.schema(&Node::new(schema.as_json()), Some(Vec::new()))?;
         Ok(Self(search.headers))
     }
+
+    /// [`Self::from_input_schema`], with an error that names the tool.
+    pub(crate) fn of_tool(name: &str, schema: &JsonValue) -> Result<Self, Violation> {
+        Self::from_input_schema(schema).map_err(|fault| Violation {
+            path: format!("/inputSchema{}", fault.path),
+            reason: format!("{}, in the tool `{}`", fault.reason, excerpt(name, 80)),
+        })
+    }
 }
 
 #[derive(Default)]

@@ -54,7 +54,7 @@ impl ClientSession {
         let line = self.line_ids.stream();
         let place = Place { request, line };
         let dialect = self.state.dialect().unwrap_or(Dialect::MODERN);
-        match Input::read(input, &self.limits.decoder, dialect) {
+        match Input::read(input, &self.limits.decoder, dialect.version().has_batches()) {
             Some(Input::Single(message)) => {
                 if let Some(ignored) = self.read(message, place, now) {
                     self.events.offer(ignored);

@@ -15,7 +15,7 @@
 //! A response, a cancellation or the client's leaving ends a call in any state, and a timeout in
 //! any but `Listening`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::bridge::abilities::Abilities;
 use crate::bridge::dialect::Dialect;
@@ -86,7 +86,7 @@ pub(super) struct Subscription {
     /// What it stands for, if the client is a legacy one.
     pub stand_in: Option<StandIn>,
     /// Further `resources/subscribe` requests that wait for the same outcome.
-    repeats: BTreeMap<RequestId, StreamId>,
+    repeats: BTreeSet<Origin>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -117,7 +117,7 @@ impl CallState {
             has_tasks,
             agreed: SubscriptionFilter::new(),
             stand_in,
-            repeats: BTreeMap::new(),
+            repeats: BTreeSet::new(),
         }))
     }
 
@@ -146,11 +146,8 @@ impl Call {
     pub fn take_origins(&mut self) -> impl Iterator<Item = Origin> + use<> {
         let repeats = match &mut self.state {
             CallState::Subscribing(subscription) => std::mem::take(&mut subscription.repeats),
-            _ => BTreeMap::new(),
+            _ => BTreeSet::new(),
         };
-        let repeats = repeats
-            .into_iter()
-            .map(|(id, stream)| Origin { id, stream });
         self.origin.take().into_iter().chain(repeats)
     }
 }
@@ -158,7 +155,7 @@ impl Call {
 /// All of it follows from the entries.
 #[derive(Debug, Default, PartialEq)]
 struct Indexes {
-    by_request: BTreeMap<RequestId, CallId>,
+    by_request: BTreeMap<Origin, CallId>,
     by_question: BTreeMap<OurId, CallId>,
     by_stand_in: BTreeMap<StandIn, CallId>,
     interests: Interests,
@@ -172,7 +169,7 @@ impl Indexes {
     fn add(&mut self, id: CallId, call: &Call) {
         self.timers.insert(call.deadline, id);
         if let Some(origin) = &call.origin {
-            self.by_request.insert(origin.id.clone(), id);
+            self.by_request.insert(origin.clone(), id);
         }
         self.in_flight += usize::from(!matches!(call.state, CallState::Listening(_)));
         if let CallState::AwaitingInput(_, round) = &call.state {
@@ -181,7 +178,7 @@ impl Indexes {
             }
         }
         if let Some(it) = call.state.subscription() {
-            for repeat in it.repeats.keys() {
+            for repeat in &it.repeats {
                 self.by_request.insert(repeat.clone(), id);
             }
             if let Some(stand_in) = &it.stand_in {
@@ -197,7 +194,7 @@ impl Indexes {
     fn remove(&mut self, id: CallId, call: &Call) {
         self.timers.remove(call.deadline, id);
         if let Some(origin) = &call.origin {
-            self.by_request.remove(&origin.id);
+            self.by_request.remove(origin);
         }
         self.in_flight -= usize::from(!matches!(call.state, CallState::Listening(_)));
         if let CallState::AwaitingInput(_, round) = &call.state {
@@ -206,7 +203,7 @@ impl Indexes {
             }
         }
         if let Some(it) = call.state.subscription() {
-            for repeat in it.repeats.keys() {
+            for repeat in &it.repeats {
                 self.by_request.remove(repeat);
             }
             if let Some(stand_in) = &it.stand_in {
@@ -263,9 +260,7 @@ impl Calls {
 
     pub fn set_deadline(&mut self, id: CallId, deadline: Option<Instant>) {
         if let Some(call) = self.entries.get_mut(&id) {
-            self.indexes.timers.remove(call.deadline, id);
-            call.deadline = deadline;
-            self.indexes.timers.insert(deadline, id);
+            self.indexes.timers.reset(&mut call.deadline, deadline, id);
         }
     }
 
@@ -288,8 +283,19 @@ impl Calls {
     }
 
     #[inline]
-    pub fn awaited_by(&self, request: &RequestId) -> Option<CallId> {
+    pub fn awaited_by(&self, request: &Origin) -> Option<CallId> {
         self.indexes.by_request.get(request).copied()
+    }
+
+    /// The requests that wait under `id`, on any stream.
+    #[inline]
+    pub fn with_id(&self, id: &RequestId) -> impl Iterator<Item = (&Origin, CallId)> {
+        let first = Origin {
+            id: id.clone(),
+            stream: StreamId::from_number(0),
+        };
+        let later = self.indexes.by_request.range(&first..);
+        later.map_while(move |(origin, &call)| (origin.id == first.id).then_some((origin, call)))
     }
 
     pub fn standing_for(&self, stand_in: &StandIn) -> Option<CallId> {
@@ -344,24 +350,21 @@ impl Calls {
         let Some(CallState::Subscribing(subscription)) = state else {
             return Some(origin);
         };
-        self.indexes.by_request.insert(origin.id.clone(), id);
+        self.indexes.by_request.insert(origin.clone(), id);
         self.indexes.in_flight += 1;
-        subscription.repeats.insert(origin.id, origin.stream);
+        subscription.repeats.insert(origin);
         None
     }
 
     /// Takes `request` away from the subscription `id`, if another still waits for that.
-    pub fn leave(&mut self, id: CallId, request: &RequestId) -> Option<Origin> {
+    pub fn leave(&mut self, id: CallId, request: &Origin) -> Option<Origin> {
         let call = self.entries.get_mut(&id)?;
         let CallState::Subscribing(subscription) = &mut call.state else {
             return None;
         };
-        let origin = |(id, stream)| Origin { id, stream };
-        let left = match subscription.repeats.remove_entry(request) {
-            Some(repeat) => origin(repeat),
-            None => call
-                .origin
-                .replace(origin(subscription.repeats.pop_first()?))?,
+        let left = match subscription.repeats.take(request) {
+            Some(repeat) => repeat,
+            None => call.origin.replace(subscription.repeats.pop_first()?)?,
         };
         self.indexes.by_request.remove(request);
         self.indexes.in_flight -= 1;
@@ -377,7 +380,7 @@ impl Calls {
             indexes.add(id, call);
             streams.extend(call.origin.iter().map(|origin| origin.stream));
             if let Some(it) = call.state.subscription() {
-                streams.extend(it.repeats.values());
+                streams.extend(it.repeats.iter().map(|origin| origin.stream));
             }
             let (is_legacy, is_awaited) = (call.dialect.is_legacy(), call.origin.is_some());
             let is_sound = match &call.state {

@@ -80,7 +80,7 @@ impl ServerSession {
         let dialect = Dialect::all_in(&[version]).next();
         let dialect = dialect.ok_or_else(RpcError::internal_error)?;
         if self.is_relaying() {
-            self.admit(&origin.id, dialect)?;
+            self.admit(origin, dialect)?;
         }
         Profile::new(dialect, hello)
     }
@@ -105,6 +105,7 @@ impl ServerSession {
     fn welcome(&mut self, origin: Origin, mut discovery: DiscoverResult, now: Instant) {
         let dialect = self.state.dialect();
         dialect::withdraw_modern_only(&mut discovery.capabilities.extensions);
+        self.carrier.narrow(&mut discovery.capabilities);
         let meta = discovery.meta.get_or_insert_with(ResultMetaObject::new);
         meta.server_info.get_or_insert_with(dialect::unnamed);
         let line = self.discovery_line(&RequestId::Integer(0), dialect, &mut discovery);
@@ -134,7 +135,9 @@ impl ServerSession {
         dialect: Dialect,
         discovery: &mut DiscoverResult,
     ) -> Result<String, RpcError> {
-        discovery.instructions = self.instructions.clone().or(discovery.instructions.take());
+        if let Some(instructions) = &self.instructions {
+            discovery.instructions = Some(instructions.to_string());
+        }
         discovery.supported_versions = match dialect.is_legacy() {
             true => vec![dialect.version().clone()],
             false => self.modern_versions(),

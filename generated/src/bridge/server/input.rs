@@ -25,9 +25,22 @@ impl ServerSession {
         if self.state.is_closed() {
             return None;
         }
-        self.received_bytes = self.received_bytes.saturating_add(input.len());
-        let stream = self.ids.stream();
-        let is_owed = match Input::read(input, &self.limits.decoder, self.state.dialect())? {
+        let has_batches = self.state.dialect().version().has_batches();
+        let read = Input::read(input, &self.limits.decoder, has_batches)?;
+        self.handle_read(read, input.len(), now)
+    }
+
+    /// [`Self::handle_input`] for this many `bytes` that have been read already.
+    #[inline]
+    pub(crate) fn handle_read(
+        &mut self,
+        input: Input<'_>,
+        bytes: usize,
+        now: Instant,
+    ) -> Option<StreamId> {
+        self.received_bytes = self.received_bytes.saturating_add(bytes);
+        let stream = self.stream_ids.stream();
+        let is_owed = match input {
             Input::Single(message) => self.read(message, stream, now),
             Input::Batch(messages) => {
                 self.outbox.begin_batch(stream);
@@ -134,7 +147,7 @@ impl ServerSession {
             }
             _ => Ok(CallState::Working(work)),
         };
-        match self.admit(&origin.id, dialect).and(state) {
+        match self.admit(&origin, dialect).and(state) {
             Ok(state) => _ = self.start(Call::new(Some(origin), dialect, state), request, now),
             Err(error) => self.refuse(origin, dialect, error),
         }
@@ -184,7 +197,7 @@ impl ServerSession {
             (old::UnsubscribeRequest::METHOD, _) => self.unsubscribe(origin, envelope),
             (method, Some(dialect)) => {
                 // Before the conversion, which copies the client's capabilities.
-                let admitted = refuse_tasks(method).and_then(|()| self.admit(&origin.id, dialect));
+                let admitted = refuse_tasks(method).and_then(|()| self.admit(&origin, dialect));
                 match admitted.and_then(|()| self.decode_legacy(envelope)) {
                     Ok((request, work)) => {
                         let call = Call::new(Some(origin), dialect, CallState::Working(work));

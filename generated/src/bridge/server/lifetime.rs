@@ -1,9 +1,10 @@
 //! How a call begins, and how it ends when the handler does not end it.
 
 use super::calls::{Call, CallState};
-use super::{ServerEvent, ServerSession};
+use super::{Carrier, ServerEvent, ServerSession};
 use crate::bridge::dialect::Dialect;
 use crate::bridge::limits::id_in_flight;
+use crate::bridge::outbox::Origin;
 use crate::bridge::time::earlier;
 use crate::bridge::{CallId, Instant, StreamId};
 use crate::v2026_07_28::{RequestFromClient, RequestId, RpcError};
@@ -33,8 +34,12 @@ impl ServerSession {
 
     /// Whether there is room for one more request, and its id is free.
     #[inline]
-    pub(super) fn admit(&self, id: &RequestId, dialect: Dialect) -> Result<(), RpcError> {
-        if self.calls.awaited_by(id).is_some() {
+    pub(super) fn admit(&self, origin: &Origin, dialect: Dialect) -> Result<(), RpcError> {
+        let is_taken = match self.carrier {
+            Carrier::Line => self.calls.with_id(&origin.id).next().is_some(),
+            _ => self.calls.awaited_by(origin).is_some(),
+        };
+        if is_taken {
             return Err(id_in_flight());
         }
         // A request that was cancelled at once still takes its room among the events.
@@ -96,12 +101,15 @@ impl ServerSession {
         }
     }
 
-    /// The client no longer waits for its request `id`.
+    /// The client no longer waits for its request `id`. An id that several have names none.
     pub(super) fn cancel(&mut self, id: &RequestId) {
-        let Some(call) = self.calls.awaited_by(id) else {
+        let mut named = self.calls.with_id(id);
+        let (Some((origin, call)), None) = (named.next(), named.next()) else {
             return;
         };
-        match self.calls.leave(call, id) {
+        let origin = origin.clone();
+        drop(named);
+        match self.calls.leave(call, &origin) {
             Some(origin) => self.leave_unanswered(origin.stream),
             None => self.end_without_response(call),
         }

@@ -3,6 +3,7 @@
 mod calls;
 mod event;
 mod handshake;
+mod hosting;
 mod input;
 mod lifetime;
 mod notify;
@@ -14,6 +15,10 @@ mod state;
 mod subscriptions;
 
 pub use event::ServerEvent;
+pub(crate) use hosting::Carrier;
+pub(crate) use shutdown::shutting_down;
+
+use std::sync::Arc;
 
 use super::dialect::Dialect;
 use super::events::Events;
@@ -40,16 +45,17 @@ use state::State;
 /// order, at any time, from any thread that holds the session. Each request gets exactly one
 /// response, unless it is cancelled or the session has [overflowed](ServerEvent::Overflowed).
 ///
-/// On stdio, one session serves the process. On HTTP, one serves each modern POST, and one each
-/// `Mcp-Session-Id`. Never share one between users.
+/// On stdio, one session serves the process. On HTTP, give one to a `streamable::Endpoint`, which
+/// makes one like it for each modern POST and each `Mcp-Session-Id`. Never share one between users.
 #[derive(Debug)]
 pub struct ServerSession {
     /// `None` if the handler answers for it.
-    discovery: Option<Box<DiscoverResult>>,
-    instructions: Option<String>,
+    discovery: Option<Arc<DiscoverResult>>,
+    instructions: Option<Arc<str>>,
     /// `None` unless results are to have it.
-    identity: Option<Identity>,
-    versions: Vec<ProtocolVersion>,
+    identity: Option<Arc<Identity>>,
+    versions: Arc<[ProtocolVersion]>,
+    carrier: Carrier,
     limits: Limits,
     state: State,
     /// `None` until the server shuts down, which it may in any state.
@@ -57,8 +63,8 @@ pub struct ServerSession {
     /// That of the last modern request, for a notification that names no version.
     modern: Dialect,
     calls: Calls,
-    /// For calls and streams.
     ids: Counter,
+    stream_ids: Counter,
     question_ids: Counter,
     fingerprints: Fingerprints,
     received_bytes: usize,
@@ -79,7 +85,7 @@ impl ServerSession {
     /// session sets `supportedVersions`.
     pub fn from_discovery(discovery: DiscoverResult) -> Self {
         Self {
-            discovery: Some(Box::new(discovery)),
+            discovery: Some(Arc::new(discovery)),
             ..Self::relaying()
         }
         .with_server_info_in_results(true)
@@ -89,17 +95,23 @@ impl ServerSession {
     ///
     /// It is for a gateway, which learns from another server what it can do.
     pub fn relaying() -> Self {
+        Self::speaking(ProtocolVersion::ENABLED.into())
+    }
+
+    fn speaking(versions: Arc<[ProtocolVersion]>) -> Self {
         Self {
             discovery: None,
             instructions: None,
             identity: None,
-            versions: ProtocolVersion::ENABLED.to_vec(),
+            versions,
+            carrier: Carrier::Line,
             limits: Limits::new(),
             state: State::New,
             grace: None,
             modern: Dialect::MODERN,
             calls: Calls::default(),
             ids: Counter::default(),
+            stream_ids: Counter::default(),
             question_ids: Counter::default(),
             fingerprints: Fingerprints::new(),
             received_bytes: 0,
@@ -112,7 +124,7 @@ impl ServerSession {
     /// Sets what a client may tell its model about the server, in `server/discover` and `initialize`.
     #[must_use]
     pub fn with_instructions(mut self, instructions: impl Into<String>) -> Self {
-        self.instructions = Some(instructions.into());
+        self.instructions = Some(instructions.into().into());
         self
     }
 
@@ -124,7 +136,7 @@ impl ServerSession {
         let identity = meta.and_then(|meta| meta.server_info.as_ref());
         self.identity = identity
             .filter(|_| is_added)
-            .and_then(|it| Identity::of(it).ok());
+            .and_then(|it| Identity::of(it).ok().map(Arc::new));
         self
     }
 

@@ -64,6 +64,17 @@ impl Profile {
         })
     }
 
+    /// The params of an `initialize` that opens a session like this, less the client's icons and such.
+    pub fn brief_hello(&self) -> Option<JsonObject> {
+        let Hello(hello) = &self.hello;
+        let mut client = hello.get("clientInfo")?.to_object()?;
+        client.retain(|key, _| matches!(key, "name" | "version"));
+        let brief = JsonObject::new()
+            .with("protocolVersion", self.dialect.version().as_str())
+            .with("capabilities", hello.get("capabilities")?);
+        Some(brief.with("clientInfo", client))
+    }
+
     /// The lengths come first, so that a short repeat costs no walk over a long original.
     pub fn said(&self, Hello(again): &Hello) -> bool {
         let Hello(first) = &self.hello;

@@ -148,7 +148,7 @@ impl ServerSession {
         };
         let stand_in = StandIn::Resource(uri.clone());
         let earlier = self.calls.standing_for(&stand_in);
-        let admitted = self.admit(&origin.id, self.state.dialect());
+        let admitted = self.admit(&origin, self.state.dialect());
         let outcome = match earlier.and_then(|it| Some(&self.calls.get(it)?.state)) {
             Some(CallState::Listening(_)) => return self.outbox.respond_empty(origin),
             Some(_) => admitted,

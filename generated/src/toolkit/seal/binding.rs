@@ -31,7 +31,7 @@ fn head(kind: u8, length: usize, output: Output<'_>) {
     output(&(length as u64).to_be_bytes());
 }
 
-fn text(kind: u8, text: &str, output: Output<'_>) {
+pub(super) fn text(kind: u8, text: &str, output: Output<'_>) {
     head(kind, text.len(), output);
     output(text.as_bytes());
 }

@@ -64,6 +64,15 @@ impl StateKey {
         mac
     }
 
+    /// For another use of the key. The first part names that use, which keeps its tags apart.
+    pub(crate) fn mac_of(&self, parts: &[&str]) -> Hmac<Sha256> {
+        let mut mac = self.0.clone();
+        for part in parts {
+            binding::text(b's', part, &mut |bytes| mac.update(bytes));
+        }
+        mac
+    }
+
     pub(crate) fn seal(
         &self,
         binding: &Binding<'_>,

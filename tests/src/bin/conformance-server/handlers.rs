@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use mcp_wire::bridge::CallId;
 use mcp_wire::ext::skills::SkillsExtensionCapability;
 use mcp_wire::ext::tasks::{TaskRequest, TasksExtensionCapability};
 use mcp_wire::v2026_07_28::*;
 
-use crate::connection::Outbox;
 use crate::{Server, prompts, resources, skills, tasks, tools};
 
 /// For the lists that never change.
@@ -16,7 +16,13 @@ const FIXED_TTL: Duration = Duration::from_secs(3600);
 /// What a handler can reach beside its params.
 pub struct Context<'a> {
     pub server: &'a Arc<Server>,
-    pub outbox: &'a Outbox,
+    pub call: CallId,
+}
+
+impl Context<'_> {
+    pub fn notify(&self, notification: impl Into<NotificationFromServer>) {
+        (self.server).drive(|endpoint, now| endpoint.notify(self.call, notification, now));
+    }
 }
 
 pub fn discover() -> DiscoverResult {
@@ -34,8 +40,14 @@ pub fn discover() -> DiscoverResult {
         .with_meta(ResultMetaObject::new().with_server_info(identity))
 }
 
+pub fn answer(server: &Arc<Server>, call: CallId, request: &RequestFromClient) {
+    if let Some(outcome) = serve(&Context { server, call }, request).transpose() {
+        server.drive(|endpoint, now| endpoint.respond(call, outcome, now));
+    }
+}
+
 /// `None` for a subscription, which has no result while it lasts.
-pub fn serve(
+fn serve(
     context: &Context,
     request: &RequestFromClient,
 ) -> Result<Option<ResultFromServer>, RpcError> {
@@ -54,9 +66,9 @@ pub fn serve(
                 extra: JsonObject::new(),
                 ..asked.clone()
             };
-            tasks::listen(context.server, context.outbox, agreed, ids);
+            tasks::listen(context.server, context.call, agreed, ids);
         }
-        None => context.outbox.acknowledge(),
+        None => (context.server).drive(|endpoint, now| endpoint.acknowledge(context.call, now)),
     }
     Ok(None)
 }

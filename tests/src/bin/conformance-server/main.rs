@@ -1,12 +1,11 @@
 //! A Streamable HTTP server with the fixtures that the official conformance suite expects.
 //!
 //! `conformance-server 127.0.0.1:PORT` serves `/mcp` and prints its URL. Port 0 takes a free one.
+//! Processes with the same `MCP_WIRE_KEY`, of 64 hex digits, are replicas. SIGTERM shuts it down.
 //!
 //! The handlers know only 2026-07-28. The bridge puts them in front of older clients.
 
 mod changes;
-mod connection;
-mod endpoint;
 mod forms;
 mod handlers;
 mod input_tools;
@@ -14,6 +13,7 @@ mod media;
 mod prompts;
 mod resources;
 mod skills;
+mod sockets;
 mod task_tools;
 mod tasks;
 mod tools;
@@ -21,16 +21,25 @@ mod tools;
 use std::error::Error;
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
+use axum::Router;
 use mcp_wire::StateKey;
+use mcp_wire::bridge::ServerSession;
+use mcp_wire::streamable::Endpoint;
 use tokio::net::TcpListener;
+use tokio::sync::oneshot;
+
+const PATH: &str = "/mcp";
+
+/// For the HTTP server to write what the endpoint gave it last.
+const LAST_WRITE: Duration = Duration::from_secs(1);
 
 /// What outlives a request.
 struct Server {
     changes: changes::Changes,
     state_key: StateKey,
-    connections: connection::Connections,
+    sockets: sockets::Sockets,
     tasks: tasks::Tasks,
 }
 
@@ -39,15 +48,30 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The limits are minutes long, so one coarse clock serves every session.
-async fn keep_time(server: Arc<Server>) {
-    let mut ticks = tokio::time::interval(Duration::from_secs(1));
-    loop {
-        let now = Instant::from(ticks.tick().await);
-        server
-            .connections
-            .for_each(|session| session.handle_timeout(now));
+fn random() -> Result<[u8; 32], getrandom::Error> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes).map(|()| bytes)
+}
+
+fn state_key() -> Result<StateKey, Box<dyn Error>> {
+    let mut secret = random()?;
+    if let Some(digits) = std::env::var_os("MCP_WIRE_KEY") {
+        hex::decode_to_slice(digits.as_encoded_bytes().trim_ascii(), &mut secret)
+            .or(Err("MCP_WIRE_KEY must be 64 hex digits"))?;
     }
+    Ok(StateKey::new(&secret))
+}
+
+/// Listens before the server says that it is up, so that no signal comes too early.
+#[cfg(unix)]
+fn shut_down_on_signal(server: Arc<Server>) -> std::io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut termination = signal(SignalKind::terminate())?;
+    tokio::spawn(async move {
+        termination.recv().await;
+        server.drive(|endpoint, now| endpoint.shut_down(now));
+    });
+    Ok(())
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -57,16 +81,35 @@ async fn main() -> Result<(), Box<dyn Error>> {
         .and_then(|text| text.to_str()?.parse::<SocketAddr>().ok())
         .filter(|address| address.ip().is_loopback())
         .ok_or("usage: conformance-server 127.0.0.1:PORT (loopback only)")?;
-    let mut secret = [0; 32];
-    getrandom::fill(&mut secret)?;
+    let state_key = state_key()?;
+    let endpoint = Endpoint::new(
+        ServerSession::from_discovery(handlers::discover()),
+        &random()?,
+    )
+    .with_key(state_key.clone(), SystemTime::now(), Instant::now());
     let server = Arc::new(Server {
         changes: changes::Changes::default(),
-        state_key: StateKey::new(&secret),
-        connections: connection::Connections::default(),
+        state_key,
+        sockets: sockets::Sockets::new(endpoint),
         tasks: tasks::Tasks::default(),
     });
-    tokio::spawn(keep_time(Arc::clone(&server)));
+    server.drive(|endpoint, _| endpoint.set_tools(&tools::list(&server).tools))?;
+    #[cfg(unix)]
+    shut_down_on_signal(Arc::clone(&server))?;
+
     let listener = TcpListener::bind(address).await?;
-    println!("http://{}{}", listener.local_addr()?, endpoint::PATH);
-    Ok(axum::serve(listener, endpoint::router(server)).await?)
+    println!("http://{}{PATH}", listener.local_addr()?);
+    let router = Router::new().route(PATH, axum::routing::any(sockets::serve));
+    let (stop, stopped) = oneshot::channel::<()>();
+    let serving = axum::serve(listener, router.with_state(Arc::clone(&server)));
+    let serving = tokio::spawn(
+        serving
+            .with_graceful_shutdown(async { _ = stopped.await })
+            .into_future(),
+    );
+    server.keep_time().await;
+    drop(stop);
+    tokio::time::timeout(LAST_WRITE, serving).await.ok();
+    // A return would wait for the handlers whose time has run out.
+    std::process::exit(0)
 }

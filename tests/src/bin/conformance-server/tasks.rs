@@ -1,14 +1,14 @@
 //! The tasks that the server has started, and their three methods.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use mcp_wire::bridge::CallId;
 use mcp_wire::ext::tasks::*;
 use mcp_wire::v2026_07_28::*;
 
-use crate::connection::Outbox;
 use crate::{Server, lock};
 
 const POLL_INTERVAL_MS: i64 = 100;
@@ -40,7 +40,11 @@ pub fn start(server: &Server) -> Result<Task, RpcError> {
 }
 
 /// `step` says whether it changed the task.
-pub fn change(server: &Server, id: &str, step: impl FnOnce(&mut DetailedTask, SystemTime) -> bool) {
+pub fn change(
+    server: &Arc<Server>,
+    id: &str,
+    step: impl FnOnce(&mut DetailedTask, SystemTime) -> bool,
+) {
     if let Some(Entry { task, .. }) = lock(&server.tasks.0).get_mut(id)
         && step(task, SystemTime::now())
     {
@@ -48,12 +52,12 @@ pub fn change(server: &Server, id: &str, step: impl FnOnce(&mut DetailedTask, Sy
     }
 }
 
-fn announce(server: &Server, task: &DetailedTask) {
+fn announce(server: &Arc<Server>, task: &DetailedTask) {
     let status = TaskStatusNotification::from(task);
-    (server.connections).for_each(|session| _ = session.broadcast(status.clone()));
+    server.drive(|endpoint, now| endpoint.broadcast(status, now));
 }
 
-pub fn handle(server: &Server, request: &TaskRequest) -> Result<ResultFromServer, RpcError> {
+pub fn handle(server: &Arc<Server>, request: &TaskRequest) -> Result<ResultFromServer, RpcError> {
     let (mut entries, now) = (lock(&server.tasks.0), SystemTime::now());
     let entry = entries.get_mut(request.task_id());
     let Entry { task, actions } = entry.ok_or_else(|| request.unknown_task())?;
@@ -79,7 +83,12 @@ pub fn handle(server: &Server, request: &TaskRequest) -> Result<ResultFromServer
 }
 
 /// Grants a subscription `filter` with those of `ids` that are tasks.
-pub fn listen(server: &Server, outbox: &Outbox, filter: SubscriptionFilter, mut ids: Vec<String>) {
+pub fn listen(
+    server: &Arc<Server>,
+    call: CallId,
+    filter: SubscriptionFilter,
+    mut ids: Vec<String>,
+) {
     ids.retain(|id| lock(&server.tasks.0).contains_key(id));
-    outbox.grant(filter.with_task_ids(ids));
+    server.drive(|endpoint, now| endpoint.grant(call, filter.with_task_ids(ids), now));
 }

@@ -70,6 +70,11 @@ fn fixtures(server: &Server) -> Vec<Fixture> {
         Fixture::new("test_tool_with_progress", "Reports progress.", progress),
         Fixture::new("test_tool_with_logging", "Logs its steps.", log),
         Fixture::new("test_logging_tool", "Logs its steps.", log),
+        Fixture::new(
+            "test_reconnection",
+            "Answers on a resumed stream.",
+            reconnect,
+        ),
         Fixture::typed::<Routing>("test_header_routing", route),
         Fixture::new(
             "test_trigger_tool_change",
@@ -106,7 +111,7 @@ fn contact_fixture() -> Option<Fixture> {
     })
 }
 
-pub fn find(server: &Server, name: &str) -> Option<Fixture> {
+fn find(server: &Server, name: &str) -> Option<Fixture> {
     let mut fixtures = fixtures(server).into_iter();
     fixtures.find(|fixture| fixture.tool.name == name)
 }
@@ -146,7 +151,7 @@ fn progress(context: &Context, params: &CallToolRequestParams) -> Outcome {
     for done in [0.0, 50.0, 100.0] {
         if let Some(token) = &params.meta.progress_token {
             let report = ProgressNotificationParams::new(done, token).with_total(100.0);
-            context.outbox.notify(ProgressNotification::new(report));
+            context.notify(ProgressNotification::new(report));
         }
         thread::sleep(STEP);
     }
@@ -157,13 +162,17 @@ fn log(context: &Context, params: &CallToolRequestParams) -> Outcome {
     for step in ["Starting", "Working", "Finishing"] {
         if params.meta.wants_log(&LoggingLevel::Info) {
             let entry = LoggingMessageNotificationParams::new(step, LoggingLevel::Info);
-            context
-                .outbox
-                .notify(LoggingMessageNotification::new(entry));
+            context.notify(LoggingMessageNotification::new(entry));
             thread::sleep(STEP);
         }
     }
     say("All done.")
+}
+
+fn reconnect(context: &Context, _: &CallToolRequestParams) -> Outcome {
+    (context.server).drive(|endpoint, now| endpoint.release_connection(context.call, now));
+    thread::sleep(STEP);
+    say("Back again.")
 }
 
 fn route(_: &Context, params: &CallToolRequestParams) -> Outcome {
@@ -175,7 +184,6 @@ fn route(_: &Context, params: &CallToolRequestParams) -> Outcome {
 
 fn change(context: &Context, change: Change) -> Outcome {
     context.server.changes.make(change);
-    let connections = &context.server.connections;
-    connections.for_each(|session| _ = session.broadcast(change.notification()));
+    (context.server).drive(|endpoint, now| endpoint.broadcast(change.notification(), now));
     say("Changed.")
 }

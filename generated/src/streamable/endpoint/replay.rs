@@ -1,0 +1,184 @@
+//! The latest events of a legacy session's streams, for a client that comes back.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use bytes::Bytes;
+
+use super::EndpointLimits;
+use super::events::{self, Channel, EventId};
+use crate::bridge::Instant;
+
+/// What a kept event takes beside its text.
+const ENTRY_BYTES: usize = 64;
+
+#[derive(Debug)]
+pub(super) struct Replay {
+    incarnation: u64,
+    logs: BTreeMap<Channel, Log>,
+    /// The stream of each event with its expiry, oldest first.
+    order: VecDeque<(Channel, Option<Instant>)>,
+    bytes: usize,
+}
+
+#[derive(Debug, Default)]
+struct Log {
+    /// The last of all that were `written`.
+    events: VecDeque<Bytes>,
+    written: u64,
+    /// How many have been given to a connection.
+    sent: u64,
+    connections: u64,
+    has_ended: bool,
+}
+
+impl Log {
+    fn forgotten(&self) -> u64 {
+        self.written - self.events.len() as u64
+    }
+}
+
+/// What a client that has come to some event can still get.
+pub(super) enum Rest {
+    /// The events after this many, and all that will come.
+    After(u64),
+    Nothing,
+    Lost,
+}
+
+impl Replay {
+    pub fn new(incarnation: u64) -> Self {
+        Self {
+            incarnation,
+            logs: BTreeMap::new(),
+            order: VecDeque::new(),
+            bytes: 0,
+        }
+    }
+
+    fn id(&self, channel: Channel, number: u64) -> EventId {
+        EventId {
+            incarnation: self.incarnation,
+            channel,
+            number,
+        }
+    }
+
+    /// Whether the client has been given an id to resume `channel` from.
+    pub fn is_resumable(&self, channel: Channel) -> bool {
+        self.logs.contains_key(&channel)
+    }
+
+    /// Whether a response waits for its client to come back.
+    pub fn holds_a_response(&self) -> bool {
+        (self.logs.values()).any(|log| log.has_ended && log.sent < log.written)
+    }
+
+    /// The first event of a connection that goes on after `number` events.
+    pub fn prime(&mut self, channel: Channel, number: u64) -> Bytes {
+        let id = self.id(channel, number);
+        let log = self.logs.entry(channel).or_default();
+        log.connections += 1;
+        events::priming(id, log.connections)
+    }
+
+    /// Keeps `line` as the next event of `channel`, and gives that.
+    pub fn record(
+        &mut self,
+        channel: Channel,
+        line: String,
+        limits: &EndpointLimits,
+        now: Instant,
+    ) -> Bytes {
+        let before = self.id(channel, 0);
+        let log = self.logs.entry(channel).or_default();
+        log.written += 1;
+        let number = log.written;
+        let event = events::message(Some(EventId { number, ..before }), line);
+        log.events.push_back(event.clone());
+        self.order
+            .push_back((channel, now.checked_add(limits.replay_timeout)));
+        self.bytes += ENTRY_BYTES + event.len();
+        while self.bytes > limits.max_replay_bytes && self.order.len() > 1 {
+            self.forget_oldest();
+        }
+        event
+    }
+
+    /// All events of `channel` so far have been given to a connection.
+    pub fn note_sent(&mut self, channel: Channel) {
+        if let Some(log) = self.logs.get_mut(&channel) {
+            log.sent = log.written;
+        }
+    }
+
+    pub fn end(&mut self, channel: Channel) {
+        match self.logs.get_mut(&channel) {
+            Some(log) if !log.events.is_empty() => log.has_ended = true,
+            _ => _ = self.logs.remove(&channel),
+        }
+    }
+
+    /// A request's stream is resumed whole or not at all, as a missed question would stall its call.
+    /// The GET stream goes on with what there is, and without a `last` event with what was never sent.
+    pub fn rest_after(&self, last: Option<EventId>) -> Rest {
+        let log = self.logs.get(&last.and_then(|it| it.channel));
+        let known = last.filter(|it| it.incarnation == self.incarnation);
+        let number = known.map(|it| it.number);
+        match (last.and_then(|it| it.channel), log, number) {
+            (None, None, _) => Rest::After(0),
+            (None, Some(log), _) => Rest::After(
+                number
+                    .unwrap_or(log.sent)
+                    .clamp(log.forgotten(), log.written),
+            ),
+            (_, Some(log), Some(number)) if log.has_ended && number == log.written => Rest::Nothing,
+            (_, Some(log), Some(number)) if (log.forgotten()..=log.written).contains(&number) => {
+                Rest::After(number)
+            }
+            _ => Rest::Lost,
+        }
+    }
+
+    pub fn events_after(&self, channel: Channel, number: u64) -> impl Iterator<Item = &Bytes> {
+        let log = self.logs.get(&channel).into_iter();
+        let numbered = log.flat_map(|log| (log.forgotten()..).zip(&log.events));
+        numbered.filter_map(move |(before, event)| (before >= number).then_some(event))
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.order.front()?.1
+    }
+
+    pub fn expire(&mut self, now: Instant) {
+        while self.deadline().is_some_and(|it| it <= now) {
+            self.forget_oldest();
+        }
+        if self.order.is_empty() {
+            self.order.shrink_to_fit();
+        }
+    }
+
+    fn forget_oldest(&mut self) {
+        let Some((channel, _)) = self.order.pop_front() else {
+            return;
+        };
+        let Some(log) = self.logs.get_mut(&channel) else {
+            return;
+        };
+        self.bytes -= log
+            .events
+            .pop_front()
+            .map_or(0, |it| ENTRY_BYTES + it.len());
+        match (log.events.is_empty(), log.has_ended) {
+            (true, true) => _ = self.logs.remove(&channel),
+            (true, false) => log.events.shrink_to_fit(),
+            _ => {}
+        }
+    }
+
+    /// The requests' streams and the events that it holds.
+    #[cfg(feature = "_invariants")]
+    pub fn count(&self) -> usize {
+        self.logs.keys().flatten().count() + self.order.len()
+    }
+}
