@@ -52,7 +52,7 @@ impl<Id: Copy + Ord> Timers<Id> {
 
 /// The ids that share each key. No group is empty.
 #[derive(Debug, PartialEq)]
-pub(super) struct Groups<K, Id>(BTreeMap<K, BTreeSet<Id>>);
+pub(crate) struct Groups<K, Id>(BTreeMap<K, BTreeSet<Id>>);
 
 impl<K, Id> Default for Groups<K, Id> {
     fn default() -> Self {

@@ -74,6 +74,8 @@ pub use outbox::Transmit;
 pub use server::{ServerEvent, ServerSession};
 pub use time::Instant;
 
+#[cfg(feature = "streamable")]
+pub(crate) use client::GoesOn;
 pub(crate) use server::{Carrier, shutting_down};
 
 #[cfg(feature = "_invariants")]

@@ -22,6 +22,8 @@
 // This floor uses `syntax`, `json`, `shape` and `message`.
 
 mod admission;
+#[cfg(feature = "streamable")]
+pub(crate) mod challenge;
 mod mirror;
 mod param_headers;
 mod value;

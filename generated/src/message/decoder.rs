@@ -54,6 +54,10 @@ impl Decoder {
         Self { max_bytes }
     }
 
+    pub(crate) const fn max_bytes(&self) -> usize {
+        self.max_bytes
+    }
+
     /// Reads `text`, skipping a leading byte order mark and surrounding white space.
     ///
     /// # Errors

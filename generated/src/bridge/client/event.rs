@@ -72,6 +72,11 @@ pub enum ClientEvent {
         /// What the server says that it is doing.
         message: Option<String>,
     },
+    /// An HTTP server wants credentials, or wider ones. What it has refused waits until you give the
+    /// [`Client`](crate::streamable::Client) [new ones](crate::streamable::Client::set_bearer_token) or
+    /// [give up](crate::streamable::Client::refuse_challenge).
+    #[cfg(feature = "streamable")]
+    Challenged(crate::http::challenge::Challenge),
 }
 
 /// Why a call has no result. Only [`Self::Server`] comes from the server.
@@ -92,6 +97,16 @@ pub enum CallError {
     /// The session was [reopened](super::ClientSession::reopen) before the server had the call. It
     /// has not run, so it is safe to send again.
     NotSent,
+    /// HTTP gave no response of the protocol: there was no connection, or a status that refuses.
+    #[non_exhaustive]
+    Http {
+        /// The status, if there was a response.
+        status: Option<u16>,
+        /// If this is false, the call is safe to send again.
+        may_have_run: bool,
+        /// What went wrong, with no credentials in it.
+        reason: String,
+    },
 }
 
 impl fmt::Display for CallError {
@@ -117,6 +132,14 @@ impl From<CallError> for RpcError {
             CallError::TimedOut(timeout) => timed_out("response from the server", timeout),
             CallError::Closed => internal("The server went away without a response"),
             CallError::NotSent => internal("The server went away before the request was sent"),
+            CallError::Http {
+                status: Some(status),
+                reason,
+                ..
+            } => internal(format!("HTTP {status}: {reason}")),
+            CallError::Http { reason, .. } => {
+                internal(format!("The HTTP request failed: {reason}"))
+            }
         }
     }
 }

@@ -290,6 +290,9 @@ impl ClientSession {
         };
         let may_pass = match &outcome {
             Err(CallError::Server(error)) => error.code == RpcError::INTERNAL_ERROR,
+            Err(CallError::Http { status, .. }) => {
+                status.is_none_or(|it| matches!(it, 429 | 500..))
+            }
             other => matches!(other, Err(CallError::Closed)),
         };
         let was_idle = match task.step {

@@ -138,14 +138,21 @@ impl ClientSession {
             Help::None => self.present_visits(id, visits, &converted, now),
             _ => self.ask_to_visit(id, visits, &converted, now),
         });
-        if !is_asked {
-            self.read_outcome(id, Err(CallError::Server(converted)), now);
+        match is_asked {
+            true => self.note_answered(id),
+            false => self.read_outcome(id, Err(CallError::Server(converted)), now),
         }
         Ok(())
     }
 
     /// A result is its whole line. What is for no open request is late or repeated, and is dropped.
-    fn read_outcome(&mut self, id: OurId, outcome: Result<&str, CallError>, now: Instant) {
+    pub(super) fn read_outcome(
+        &mut self,
+        id: OurId,
+        outcome: Result<&str, CallError>,
+        now: Instant,
+    ) {
+        self.note_answered(id);
         let Some(dialect) = self.state.dialect() else {
             return self.read_opening(id, outcome, now);
         };
@@ -173,6 +180,8 @@ impl ClientSession {
             self.note_task_tools(&method, line);
             self.reply_up(line, method)
         });
+        #[cfg(feature = "streamable")]
+        let outcome = outcome.map(|reply| self.note_mirrors(reply));
         outcome.iter().for_each(|reply| self.state.learn(reply));
         self.complete(id, outcome, now);
     }

@@ -6,7 +6,7 @@ use super::calls::{Call, CallState, Rounds};
 use super::clock::Clock;
 use super::state::{Legacy, State};
 use super::tokens::Tokens;
-use super::waiter::{Plan, Repeat, Waiter};
+use super::waiter::{Plan, Repeat, Spare, Waiter};
 use super::{CallError, ClientSession, Help, Reply};
 use crate::bridge::abilities::Abilities;
 use crate::bridge::dialect::Dialect;
@@ -134,6 +134,7 @@ impl ClientSession {
             plan: plan.unwrap_or_else(|| self.plan_for(&request)),
             ticket: None,
             is_continued: false,
+            spare: Spare::None,
         })?;
         Ok(Outgoing::new(OurId::of_call(call), waiter, request))
     }
@@ -220,6 +221,7 @@ impl ClientSession {
                 None => self.send(outgoing, now),
             },
             (State::Legacy(_), _) if matches!(outgoing.waiter.plan, Plan::Ping) => {
+                self.keep_spare(&mut outgoing.waiter, &outgoing.request);
                 self.send_ping(outgoing.waiter);
             }
             (State::Legacy(_), RequestFromClient::DiscoverRequest(_)) => {
@@ -284,6 +286,7 @@ impl ClientSession {
             None => (waiter.clock.is_extensible() && !is_subscription).then(|| Tokens::made_up(id)),
         };
         let rounds = self.rounds_for(&request, played);
+        self.keep_spare(&mut waiter, &request);
         let line = match self.write_request(id, request, &mut waiter, &sent_token) {
             Ok(line) => line,
             Err(error) => return self.finish(waiter, Err(CallError::Refused(error)), now),

@@ -3,12 +3,17 @@
 mod asking;
 mod cache;
 mod calls;
+mod carriage;
+#[cfg(feature = "streamable")]
+mod carried;
 mod clock;
 mod ending;
 mod event;
 mod following;
 mod input;
 mod lifetime;
+#[cfg(feature = "streamable")]
+mod mirrors;
 mod notifications;
 mod opening;
 mod pages;
@@ -28,6 +33,7 @@ mod waiter;
 mod watches;
 
 pub use event::{CallError, ClientEvent};
+pub(crate) use reopening::GoesOn;
 pub use reply::Reply;
 
 use super::dialect::Dialect;
@@ -43,6 +49,7 @@ use crate::v2026_07_28::{
 };
 use cache::Cache;
 use calls::Calls;
+use carriage::Carriage;
 use clock::Stopwatch;
 use questions::Questions;
 use queue::Queue;
@@ -71,7 +78,7 @@ enum Help {
 /// names no call, so it goes to the oldest call in flight that can take it, and is refused if there
 /// is none.
 ///
-/// Never share one session between users.
+/// For HTTP, give it to a `streamable::Client`. Never share one session between users.
 #[derive(Debug)]
 pub struct ClientSession {
     meta: RequestMetaObject,
@@ -81,6 +88,8 @@ pub struct ClientSession {
     roots: Option<Vec<Root>>,
     state: State,
     probe: Probe,
+    /// `None` unless an HTTP client of this crate carries it.
+    carriage: Option<Box<Carriage>>,
     calls: Calls,
     /// For calls and the session's own requests, so that a call is sent under its number.
     ids: Counter,
@@ -114,6 +123,7 @@ impl ClientSession {
             roots: None,
             state: State::Opening(Box::default()),
             probe: Probe::Due,
+            carriage: None,
             calls: Calls::default(),
             ids: Counter::default(),
             line_ids: Counter::default(),

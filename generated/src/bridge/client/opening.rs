@@ -82,14 +82,27 @@ impl ClientSession {
             Ok(line) => self.send_request(id, line.value),
             Err(error) => return self.fail_held(&CallError::Refused(error)),
         }
-        // Without a revision to fall back on, there is no reason to hurry.
-        let timeout = match self.can_fall_back(attempt) {
-            true => self.limits.probe_timeout,
-            false => self.limits.response_timeout,
-        };
         self.probe.note_sent(self.can_fall_back(attempt));
         let step = Step::Probing(id, dialect, attempt);
-        self.state.enter(step, now.checked_add(timeout));
+        self.state
+            .enter(step, self.probe_deadline(id, attempt, now));
+    }
+
+    /// Unless silence leads to `initialize`, there is no reason to hurry.
+    pub(super) fn probe_deadline(
+        &self,
+        id: OurId,
+        attempt: Attempt,
+        now: Instant,
+    ) -> Option<Instant> {
+        now.checked_add(match self.falls_back_on_silence(id, attempt) {
+            true => self.limits.probe_timeout,
+            false => self.limits.response_timeout,
+        })
+    }
+
+    fn falls_back_on_silence(&self, probe: OurId, attempt: Attempt) -> bool {
+        self.can_fall_back(attempt) && self.has_reached_server(probe)
     }
 
     fn can_fall_back(&self, attempt: Attempt) -> bool {
@@ -288,7 +301,7 @@ impl ClientSession {
         opening.note_overdue();
         match step {
             _ if self.open_by_late_probe(now) => {}
-            Step::Probing(_, _, attempt) if self.can_fall_back(attempt) => {
+            Step::Probing(id, _, attempt) if self.falls_back_on_silence(id, attempt) => {
                 self.initialize(ProtocolVersion::ENABLED, Attempt::First, now);
             }
             _ if self.calls.in_flight() == 0 => {
@@ -356,7 +369,7 @@ impl ClientSession {
     }
 
     /// The next request will try again from the start.
-    fn fail_held(&mut self, error: &CallError) {
+    pub(super) fn fail_held(&mut self, error: &CallError) {
         // A server that the probe has wedged says nothing.
         if !matches!(error, CallError::TimedOut(_)) {
             self.probe.note_refused();

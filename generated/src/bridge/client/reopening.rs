@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::calls::CallState;
+use super::carriage::Carriage;
 use super::lifetime::Outgoing;
 use super::state::{Opening, State};
 use super::waiter::Plan;
@@ -69,6 +70,16 @@ impl Probe {
     }
 }
 
+/// What is sent again to a server that starts over. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub(crate) enum GoesOn {
+    Nothing,
+    Subscriptions,
+    Held,
+    /// Once, each call whose request the server never ran.
+    Unrun,
+}
+
 impl ClientSession {
     /// Whether a server that has just ended may have died of `server/discover`, as those on older
     /// SDKs do. If so, start it again and call [`Self::reopen`] in place of [`Self::handle_close`].
@@ -88,15 +99,28 @@ impl ClientSession {
     /// If the server [may have died of the probe](Self::may_have_died_of_probe), the session opens
     /// with `initialize` instead, and the calls that waited for that go on.
     pub fn reopen(&mut self, now: Instant) {
-        let died_of_probe = self.may_have_died_of_probe();
+        let goes_on = match self.may_have_died_of_probe() {
+            true => GoesOn::Held,
+            false => GoesOn::Subscriptions,
+        };
         self.probe.note_reopened();
+        self.start_over(goes_on, BTreeSet::new(), &CallError::NotSent, now);
+    }
+
+    /// A call that has not run and does not go on fails with `not_run`.
+    pub(super) fn start_over(
+        &mut self,
+        goes_on: GoesOn,
+        mut unsent: BTreeSet<OurId>,
+        not_run: &CallError,
+        now: Instant,
+    ) {
         let waiting = std::iter::from_fn(|| self.outbox.pop());
         let requests = waiting.filter(|it| it.kind == MessageKind::Request);
-        let unsent =
-            BTreeSet::from_iter(requests.filter_map(|it| OurId::named_by(&it.request_id?)));
+        unsent.extend(requests.filter_map(|it| OurId::named_by(&it.request_id?)));
         self.forget_connection();
         let mut opening = Box::<Opening>::default();
-        if let Some(earlier) = self.state.opening().filter(|_| died_of_probe) {
+        if let Some(earlier) = self.state.opening().filter(|_| goes_on >= GoesOn::Held) {
             opening.notifications = std::mem::take(&mut earlier.notifications);
         }
         self.state = State::Opening(opening);
@@ -112,11 +136,15 @@ impl ClientSession {
                 continue;
             };
             let is_unsent = held.is_some() || (!waiter.is_continued && unsent.contains(&id));
-            let request = match (&waiter.plan, held) {
-                (Plan::Subscription(request), _) => request.clone(),
-                (_, Some(request)) if died_of_probe => request,
-                _ if is_unsent => {
-                    self.tell(call, Err(CallError::NotSent));
+            let is_resent = goes_on == GoesOn::Unrun && unsent.contains(&id);
+            let spare = is_resent.then(|| waiter.spare.take()).flatten();
+            let request = match (&waiter.plan, held.or(spare)) {
+                (Plan::Subscription(request), _) if goes_on >= GoesOn::Subscriptions => {
+                    request.clone()
+                }
+                (_, Some(request)) if goes_on >= GoesOn::Held => request,
+                (plan, _) if is_unsent || matches!(plan, Plan::Subscription(_)) => {
+                    self.tell(call, Err(not_run.clone()));
                     continue;
                 }
                 _ => {
@@ -137,5 +165,9 @@ impl ClientSession {
         self.clear_cache();
         (self.watches, self.outbox, self.stopwatch) = Default::default();
         self.forsaken = Default::default();
+        if let Some(carriage) = &mut self.carriage {
+            **carriage = Carriage::default();
+            carriage.has_forgotten = true;
+        }
     }
 }

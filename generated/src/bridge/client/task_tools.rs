@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::ClientSession;
 use super::pages::Pages;
-use super::waiter::{Plan, Waiter};
+use super::waiter::{Plan, Spare, Waiter};
 use crate::bridge::Instant;
 use crate::bridge::requests::META;
 use crate::bridge::results::{payload_of, result_in, write};
@@ -138,6 +138,10 @@ impl ClientSession {
         };
         known.names.clear();
         known.list = List::Surveyed { has_changed: false };
+        self.send_survey(now);
+    }
+
+    pub(super) fn send_survey(&mut self, now: Instant) {
         let request = ListToolsRequest::new(PaginatedRequestParams::new(self.meta()));
         let waiter = Waiter {
             call: self.ids.call(),
@@ -147,12 +151,16 @@ impl ClientSession {
             plan: Plan::ToolSurvey(Pages::of(request.clone())),
             ticket: None,
             is_continued: false,
+            spare: Spare::None,
         };
         self.send_next(waiter, request.into(), now);
     }
 
     /// The calls that waited go on also if the list has failed or changed, and the next one tries again.
     pub(super) fn tools_surveyed(&mut self, has_list: bool, now: Instant) {
+        self.carriage
+            .iter_mut()
+            .for_each(|it| it.is_listing_tools = false);
         let survey = self
             .task_tools()
             .map(|it| std::mem::replace(&mut it.list, List::Known));

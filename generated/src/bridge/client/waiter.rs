@@ -18,6 +18,24 @@ pub(super) struct Waiter {
     pub ticket: Option<Box<Ticket>>,
     /// Whether the server has answered an earlier request of it.
     pub is_continued: bool,
+    pub spare: Spare,
+}
+
+/// A copy of the call's latest request, to send once more in a new session.
+#[derive(Debug)]
+pub(super) enum Spare {
+    None,
+    Kept(Box<RequestFromClient>),
+    Used,
+}
+
+impl Spare {
+    pub fn take(&mut self) -> Option<Box<RequestFromClient>> {
+        match std::mem::replace(self, Self::Used) {
+            Self::Kept(request) => Some(request),
+            Self::None | Self::Used => None,
+        }
+    }
 }
 
 /// What the session does for a call beyond one request and its response.

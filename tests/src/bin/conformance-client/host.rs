@@ -1,52 +1,58 @@
-//! Drives a `ClientSession`, and does what the specification asks of a host.
+//! A host that makes one call at a time, with a user who agrees to everything.
 
 use std::time::{Duration, Instant};
 
-use axum::http::Uri;
 use mcp_wire::bridge::{CallId, ClientEvent, ClientSession, Limits};
-use mcp_wire::http::ParamHeaders;
+use mcp_wire::streamable::Client;
 use mcp_wire::v2026_07_28::*;
 
 use crate::Fallible;
-use crate::transport::{Arrival, Transport};
+use crate::sockets::Sockets;
 
 const LIMITS: Limits = Limits::new().with_response_timeout(Duration::from_secs(20));
 
 pub struct Host {
-    session: ClientSession,
-    transport: Transport,
+    client: Client,
+    sockets: Sockets,
 }
 
 impl Host {
-    pub fn new(url: Uri) -> Self {
+    pub fn new(url: &str) -> Fallible<Self> {
         let identity =
             Implementation::from_name_and_version("mcp-wire-conformance-client", "1.0.0");
         let capabilities = ClientCapabilities::new()
             .with_elicitation(ClientElicitation::new().with_form(JsonObject::new()))
             .with_sampling(ClientSampling::new());
         let meta = RequestMetaObject::for_client(identity).with_client_capabilities(capabilities);
-        Self {
-            session: ClientSession::new(meta)
-                .with_limits(LIMITS)
-                .with_questions_as_events()
-                .with_roots([]),
-            transport: Transport::new(url),
-        }
+        let session = ClientSession::new(meta)
+            .with_limits(LIMITS)
+            .with_questions_as_events();
+        Ok(Self {
+            client: Client::new(session.with_roots([]), url)?,
+            sockets: Sockets::new(),
+        })
     }
 
     pub fn meta(&self) -> RequestMetaObject {
-        self.session.meta()
+        self.client.session().meta()
     }
 
-    pub async fn close(self) -> Fallible<()> {
-        self.transport.close().await
+    pub async fn close(mut self) {
+        self.client.close(Instant::now());
+        loop {
+            self.sockets.send(&mut self.client);
+            if self.client.is_closed() {
+                return;
+            }
+            self.sockets.receive(&mut self.client).await;
+        }
     }
 
     pub async fn request<R>(&mut self, request: R) -> Fallible<R::Result>
     where
         R: McpRequest + Into<RequestFromClient>,
     {
-        let call = self.session.request(request, Instant::now());
+        let call = self.client.session_mut().request(request, Instant::now());
         self.wait_for::<R>(call).await
     }
 
@@ -54,62 +60,34 @@ impl Host {
         &mut self,
         request: R,
     ) -> Fallible<Vec<R::Item>> {
-        let call = self.session.list(request, Instant::now());
+        let call = self.client.session_mut().list(request, Instant::now());
         Ok(R::into_items(self.wait_for::<R>(call).await?))
     }
 
     async fn wait_for<R: McpRequest>(&mut self, sent: CallId) -> Fallible<R::Result> {
-        let session = &mut self.session;
+        let client = &mut self.client;
         loop {
-            let mut ended = None;
-            while let Some(event) = session.poll_event() {
+            while let Some(event) = client.poll_event() {
                 match event {
                     ClientEvent::Response { call, outcome } if call == sent => {
-                        ended = Some(outcome)
+                        return Ok(outcome?.parse::<R>()?);
                     }
                     ClientEvent::Question {
                         question, request, ..
                     } => {
-                        session.answer(question, answer(&request)?, Instant::now())?;
+                        (client.session_mut()).answer(
+                            question,
+                            answer(&request)?,
+                            Instant::now(),
+                        )?;
                     }
+                    ClientEvent::Challenged(_) => client.refuse_challenge(Instant::now()),
                     other => eprintln!("{other:?}"),
                 }
             }
-            while let Some(message) = session.poll_transmit() {
-                self.transport.send(message, session.version()).await?;
-            }
-            if let Some(outcome) = ended {
-                return Ok(outcome?.parse::<R>()?);
-            }
-            let deadline = session.poll_timeout().ok_or("the call has no deadline")?;
-            let arrival = tokio::time::timeout_at(deadline.into(), self.transport.receive()).await;
-            let now = Instant::now();
-            match arrival.ok().flatten() {
-                Some(Arrival::Message(Some(stream), json)) => {
-                    session.handle_stream_input(stream, &json, now)
-                }
-                Some(Arrival::Message(None, json)) => session.handle_input(&json, now),
-                Some(Arrival::End(stream)) => session.handle_stream_end(stream, now),
-                None => session.handle_timeout(now),
-            }
+            self.sockets.send(client);
+            self.sockets.receive(client).await;
         }
-    }
-
-    /// Leaves out each tool whose `x-mcp-header` annotations break the rules.
-    pub async fn list_tools(&mut self) -> Fallible<Vec<Tool>> {
-        let params = PaginatedRequestParams::new(self.meta());
-        let mut tools = self.list(ListToolsRequest::new(params)).await?;
-        tools.retain(|tool| {
-            ParamHeaders::from_input_schema(&tool.input_schema)
-                .inspect_err(|fault| eprintln!("left out {}: {fault}", tool.name))
-                .map(|headers| {
-                    self.transport
-                        .param_headers
-                        .insert(tool.name.clone(), headers)
-                })
-                .is_ok()
-        });
-        Ok(tools)
     }
 
     pub async fn read(&mut self, uri: &str) -> Fallible<ReadResourceResult> {

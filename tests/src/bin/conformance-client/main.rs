@@ -4,7 +4,7 @@
 //! is not told the server's revision: the bridge finds it.
 
 mod host;
-mod transport;
+mod sockets;
 
 use std::env;
 use std::error::Error;
@@ -106,7 +106,7 @@ async fn use_everything(host: &mut Host, scenario: Scenario) -> Fallible<()> {
         .request(DiscoverRequest::new(RequestParams::new(host.meta())))
         .await?;
     if discovery.capabilities.tools.is_some() {
-        let tools = host.list_tools().await?;
+        let tools = host.list(ListToolsRequest::new(page.clone())).await?;
         for ToolCall { name, arguments } in scenario.tool_calls.unwrap_or_else(|| plan(&tools)) {
             // A tool that fails has still been called, which is what the suite looks at.
             match host.call_tool(&name, arguments).await {
@@ -149,7 +149,8 @@ async fn main() -> Fallible<()> {
         Ok(context) => serde_json::from_str(&context)?,
         Err(_) => Scenario::default(),
     };
-    let mut host = Host::new(url);
-    use_everything(&mut host, scenario).await?;
-    host.close().await
+    let mut host = Host::new(&url.to_string())?;
+    let outcome = use_everything(&mut host, scenario).await;
+    host.close().await;
+    outcome
 }
