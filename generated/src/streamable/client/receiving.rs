@@ -13,7 +13,7 @@ use crate::bridge::limits::internal;
 use crate::bridge::{CallError, Instant};
 use crate::message::RpcError;
 use crate::streamable::ExchangeId;
-use crate::streamable::headers::{EVENT_STREAM, SESSION_ID, has_type};
+use crate::streamable::headers::{EVENT_STREAM, JSON, SESSION_ID, has_type};
 
 /// More of a refusal is not read.
 const MAX_REFUSAL_BYTES: usize = 1 << 20;
@@ -77,15 +77,21 @@ impl Client {
                 .iter_mut()
                 .for_each(|it| it.set_sensitive(true));
         }
-        if errand.kind == Kind::Listen {
-            errand.precedes = None;
+        match errand.kind {
+            Kind::Listen => errand.precedes = None,
+            // A stream of another kind of server names no endpoint, however long it lasts.
+            Kind::OldStream => {
+                errand.deadline = now.checked_add(self.session.limits().probe_timeout)
+            }
+            _ => {}
         }
         if errand.is_resuming() {
             errand.history.failures = 0;
         }
         let history = &mut errand.history;
         (history.may_have_run, history.redirects, history.challenges) = (true, 0, 0);
-        if let Some(stream) = errand.stream {
+        // After such a head, the response is sure to follow.
+        if let Some(stream) = errand.stream.filter(|_| !has_type(headers, JSON)) {
             self.session.handle_stream_start(stream, now);
         }
         if has_type(headers, EVENT_STREAM) {

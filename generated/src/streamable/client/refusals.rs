@@ -66,7 +66,8 @@ impl Refused {
     fn is_before_any_work(&self) -> bool {
         let is_planned =
             self.status == StatusCode::SERVICE_UNAVAILABLE && retry_after(&self.headers).is_some();
-        !self.status.is_server_error() || is_planned
+        let may_follow_work = self.status.is_server_error() || self.status == StatusCode::SEE_OTHER;
+        !may_follow_work || is_planned
     }
 }
 
@@ -99,7 +100,7 @@ impl Client {
         };
         let is_modern = is_modern_refusal(refused.status.as_u16(), &refused.body);
         match (refused.status.as_u16(), errand.kind) {
-            (307 | 308, _) => self.redirect(errand, &refused, now),
+            (301..=303 | 307 | 308, _) => self.redirect(errand, &refused, now),
             (401 | 403, _) if self.challenge_in(&refused).is_some() => {
                 self.await_credentials(errand, refused, now)
             }
@@ -184,7 +185,14 @@ impl Client {
 
     fn redirect(&mut self, mut errand: Box<Errand>, refused: &Refused, now: Instant) {
         let named = headers::text(&refused.headers, LOCATION);
+        let place = named
+            .and_then(|it| it.split('?').next())
+            .unwrap_or_default();
+        let keeps_body = matches!(refused.status.as_u16(), 307 | 308);
         let reason = match named.and_then(|it| within_origin(self.url_of(&errand), it)) {
+            Some(_) if !keeps_body => {
+                format!("only 307 and 308 are followed, and this leads to {place:?}")
+            }
             Some(_) if errand.history.redirects == MAX_REDIRECTS => "too many redirects".to_owned(),
             Some(location) => {
                 if refused.status == StatusCode::PERMANENT_REDIRECT
@@ -196,14 +204,9 @@ impl Client {
                 errand.location = Some(location);
                 return self.keep(errand, State::Ready, now);
             }
-            None => {
-                let place = named
-                    .and_then(|it| it.split('?').next())
-                    .unwrap_or_default();
-                format!(
-                    "a redirect is followed only within the server's origin, and this one is to {place:?}"
-                )
-            }
+            None => format!(
+                "a redirect is followed only within the server's origin, and this leads to {place:?}"
+            ),
         };
         let error = self.http_error(&errand, Some(refused.status), &reason);
         self.fail(errand, error, now);

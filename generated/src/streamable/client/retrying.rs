@@ -159,23 +159,16 @@ impl Client {
             }
             _ => {
                 self.aborts.extend(errand.exchange());
-                let waited = self.patience(errand.kind);
+                let waited = self.session.limits().response_timeout;
                 self.fail(errand, CallError::TimedOut(waited), now);
             }
         }
     }
 
-    /// How long an errand stays in one state before it is asked whether anything still wants it.
-    fn patience(&self, kind: Kind) -> Duration {
-        let limits = self.session.limits();
-        match kind {
-            Kind::OldStream if self.link.old_endpoint.is_none() => limits.probe_timeout,
-            _ => limits.response_timeout.max(MIN_PAUSE),
-        }
-    }
-
+    /// It stays in `state` for a call's time at most, before it is asked whether anything still wants it.
     pub(super) fn keep(&mut self, mut errand: Box<Errand>, state: State, now: Instant) {
-        (errand.state, errand.deadline) = (state, now.checked_add(self.patience(errand.kind)));
+        let patience = self.session.limits().response_timeout.max(MIN_PAUSE);
+        (errand.state, errand.deadline) = (state, now.checked_add(patience));
         self.errands.put(errand);
     }
 
