@@ -12,6 +12,7 @@ mod judge;
 mod pairs;
 mod server;
 mod simulation;
+mod streamable;
 mod support;
 
 #[cfg(feature = "oracle")]

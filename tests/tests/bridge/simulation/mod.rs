@@ -63,19 +63,23 @@ fn elements(line: Value) -> Vec<Value> {
 }
 
 /// How often each thing happened, to show that the runs reach it.
-#[derive(Default)]
-struct Tally(BTreeMap<String, usize>);
+#[derive(Debug, Default)]
+pub struct Tally(BTreeMap<String, usize>);
 
 impl Tally {
-    fn note(&mut self, what: impl Into<String>) {
+    pub fn note(&mut self, what: impl Into<String>) {
         *self.0.entry(what.into()).or_default() += 1;
     }
 
+    pub fn count(&self, thing: &str) -> usize {
+        let counts = self.0.iter().filter(|(what, _)| what.contains(thing));
+        counts.map(|(_, count)| count).sum()
+    }
+
     #[track_caller]
-    fn assert_reached(&self, things: &[&str]) {
+    pub fn assert_reached(&self, things: &[&str]) {
         for thing in things {
-            let counts = self.0.iter().filter(|(what, _)| what.contains(thing));
-            let count: usize = counts.map(|(_, count)| count).sum();
+            let count = self.count(thing);
             assert!(count >= 5, "{thing} happened {count} times: {:#?}", self.0);
         }
     }

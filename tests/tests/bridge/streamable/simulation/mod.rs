@@ -1,0 +1,468 @@
+//! Our client and our endpoint in seeded runs over a bad link, while the server restarts now and then.
+//!
+//! Each call has a tool of its own name, which its form, its answer and its result repeat.
+
+mod link;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant, UNIX_EPOCH};
+
+use fastrand::Rng;
+use mcp_wire::bridge::*;
+use mcp_wire::streamable::{Client, Endpoint, EndpointLimits};
+use mcp_wire::v2026_07_28::*;
+use serde_json::{Value, json};
+
+use crate::simulation::Tally;
+use crate::support::*;
+use link::Link;
+
+const SEEDS: u64 = 60;
+const STEPS: usize = 400;
+
+const LIMITS: Limits = Limits::new()
+    .with_max_requests(8)
+    .with_response_timeout(SECOND.saturating_mul(25))
+    .with_input_timeout(SECOND.saturating_mul(20));
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Sessions {
+    Local,
+    Sealed,
+    None,
+}
+
+struct Call {
+    /// `None` for a subscription.
+    name: Option<String>,
+    progress: f64,
+}
+
+/// A request that the handler has.
+struct Work {
+    name: String,
+    is_retry: bool,
+    progress: f64,
+}
+
+struct Run<'a> {
+    rng: Rng,
+    tally: &'a mut Tally,
+    version: &'static str,
+    sessions: Sessions,
+    start: Instant,
+    now: Instant,
+    client: Client,
+    endpoint: Endpoint,
+    link: Link,
+    owed: BTreeMap<CallId, Call>,
+    questions: BTreeMap<QuestionId, String>,
+    working: BTreeMap<CallId, Work>,
+    /// Each tool that any endpoint has been asked to run, and whether as a retry.
+    runs: BTreeSet<(String, bool)>,
+    /// The tools of which the client has said that they have not run.
+    unrun: BTreeSet<String>,
+    names: usize,
+}
+
+impl<'a> Run<'a> {
+    fn new(seed: u64, tally: &'a mut Tally) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let version = rng
+            .choice([
+                MODERN,
+                MODERN,
+                LATEST_LEGACY,
+                LATEST_LEGACY,
+                "2025-06-18",
+                BATCHING,
+            ])
+            .unwrap();
+        let sessions = rng
+            .choice([
+                Sessions::Local,
+                Sessions::Local,
+                Sessions::Sealed,
+                Sessions::None,
+            ])
+            .unwrap();
+        let meta = typed(json!({VERSION: MODERN, CAPABILITIES: client_capabilities()}));
+        let session = ClientSession::new(meta)
+            .with_limits(LIMITS)
+            .with_questions_as_events();
+        let now = Instant::now();
+        let mut run = Self {
+            client: Client::new(session, "http://localhost/mcp").unwrap(),
+            endpoint: Endpoint::new(ServerSession::relaying(), &[0; 32]),
+            link: Link::default(),
+            owed: BTreeMap::new(),
+            questions: BTreeMap::new(),
+            working: BTreeMap::new(),
+            runs: BTreeSet::new(),
+            unrun: BTreeSet::new(),
+            names: 0,
+            start: now,
+            rng,
+            tally,
+            version,
+            sessions,
+            now,
+        };
+        run.restart();
+        run
+    }
+
+    fn restart(&mut self) {
+        // A modern server serves legacy clients too, so that a wrong fallback would work and show.
+        let versions = [self.version.into(), LATEST_LEGACY.into()];
+        let versions = &versions[..if self.version == MODERN { 2 } else { 1 }];
+        let template = ServerSession::from_discovery(typed(discovery(server_capabilities())));
+        let template = template.with_versions(versions).with_limits(LIMITS);
+        let limits = EndpointLimits::new()
+            .with_max_unread_bytes(600)
+            .with_max_replay_bytes(3000);
+        let endpoint =
+            Endpoint::new(template, &[(); 32].map(|()| self.rng.u8(..))).with_limits(limits);
+        let wall_time = UNIX_EPOCH + (self.now - self.start);
+        self.endpoint = match self.sessions {
+            Sessions::Local => endpoint,
+            Sessions::Sealed => endpoint.with_key(StateKey::new(&[7; 32]), wall_time, self.now),
+            Sessions::None => endpoint.without_sessions(),
+        };
+        self.working.clear();
+        self.link.crash();
+    }
+
+    fn call(&mut self) {
+        self.names += 1;
+        let name = format!("tool-é{}", self.names);
+        let params = json!({"name": name, "_meta": {"progressToken": "p"}});
+        self.ask("tools/call", params, Some(name));
+    }
+
+    fn ask(&mut self, method: &str, params: Value, name: Option<String>) {
+        let request: RequestFromClient =
+            typed(json!({"method": method, "params": with_meta(params)}));
+        let call = self.client.session_mut().request(request, self.now);
+        self.owed.insert(
+            call,
+            Call {
+                name,
+                progress: 0.0,
+            },
+        );
+    }
+
+    fn user_acts(&mut self) {
+        match self.rng.u8(..10) {
+            0 => {
+                let call = self.rng.choice(self.owed.keys()).copied();
+                self.owed.retain(|it, _| Some(*it) != call);
+                call.into_iter()
+                    .for_each(|it| self.client.session_mut().cancel(it));
+            }
+            1 => {
+                let filter =
+                    json!({"toolsListChanged": true, "resourceSubscriptions": ["file:///a"]});
+                self.ask(
+                    "subscriptions/listen",
+                    json!({"notifications": filter}),
+                    None,
+                );
+            }
+            2..=5 => self.call(),
+            _ => self.answer(),
+        }
+    }
+
+    fn answer(&mut self) {
+        if let Some((question, name)) = self.questions.pop_first() {
+            let answer: ElicitResult =
+                typed(json!({"action": "accept", "content": {"name": name}}));
+            self.client
+                .session_mut()
+                .answer(question, answer, self.now)
+                .unwrap();
+        }
+    }
+
+    fn handler_acts(&mut self, is_hurried: bool) {
+        let Some(call) = self.rng.choice(self.working.keys()).copied() else {
+            return;
+        };
+        let work = self.working.get_mut(&call).unwrap();
+        let result = match if is_hurried { 9 } else { self.rng.u8(..10) } {
+            0 => {
+                self.endpoint.release_connection(call, self.now);
+                return;
+            }
+            1..=4 => {
+                for _ in 0..self.rng.u8(1..6) {
+                    work.progress += 1.0;
+                    self.endpoint
+                        .report_progress(call, work.progress, None, None, self.now);
+                }
+                return;
+            }
+            5 | 6 if !work.is_retry => {
+                let mut params = form();
+                params["message"] = json!(work.name);
+                asking_for("elicitation/create", params)
+            }
+            _ => text(&work.name),
+        };
+        self.working.remove(&call);
+        self.endpoint.respond(call, Ok(result), self.now);
+    }
+
+    fn read_endpoint(&mut self) {
+        while let Some((event, _)) = self.endpoint.poll_event() {
+            match event {
+                ServerEvent::Request { call, request } => {
+                    self.read_request(call, &written(&request))
+                }
+                ServerEvent::Cancelled { call } => _ = self.working.remove(&call),
+                ServerEvent::Overflowed => self.tally.note("overflowed"),
+                _ => {}
+            }
+        }
+    }
+
+    fn read_request(&mut self, call: CallId, request: &Value) {
+        let Some(name) = request["params"]["name"].as_str().map(str::to_owned) else {
+            return self.endpoint.acknowledge(call, self.now);
+        };
+        let answer = request["params"]["inputResponses"].get("q");
+        assert!(
+            answer.is_none_or(|it| it["content"]["name"] == name),
+            "{request}"
+        );
+        let is_retry = answer.is_some();
+        assert!(
+            self.runs.insert((name.clone(), is_retry)),
+            "{name} runs twice"
+        );
+        let progress = if is_retry { 1000.0 } else { 0.0 };
+        self.working.insert(
+            call,
+            Work {
+                name,
+                is_retry,
+                progress,
+            },
+        );
+    }
+
+    fn read_client(&mut self) {
+        while let Some(event) = self.client.poll_event() {
+            match event {
+                ClientEvent::Response { call, outcome } => self.read_outcome(call, outcome),
+                ClientEvent::Question {
+                    question, request, ..
+                } => {
+                    let name = written(&request)["params"]["message"]
+                        .as_str()
+                        .unwrap()
+                        .to_owned();
+                    assert!(
+                        self.questions.values().all(|it| *it != name),
+                        "{name} asks twice"
+                    );
+                    self.questions.insert(question, name);
+                }
+                ClientEvent::Withdrawn { question, .. } => {
+                    assert!(self.questions.remove(&question).is_some())
+                }
+                ClientEvent::Notification { call, notification } => {
+                    self.tally.note(notification.method());
+                    if let NotificationFromServer::ProgressNotification(report) = notification {
+                        let last = &mut self.owed.get_mut(&call.unwrap()).unwrap().progress;
+                        assert!(
+                            report.params.progress
+                                > std::mem::replace(last, report.params.progress)
+                        );
+                    }
+                }
+                // Each message that arrives is whole.
+                ClientEvent::Ignored { error, .. } => {
+                    assert_eq!(error.code, RpcError::INTERNAL_ERROR, "{error}")
+                }
+                other => panic!("{other:?}"),
+            }
+        }
+        while let Some(action) = self.client.poll_transmit(self.now) {
+            if let mcp_wire::streamable::Action::Send(_, request) = &action {
+                let body = String::from_utf8_lossy(request.body());
+                let is_hello = body.contains(r#""initialize""#);
+                assert!(
+                    !is_hello || self.version != MODERN,
+                    "a modern server is taken for a legacy one"
+                );
+                if request.headers().contains_key("last-event-id") {
+                    self.tally.note("resumed");
+                }
+                if is_hello && !self.runs.is_empty() {
+                    self.tally.note("renewed");
+                }
+            }
+            self.link.take(action);
+        }
+    }
+
+    fn read_outcome(&mut self, call: CallId, outcome: Result<Reply, CallError>) {
+        let Some(name) = self.owed.remove(&call).expect("a call ends twice").name else {
+            return;
+        };
+        let what = match outcome.map(|reply| written(&reply)) {
+            Ok(result) if result["isError"] == true => "no form without a session",
+            Ok(result) => {
+                assert_eq!(result["content"][0]["text"], name);
+                if self.runs.contains(&(name, true)) {
+                    "result after a form"
+                } else {
+                    "plain result"
+                }
+            }
+            Err(
+                CallError::Http {
+                    may_have_run: false,
+                    ..
+                }
+                | CallError::NotSent,
+            ) => {
+                self.unrun.insert(name);
+                "has not run"
+            }
+            Err(CallError::Unreadable(error)) => panic!("{error}"),
+            Err(CallError::Http { .. }) => "may have run",
+            Err(CallError::Closed) => "closed",
+            Err(CallError::TimedOut(_)) => "timed out",
+            Err(_) => "error",
+        };
+        self.tally.note(what);
+    }
+
+    fn step(&mut self, time: Duration) {
+        self.now += time;
+        if self.client.poll_timeout().is_some_and(|it| it <= self.now) {
+            self.client.handle_timeout(self.now);
+        }
+        if self
+            .endpoint
+            .poll_timeout()
+            .is_some_and(|it| it <= self.now)
+        {
+            self.endpoint.handle_timeout(self.now);
+        }
+        self.read_client();
+        self.link.advance(
+            &mut self.rng,
+            &mut self.client,
+            &mut self.endpoint,
+            self.now,
+        );
+        self.read_endpoint();
+        self.read_client();
+    }
+
+    fn held(&self) -> [usize; 2] {
+        [
+            self.client.check_invariants().unwrap(),
+            self.endpoint.check_invariants().unwrap(),
+        ]
+    }
+
+    fn play(&mut self) {
+        for _ in 0..STEPS {
+            match self.rng.u8(..100) {
+                0 if self.rng.bool() => self.restart(),
+                1 if self.rng.bool() => self.endpoint.shut_down(self.now),
+                2..=4 => {
+                    _ = self
+                        .endpoint
+                        .broadcast(from_server(updated("file:///a")), self.now)
+                }
+                5..=19 => self.link.harm_one(&mut self.rng),
+                20..=39 => self.user_acts(),
+                40..=69 => self.handler_acts(false),
+                _ => {}
+            }
+            let longest = if self.rng.u8(..50) == 0 { 20_000 } else { 300 };
+            let time = Duration::from_millis(self.rng.u64(..longest));
+            self.step(time);
+            self.held();
+            if self.endpoint.is_shut_down() {
+                self.tally.note("shut down");
+                self.restart();
+            }
+        }
+    }
+
+    /// On a link that does no more harm, until no call is open.
+    fn calm_down(&mut self, time: Duration) {
+        for _ in 0..2000 {
+            if self.owed.values().all(|it| it.name.is_none()) {
+                return;
+            }
+            self.answer();
+            self.handler_acts(true);
+            self.step(time);
+        }
+        panic!("a call never ends");
+    }
+
+    fn finish(&mut self) {
+        self.endpoint.shut_down(self.now);
+        self.calm_down(SECOND / 4);
+        self.restart();
+        (0..200).for_each(|_| self.step(SECOND / 2));
+        let mut last = Tally::default();
+        std::mem::swap(self.tally, &mut last);
+        self.call();
+        self.calm_down(SECOND / 100);
+        std::mem::swap(self.tally, &mut last);
+        assert_eq!(
+            last.count("plain result"),
+            1,
+            "the two have not found each other again"
+        );
+
+        self.client.close(self.now);
+        (0..100).for_each(|_| self.step(SECOND / 10));
+        assert!(self.client.is_closed() && self.link.is_empty());
+        assert!(self.owed.is_empty() && self.questions.is_empty() && self.working.is_empty());
+        self.step(1800 * SECOND);
+        assert_eq!(self.held(), [0, 0]);
+        assert_eq!(
+            [self.client.poll_timeout(), self.endpoint.poll_timeout()],
+            [None, None]
+        );
+        let lie = self.runs.iter().find(|(name, _)| self.unrun.contains(name));
+        assert_eq!(lie, None, "a call has run that was said not to have");
+    }
+}
+
+#[test]
+fn each_call_ends_once_none_runs_twice_and_nothing_is_left() {
+    let mut tally = Tally::default();
+    for seed in 0..SEEDS {
+        let mut run = Run::new(seed, &mut tally);
+        println!("seed {seed}: {} with {:?}", run.version, run.sessions);
+        run.play();
+        run.finish();
+    }
+    tally.assert_reached(&[
+        "plain result",
+        "result after a form",
+        "has not run",
+        "may have run",
+        "closed",
+        "timed out",
+        "resumed",
+        "renewed",
+        "overflowed",
+        "shut down",
+        "notifications/progress",
+        "notifications/resources/updated",
+    ]);
+}
