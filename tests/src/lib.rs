@@ -27,6 +27,9 @@ mod pages {
     #[doc = include_str!("../../docs/host.md")]
     struct Host;
 
+    #[doc = include_str!("../../docs/http.md")]
+    struct Http;
+
     #[doc = include_str!("../../docs/decoding.md")]
     struct Decoding;
 
