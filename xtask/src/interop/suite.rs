@@ -34,12 +34,19 @@ const REQUIREMENTS: [Requirements; 2] = [
     Requirements {
         revision: "2025-11-25",
         count: 30,
-        unscored: &["json-schema-2020-12", "server-session-lifecycle"],
+        unscored: &[
+            "json-schema-2020-12",
+            "server-session-lifecycle",
+            "server-sse-polling",
+        ],
     },
 ];
 
+/// A revision for which the suite has no requirements, with the number of its server scenarios.
+const OLD_REVISION: (&str, usize) = ("2025-06-18", 27);
+
 /// The scenarios that `conformance-client` must pass.
-const CLIENT_SCENARIOS: [(&str, &[&str]); 2] = [
+const CLIENT_SCENARIOS: [(&str, &[&str]); 3] = [
     (
         "2026-07-28",
         &[
@@ -60,8 +67,10 @@ const CLIENT_SCENARIOS: [(&str, &[&str]); 2] = [
             "tools_call",
             "elicitation-sep1034-client-defaults",
             "sse-retry",
+            "json-schema-2020-12-preservation",
         ],
     ),
+    ("2025-06-18", &["initialize", "tools_call"]),
 ];
 
 /// The same for extensions. The suite skips these if it is given a revision.
@@ -100,25 +109,43 @@ pub fn check(setup: &Setup, report: &mut Report) -> Result<()> {
     } in REQUIREMENTS
     {
         let results = setup.scratch.join(format!("suite-{revision}"));
-        let [node, suite] = setup.peers.node_program("conformance");
-        let mut command = Command::new(node);
-        command
-            .current_dir(&setup.scratch)
-            .arg(suite)
-            .args(["server", "--url", &url, "--requirements", revision])
-            .arg("--output-dir")
-            .arg(&results);
-        let ran = process::run(&mut command, "", &results, RUN_LIMIT);
+        let ran = run_server(setup, &url, &["--requirements", revision], &results);
         report.record(
             &format!("suite {revision}: {count} of {count} required scenarios"),
-            check_required(setup, revision, count, &results).and(ran.map(drop)),
+            check_all(&required(setup, revision)?, count, &results).and(ran),
         );
         for scenario in unscored {
             let name = format!("suite {revision}: {scenario}");
             report.record(&name, check_scenario(&results, scenario));
         }
     }
+
+    let (revision, count) = OLD_REVISION;
+    let results = setup.scratch.join(format!("suite-{revision}"));
+    let selection = ["--suite", "all", "--spec-version", revision];
+    let ran = run_server(setup, &url, &selection, &results);
+    report.record(
+        &format!("suite {revision}: {count} of {count} scenarios"),
+        check_all(&listed(setup, revision)?, count, &results).and(ran),
+    );
     Ok(())
+}
+
+fn suite(setup: &Setup) -> Command {
+    let [node, suite] = setup.peers.node_program("conformance");
+    let mut command = Command::new(node);
+    command.current_dir(&setup.scratch).arg(suite);
+    command
+}
+
+fn run_server(setup: &Setup, url: &str, selection: &[&str], results: &Path) -> Result<()> {
+    let mut command = suite(setup);
+    command
+        .args(["server", "--url", url])
+        .args(selection)
+        .arg("--output-dir")
+        .arg(results);
+    process::run(&mut command, "", results, RUN_LIMIT).map(drop)
 }
 
 pub fn check_client(setup: &Setup, report: &mut Report) -> Result<()> {
@@ -140,12 +167,10 @@ pub fn check_client(setup: &Setup, report: &mut Report) -> Result<()> {
 fn run_client(setup: &Setup, revision: Option<&str>, scenario: &str) -> Result<()> {
     let group = revision.unwrap_or("extension");
     let results = setup.scratch.join(format!("client-{group}-{scenario}"));
-    let [node, suite] = setup.peers.node_program("conformance");
-    let mut command = Command::new(node);
+    let mut command = suite(setup);
     // The suite gives the command to a shell, so a path with a space in it would not do.
     command
         .current_dir(&setup.binaries)
-        .arg(suite)
         .args(["client", "--command", "./conformance-client"])
         .args(["--scenario", scenario])
         .args(revision.into_iter().flat_map(|it| ["--spec-version", it]))
@@ -157,21 +182,40 @@ fn run_client(setup: &Setup, revision: Option<&str>, scenario: &str) -> Result<(
     judge(&serde_json::from_slice::<Vec<Check>>(&fs::read(file)?)?)
 }
 
-fn check_required(setup: &Setup, revision: &str, count: usize, results: &Path) -> Result<()> {
+/// The server scenarios that the suite requires for `revision`.
+fn required(setup: &Setup, revision: &str) -> Result<Vec<String>> {
     let package = setup
         .peers
         .node_package("@modelcontextprotocol/conformance");
     let list = fs::read_to_string(package.join(format!("requirements/{revision}.yaml")))?;
-    let after_heading = list.lines().skip_while(|line| *line != "server:").skip(1);
-    let required: Vec<_> = after_heading
-        .map_while(|line| line.strip_prefix("  - "))
-        .collect();
+    Ok(names_under("server:", &list))
+}
+
+/// All server scenarios that the suite has for `revision`.
+fn listed(setup: &Setup, revision: &str) -> Result<Vec<String>> {
+    let mut command = suite(setup);
+    command.args(["list", "--spec-version", revision]);
+    let log = setup.scratch.join(format!("list-{revision}"));
+    let list = process::run(&mut command, "", &log, RUN_LIMIT)?;
+    Ok(names_under("Server scenarios", &list))
+}
+
+fn names_under(heading: &str, list: &str) -> Vec<String> {
+    let from_heading = list.lines().skip_while(|line| !line.starts_with(heading));
+    from_heading
+        .skip(1)
+        .map_while(|line| line.strip_prefix("  - ")?.split(' ').next())
+        .map(str::to_owned)
+        .collect()
+}
+
+fn check_all(scenarios: &[String], count: usize, results: &Path) -> Result<()> {
     ensure!(
-        required.len() == count,
-        "the suite requires {}",
-        required.len()
+        scenarios.len() == count,
+        "the suite has {}",
+        scenarios.len()
     );
-    let faults: Vec<_> = required
+    let faults: Vec<_> = scenarios
         .iter()
         .filter_map(|name| {
             Some(format!(
