@@ -5,8 +5,11 @@
 mod bridge;
 mod extensions;
 mod host;
+mod http_clients;
+mod nginx;
 mod peers;
 mod process;
+mod replicas;
 mod sdks;
 mod suite;
 mod typed_tools;
@@ -24,6 +27,10 @@ use peers::Peers;
 /// What every check needs.
 struct Setup {
     peers: Peers,
+    /// The repository.
+    root: PathBuf,
+    /// The folder for what is installed or built, and kept between runs.
+    home: PathBuf,
     /// The folder of our own binaries.
     binaries: PathBuf,
     /// An empty folder for logs and results, in which the peers run.
@@ -76,6 +83,7 @@ const PARTS: &[(&str, Part)] = &[
         Ok(())
     }),
     ("typed-tools", typed_tools::check),
+    ("replicas", replicas::check),
 ];
 
 /// Runs the parts that are `wanted`, or all if none is named.
@@ -99,6 +107,8 @@ pub fn run(root: &Path, wanted: &[&str]) -> Result<()> {
         scratch: shell.create_dir(home.join("run"))?,
         peers: Peers::install(&shell, &root.join("tests/interop"), &home)?,
         binaries: target.join("debug"),
+        root: root.to_owned(),
+        home,
     };
 
     let start = Instant::now();

@@ -16,6 +16,9 @@ use crate::{Server, input_tools, task_tools};
 /// Long enough for each notification to reach the client on its own.
 const STEP: Duration = Duration::from_millis(50);
 
+/// Long enough for a client to tell progress that was held back from progress that was not.
+const PAUSE: Duration = Duration::from_secs(1);
+
 pub type Outcome = Result<AugmentedCallToolOutcome, RpcError>;
 
 type Handler = fn(&Context, &CallToolRequestParams) -> Outcome;
@@ -68,6 +71,7 @@ fn fixtures(server: &Server) -> Vec<Fixture> {
             Ok(CallToolResult::error("Failing is all that this tool does.").into())
         }),
         Fixture::new("test_tool_with_progress", "Reports progress.", progress),
+        Fixture::new("test_slow_tool", "Reports progress, and pauses.", pause),
         Fixture::new("test_tool_with_logging", "Logs its steps.", log),
         Fixture::new("test_logging_tool", "Logs its steps.", log),
         Fixture::new(
@@ -156,6 +160,12 @@ fn progress(context: &Context, params: &CallToolRequestParams) -> Outcome {
         thread::sleep(STEP);
     }
     say("All done.")
+}
+
+fn pause(context: &Context, _: &CallToolRequestParams) -> Outcome {
+    (context.server).drive(|it, now| it.report_progress(context.call, 1.0, None, None, now));
+    thread::sleep(PAUSE);
+    say("Done at last.")
 }
 
 fn log(context: &Context, params: &CallToolRequestParams) -> Outcome {
