@@ -13,6 +13,7 @@ mod replicas;
 mod sdks;
 mod suite;
 mod typed_tools;
+mod worker;
 
 use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
@@ -84,6 +85,7 @@ const PARTS: &[(&str, Part)] = &[
     }),
     ("typed-tools", typed_tools::check),
     ("replicas", replicas::check),
+    ("worker", worker::check),
 ];
 
 /// Runs the parts that are `wanted`, or all if none is named.
