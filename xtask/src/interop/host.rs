@@ -63,7 +63,7 @@ fn run(
 }
 
 /// Checks that `output` has each of `parts`, in that order.
-fn expect(output: &str, parts: &[&str]) -> Result<()> {
+pub fn expect(output: &str, parts: &[&str]) -> Result<()> {
     let mut rest = output;
     for part in parts {
         let Some((_, after)) = rest.split_once(part) else {

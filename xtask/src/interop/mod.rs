@@ -9,6 +9,7 @@ mod http_clients;
 mod nginx;
 mod peers;
 mod process;
+mod remote;
 mod replicas;
 mod sdks;
 mod suite;
@@ -84,6 +85,7 @@ const PARTS: &[(&str, Part)] = &[
         Ok(())
     }),
     ("typed-tools", typed_tools::check),
+    ("remote", remote::check),
     ("replicas", replicas::check),
     ("worker", worker::check),
 ];

@@ -84,8 +84,8 @@ impl<C> Endpoint<C> {
         })
     }
 
-    /// Sends a change to every client that asked for it, and says whether there was one. See
-    /// [`ServerSession::broadcast`].
+    /// Sends a change to every client of this endpoint that asked for it, and says whether there was
+    /// one. Another replica's are not among them. See [`ServerSession::broadcast`].
     pub fn broadcast(
         &mut self,
         notification: impl Into<NotificationFromServer>,

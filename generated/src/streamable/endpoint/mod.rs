@@ -45,7 +45,7 @@ use sites::Sites;
 /// Serves every POST, GET and DELETE of one path, for clients of every revision.
 ///
 /// It holds all sessions and streams, and hands you 2026-07-28 requests as one [`ServerSession`] would,
-/// each with its [`Caller`]. `C` is your own context in that.
+/// each with its [`Caller`]. `C` is your own context in that. [The module](super) has an example.
 ///
 /// | when | call |
 /// |---|---|

@@ -129,12 +129,17 @@ async fn use_everything(host: &mut Host, scenario: Scenario) -> Fallible<()> {
     } else if discovery.capabilities.resources.is_some() {
         for resource in host.list(ListResourcesRequest::new(page.clone())).await? {
             host.read(&resource.uri).await?;
+            println!("resource: {}", resource.uri);
         }
     }
     if discovery.capabilities.prompts.is_some() {
         for prompt in host.list(ListPromptsRequest::new(page)).await? {
-            let params = GetPromptRequestParams::new(host.meta(), prompt.name);
-            host.request(GetPromptRequest::new(params)).await?;
+            let params = GetPromptRequestParams::new(host.meta(), &prompt.name);
+            // It has no arguments to give, and some prompts need them.
+            match host.request(GetPromptRequest::new(params)).await {
+                Ok(_) => println!("prompt: {}", prompt.name),
+                Err(error) => eprintln!("{}: {error}", prompt.name),
+            }
         }
     }
     Ok(())
