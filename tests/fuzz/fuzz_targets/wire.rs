@@ -3,6 +3,7 @@
 #![no_main]
 
 mod sessions;
+mod streamable;
 
 use std::fmt::Debug;
 
@@ -185,4 +186,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     envelope(bytes);
     free_form(bytes);
     sessions::play(bytes);
+    streamable::play(bytes);
 });
