@@ -27,9 +27,11 @@ fn is_on_its_way(errand: &Errand) -> bool {
 impl Client {
     /// `error` is the response that said so, if one did.
     pub(super) fn lose_session(&mut self, error: Option<CallError>, now: Instant) {
-        let Phase::Open = self.phase else {
-            return;
-        };
+        match self.phase {
+            Phase::Open => {}
+            Phase::Lost(_) => return,
+            Phase::Closing(_) => return self.discard(|_| true),
+        }
         let (status, reason) = match error {
             Some(CallError::Http { status, reason, .. }) => (status, reason),
             _ => (None, "the server has ended its event stream".to_owned()),

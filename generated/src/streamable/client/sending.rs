@@ -168,7 +168,7 @@ impl Client {
             _ if errand.is_resuming() => Method::GET,
             _ => Method::POST,
         };
-        let (mut request, mut headers) = (Request::new(Bytes::new()), self.credentials.headers());
+        let (mut request, mut headers) = (Request::new(Bytes::new()), HeaderMap::new());
         if method == Method::GET {
             headers.insert(ACCEPT, HeaderValue::from_static(EVENT_STREAM));
             headers.extend(last_event_id(errand).map(|id| (LAST_EVENT_ID, id)));
@@ -187,7 +187,9 @@ impl Client {
         }
         *request.method_mut() = method;
         *request.uri_mut() = self.url_of(errand).clone();
-        *request.headers_mut() = headers;
+        *request.headers_mut() = self.credentials.headers();
+        // These take the place of any that the user has under the same name.
+        request.headers_mut().extend(headers);
         request
     }
 }

@@ -145,7 +145,7 @@ impl<C> Endpoint<C> {
                 "The Mcp-Session-Id header is missing: send `initialize`, or a request of a modern revision",
             ));
         }
-        if let Input::Single(Inbound::Request(..)) = input {
+        if is_batch || matches!(input, Input::Single(Inbound::Request(..))) {
             self.admit_work()?;
         }
         let peer = self.session_of(&request.headers, caller, now)?;

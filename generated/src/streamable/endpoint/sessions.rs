@@ -11,7 +11,8 @@ use super::session_id::SessionKey;
 use super::{Caller, Endpoint};
 use crate::bridge::{Carrier, Instant};
 use crate::http::{Post, Refusal};
-use crate::message::Era;
+use crate::json::{JsonObject, JsonValue};
+use crate::message::{Era, ProtocolVersion};
 use crate::streamable::ExchangeId;
 use crate::streamable::headers::{self, LAST_EVENT_ID, PROTOCOL_VERSION, SESSION_ID};
 
@@ -87,7 +88,8 @@ impl<C> Endpoint<C> {
             return Ok(peer);
         }
         let opened = self.session_ids.open(id, caller.name(), now);
-        let opened = opened.filter(|_| !self.peers.was_deleted(&key));
+        let opened = opened
+            .filter(|(hello, _)| self.speaks_version_of(hello) && !self.peers.was_deleted(&key));
         let (hello, end) = opened.ok_or_else(unknown_session)?;
         self.admit_session()?;
         let peer = self.spawn(Carrier::Streams, caller);
@@ -98,6 +100,16 @@ impl<C> Endpoint<C> {
             it.session.take_up(hello, last_question, now)
         });
         Ok(peer)
+    }
+
+    /// A replica with other versions would else negotiate one that the client never hears of.
+    fn speaks_version_of(&self, hello: &JsonObject) -> bool {
+        let named = hello.get("protocolVersion").and_then(JsonValue::as_str);
+        named.is_some_and(|it| {
+            self.template
+                .versions()
+                .contains(&ProtocolVersion::from(&*it))
+        })
     }
 
     /// GET and DELETE exist only within a session.
@@ -138,8 +150,9 @@ impl<C> Endpoint<C> {
             .map(|it| EventId::parse(it).ok_or_else(foreign))
             .transpose()?;
         let channel = last.and_then(|it| it.channel);
-        if channel.is_none() {
-            self.admit_work()?;
+        match channel {
+            Some(_) => self.admit_exchange()?,
+            None => self.admit_work()?,
         }
         let peer = self.session_of(&request.headers, caller, now)?;
         let resumed = self.drive(peer, now, |peer, shared| {

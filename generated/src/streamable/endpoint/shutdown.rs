@@ -60,6 +60,10 @@ impl<C> Endpoint<C> {
                 "The server is not taking its requests",
             )));
         }
+        self.admit_exchange()
+    }
+
+    pub(super) fn admit_exchange(&self) -> Result<(), Refusal> {
         let limit = self.shared.limits.max_exchanges;
         admit(self.shared.exchanges.count(), limit, "open requests")
     }

@@ -233,3 +233,26 @@ fn a_session_that_the_user_reopens_starts_afresh() {
     assert_eq!(host.expect("server/discover").header(SESSION), None);
     assert_eq!(host.aborted, [get.exchange]);
 }
+
+#[test]
+fn closing_ends_at_once_when_the_session_turns_out_to_be_gone() {
+    let (mut host, _) = Host::legacy();
+    host.client
+        .session_mut()
+        .notify(CustomNotification::new("acme/bye"))
+        .unwrap();
+    host.client.close(host.now);
+    let bye = host.expect("acme/bye");
+    host.reply(&bye, 404, &[], "");
+    host.expect_nothing();
+    assert!(host.client.is_closed());
+}
+
+#[test]
+fn no_header_of_the_users_stands_beside_one_of_the_protocol() {
+    let names = [SESSION, "mcp-protocol-version", "accept"];
+    let (mut host, _) = Host::legacy();
+    let own = names.map(|name| (HeaderName::from_static(name), "own".parse().unwrap()));
+    host.client.set_headers(HeaderMap::from_iter(own));
+    assert!(host.call().headers.values().all(|it| it != "own"));
+}

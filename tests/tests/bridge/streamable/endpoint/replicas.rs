@@ -185,3 +185,14 @@ fn a_session_that_is_taken_up_counts_against_the_limit() {
     let sessions = [(); 2].map(|()| first.open(LATEST_LEGACY));
     assert_eq!(sessions.map(|id| second.ping(&id)), [200, 503]);
 }
+
+#[test]
+fn a_replica_that_lacks_the_sessions_version_does_not_take_it_up() {
+    let endpoint = Endpoint::new(template().with_versions(&[LATEST_LEGACY.into()]), &[1; 32]);
+    let endpoint = endpoint.with_key(
+        StateKey::new(&[KEY; 32]),
+        UNIX_EPOCH + START,
+        Instant::now(),
+    );
+    assert_eq!(Site::of(endpoint).ping(STORED), 404);
+}
