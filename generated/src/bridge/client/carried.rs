@@ -1,8 +1,10 @@
 //! What an HTTP client needs of the session that it carries.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use super::calls::CallState;
+use super::clock::Clock;
 use super::lifetime::Outgoing;
 use super::reopening::{GoesOn, Probe};
 use super::state::{State, Step};
@@ -89,7 +91,8 @@ impl ClientSession {
         self.clear_cache();
         if let Plan::Subscription(request) = &waiter.plan {
             let request = (**request).clone();
-            waiter.clock = waiter.clock.restarted(self.stopwatch.at(now));
+            // It was open without a limit, and so waits without one for the server to come back.
+            waiter.clock = Clock::start(Duration::MAX, None, now);
             let id = self.ids.request();
             self.send(Outgoing::new(id, waiter, request), now);
         }

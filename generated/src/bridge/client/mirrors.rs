@@ -10,25 +10,30 @@ use crate::json::{Cursor, ObjectText};
 use crate::syntax::read::{compact, excerpt};
 use crate::v2026_07_28::*;
 
-/// A server that lists ever new names would else fill the session.
-const MAX_TOOLS: usize = 10_000;
-
+/// In two generations, as a server that lists ever new names would else fill the session. Each has
+/// room for a whole list, so the latest list is always known.
 #[derive(Debug, Default)]
-pub(super) struct Mirrors(BTreeMap<String, ParamHeaders>);
+pub(super) struct Mirrors {
+    current: BTreeMap<String, ParamHeaders>,
+    earlier: BTreeMap<String, ParamHeaders>,
+    /// Of the tools that the current one has learnt.
+    bytes: usize,
+}
 
 impl Mirrors {
     /// Gives the event for a tool that must be left out.
-    fn learn(&mut self, tool: &JsonValue) -> Option<ClientEvent> {
+    fn learn(&mut self, tool: &JsonValue, max_bytes: usize) -> Option<ClientEvent> {
         let name = tool.get("name")?.as_str()?.into_owned();
-        self.0.remove(&name);
+        self.current.remove(&name);
+        self.earlier.remove(&name);
         match ParamHeaders::of_tool(&name, &tool.get("inputSchema")?) {
             Ok(headers) if headers == ParamHeaders::none() => {}
             Ok(headers) => {
-                // One that is forgotten is learnt again after its call is refused.
-                if self.0.len() == MAX_TOOLS {
-                    self.0.clear();
+                if self.bytes > max_bytes {
+                    (self.earlier, self.bytes) = (std::mem::take(&mut self.current), 0);
                 }
-                self.0.insert(name, headers);
+                self.bytes = self.bytes.saturating_add(tool.as_json().len());
+                self.current.insert(name, headers);
             }
             Err(fault) => {
                 return Some(ClientEvent::Ignored {
@@ -43,7 +48,11 @@ impl Mirrors {
 
 impl ClientSession {
     pub(crate) fn mirrored_by(&self, tool: &str) -> Option<&ParamHeaders> {
-        self.carriage.as_ref()?.mirrors.0.get(tool)
+        let mirrors = &self.carriage.as_ref()?.mirrors;
+        mirrors
+            .current
+            .get(tool)
+            .or_else(|| mirrors.earlier.get(tool))
     }
 
     /// Lists the tools for their headers alone, unless that is under way.
@@ -74,7 +83,9 @@ impl ClientSession {
         let mut tools = list.and_then(|it| it.to_array()).unwrap_or_default();
         let listed = tools.len();
         tools.retain(|tool| {
-            let event = carriage.mirrors.learn(tool);
+            let event = carriage
+                .mirrors
+                .learn(tool, self.limits.decoder.max_bytes());
             event.map(|it| self.events.offer(it)).is_none()
         });
         if tools.len() == listed {

@@ -125,6 +125,10 @@ impl ClientSession {
         }
         self.state = State::Opening(opening);
         for (id, call) in self.calls.take_all() {
+            // A task's request has an id too, but its tool has run.
+            let is_resent = goes_on == GoesOn::Unrun
+                && unsent.contains(&id)
+                && matches!(call.state, CallState::Sent(..));
             let (mut waiter, held) = match call.state {
                 CallState::Held(waiter, request) => (waiter, Some(request)),
                 state => match state.into_waiter() {
@@ -136,7 +140,6 @@ impl ClientSession {
                 continue;
             };
             let is_unsent = held.is_some() || (!waiter.is_continued && unsent.contains(&id));
-            let is_resent = goes_on == GoesOn::Unrun && unsent.contains(&id);
             let spare = is_resent.then(|| waiter.spare.take()).flatten();
             let request = match (&waiter.plan, held.or(spare)) {
                 (Plan::Subscription(request), _) if goes_on >= GoesOn::Subscriptions => {

@@ -4,22 +4,18 @@ use http::header::{AUTHORIZATION, InvalidHeaderValue, WWW_AUTHENTICATE};
 use http::{HeaderMap, HeaderValue};
 
 use super::Client;
-use super::errands::{Errand, Kind, Refused, State, Wait};
+use super::errands::{Errand, Kind, State, Wait};
+use super::refused::Refused;
 use crate::bridge::{ClientEvent, Instant};
 use crate::http::challenge::Challenge;
 
 /// A request that is refused with this many credentials in a row fails.
 const MAX_CHALLENGES: u32 = 3;
 
-/// Anything shorter is a word like `true`, and no secret.
-const MIN_SECRET_BYTES: usize = 6;
-
 #[derive(Default)]
 pub(super) struct Credentials {
     headers: HeaderMap,
     edition: u64,
-    /// Those before, which a response on its way may still show.
-    earlier: HeaderMap,
     /// The last that the user was told of, until they answer it.
     challenge: Option<Challenge>,
 }
@@ -56,7 +52,8 @@ impl Client {
     pub fn set_headers(&mut self, mut headers: HeaderMap) {
         headers.values_mut().for_each(|it| it.set_sensitive(true));
         let credentials = &mut self.credentials;
-        credentials.earlier = std::mem::replace(&mut credentials.headers, headers);
+        self.secrets.note_headers(&headers);
+        credentials.headers = headers;
         credentials.edition += 1;
         credentials.challenge = None;
         self.session.clear_cache();
@@ -119,29 +116,5 @@ impl Client {
         }
         errand.precedes = errand.precedes.filter(|_| errand.kind != Kind::Listen);
         self.keep(errand, State::Parked(Wait::Credentials, refused), now);
-    }
-
-    /// `text` without the secrets that a server or an HTTP library may have put into it.
-    pub(super) fn redact(&self, text: &str) -> String {
-        let Credentials {
-            headers, earlier, ..
-        } = &self.credentials;
-        let values = headers
-            .values()
-            .chain(earlier.values())
-            .chain(&self.link.session_id);
-        // A scheme such as `Bearer` comes before the secret.
-        let words = values.filter_map(|it| it.to_str().ok()?.rsplit(' ').next());
-        let urls = [Some(&self.url), self.link.old_endpoint.as_ref()];
-        let queries = urls.into_iter().flatten().filter_map(|it| it.query());
-        let parameters = queries
-            .flat_map(|it| it.split('&'))
-            .filter_map(|it| it.splitn(2, '=').last());
-        let secrets = words
-            .chain(parameters)
-            .filter(|it| it.len() >= MIN_SECRET_BYTES);
-        secrets.fold(text.to_owned(), |text, secret| {
-            text.replace(secret, "[redacted]")
-        })
     }
 }

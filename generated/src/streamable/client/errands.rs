@@ -18,6 +18,7 @@ use bytes::Bytes;
 use http::{HeaderMap, StatusCode, Uri};
 use sse_core::SseDecoder;
 
+use super::refused::Refused;
 use crate::bridge::indexes::{Groups, Timers};
 use crate::bridge::{Instant, StreamId};
 use crate::streamable::ExchangeId;
@@ -32,6 +33,8 @@ pub(super) enum Kind {
     Initialize,
     /// A legacy request that sets something for the calls after it.
     Setting,
+    /// A legacy `ping` or `resources/subscribe`.
+    Upkeep,
     Subscription,
     /// A modern one, whose arguments may be mirrored.
     ToolCall,
@@ -124,15 +127,8 @@ pub(super) enum Body {
     Json(StatusCode, Vec<u8>),
     /// Since then.
     Events(Instant),
-    Refusal(Box<Refused>),
+    Refusal(StatusCode, HeaderMap, Vec<u8>),
     Unwanted,
-}
-
-/// A response without a status of success.
-pub(super) struct Refused {
-    pub status: StatusCode,
-    pub headers: HeaderMap,
-    pub body: Vec<u8>,
 }
 
 impl Errand {

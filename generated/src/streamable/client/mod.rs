@@ -6,8 +6,10 @@ mod location;
 mod old_transport;
 mod receiving;
 mod refusals;
+mod refused;
 mod renewal;
 mod retrying;
+mod secrets;
 mod sending;
 
 pub use location::InvalidUrl;
@@ -24,12 +26,12 @@ use crate::bridge::{ClientEvent, ClientSession, Instant};
 use credentials::Credentials;
 use errands::{Errand, Errands, Kind, State};
 use renewal::Loss;
+use secrets::Secrets;
 
 /// How long the last messages and the DELETE may take.
 const CLOSING_TIME: Duration = Duration::from_secs(5);
 
 /// What a [`Client`] wants of your HTTP library.
-#[derive(Debug)]
 #[allow(clippy::large_enum_variant)] // The large one is the usual one.
 pub enum Action {
     /// Make this request now, beside those that are open. Do not let the library follow redirects,
@@ -39,8 +41,21 @@ pub enum Action {
     Abort(ExchangeId),
 }
 
+/// Does not show the URL or the headers, which may hold secrets.
+impl fmt::Debug for Action {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Send(exchange, request) => {
+                write!(formatter, "Send({exchange:?}, {} ..)", request.method())
+            }
+            Self::Abort(exchange) => write!(formatter, "Abort({exchange:?})"),
+        }
+    }
+}
+
 /// How an HTTP request has failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Failure {
     /// No byte of it has left: the name did not resolve, or TCP or TLS did not connect. It is tried again.
     NoConnection,
@@ -65,6 +80,7 @@ pub struct Client {
     session: ClientSession,
     url: Uri,
     credentials: Credentials,
+    secrets: Secrets,
     phase: Phase,
     link: Link,
     errands: Errands,
@@ -105,10 +121,12 @@ impl Client {
     ///
     /// If `url` is no `http` or `https` URL, or has a user's name or password in it.
     pub fn new(mut session: ClientSession, url: &str) -> Result<Self, InvalidUrl> {
+        let url = location::parse(url)?;
         session.carry();
         Ok(Self {
             session,
-            url: location::parse(url)?,
+            secrets: Secrets::of(&url),
+            url,
             credentials: Credentials::default(),
             phase: Phase::Open,
             link: Link::default(),

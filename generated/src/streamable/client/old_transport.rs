@@ -2,8 +2,9 @@
 //! names the URL for the POSTs.
 
 use super::Client;
-use super::errands::{Errand, Kind, Refused, State, Wait};
+use super::errands::{Errand, Kind, State, Wait};
 use super::location::within_origin;
+use super::refused::Refused;
 use crate::bridge::limits::internal;
 use crate::bridge::{CallError, Instant};
 use crate::syntax::read::excerpt;

@@ -7,10 +7,11 @@ use std::time::Duration;
 use http::{HeaderMap, StatusCode};
 use sse_core::{SseDecoder, SseEvent};
 
-use super::errands::{Body, Errand, Events, Kind, Refused, State};
+use super::errands::{Body, Errand, Events, Kind, State};
+use super::refused::Refused;
 use super::{Client, Failure};
 use crate::bridge::limits::internal;
-use crate::bridge::{CallError, Instant};
+use crate::bridge::{CallError, Instant, StreamId};
 use crate::message::RpcError;
 use crate::streamable::ExchangeId;
 use crate::streamable::headers::{EVENT_STREAM, JSON, SESSION_ID, has_type};
@@ -42,13 +43,8 @@ impl Client {
         let is_stream = has_type(headers, EVENT_STREAM) && status == StatusCode::OK;
         let needs_stream = matches!(errand.kind, Kind::Listen | Kind::OldStream);
         if !status.is_success() || (needs_stream && !is_stream) {
-            let (headers, body) = (headers.clone(), Vec::new());
-            let refused = Box::new(Refused {
-                status,
-                headers,
-                body,
-            });
-            errand.state = State::Reading(exchange, Body::Refusal(refused));
+            errand.state =
+                State::Reading(exchange, Body::Refusal(status, headers.clone(), Vec::new()));
             errand.deadline = now.checked_add(REFUSAL_TIME);
             return self.errands.put(errand);
         }
@@ -79,6 +75,7 @@ impl Client {
         }
         match errand.kind {
             Kind::Listen => errand.precedes = None,
+            Kind::Call => self.fruitless_sessions = 0,
             // A stream of another kind of server names no endpoint, however long it lasts.
             Kind::OldStream => {
                 errand.deadline = now.checked_add(self.session.limits().probe_timeout)
@@ -120,9 +117,9 @@ impl Client {
                 let read = admitted.map(|()| body.extend_from_slice(chunk));
                 read.map_err(|error| CallError::Unreadable(error.into()))
             }
-            State::Reading(_, Body::Refusal(refused)) => {
-                let room = MAX_REFUSAL_BYTES - refused.body.len();
-                refused.body.extend(chunk.iter().take(room));
+            State::Reading(_, Body::Refusal(.., body)) => {
+                let room = MAX_REFUSAL_BYTES - body.len();
+                body.extend(chunk.iter().take(room));
                 Ok(())
             }
             _ => Ok(()),
@@ -211,7 +208,9 @@ impl Client {
     ) {
         match (std::mem::replace(&mut errand.state, State::Ready), broken) {
             _ if errand.history.is_done => {}
-            (State::Reading(_, Body::Refusal(refused)), _) => self.judge(errand, refused, now),
+            (State::Reading(_, Body::Refusal(status, headers, body)), _) => {
+                self.judge(errand, Refused::new(status, headers, &body), now);
+            }
             (State::Reading(_, Body::Events(since)), broken) => {
                 self.stream_ended(errand, since, broken.map(|(_, cause)| cause), now);
             }
@@ -238,7 +237,7 @@ impl Client {
         }
         // Some legacy servers accept a request, and answer it on their GET stream.
         let is_deferred = status == StatusCode::ACCEPTED && self.is_listening();
-        if self.take_answers(Some(&errand), now) || is_deferred {
+        if self.take_answers(Some(stream), now) || is_deferred {
             return;
         }
         if errand.kind == Kind::Probe || errand.is_resuming() {
@@ -258,16 +257,13 @@ impl Client {
             .any(|it| it.kind == Kind::Listen && it.exchange().is_some())
     }
 
-    /// Finishes each errand whose response the session has read, and says whether it has read that of
-    /// the one `in_hand`.
-    pub(super) fn take_answers(&mut self, in_hand: Option<&Errand>, now: Instant) -> bool {
+    /// Finishes each errand whose response the session has read, and says whether it has read that on
+    /// the stream of the one `in_hand`.
+    pub(super) fn take_answers(&mut self, in_hand: Option<StreamId>, now: Instant) -> bool {
         let mut is_answered = false;
         while let Some(stream) = self.session.poll_answered() {
-            if let Some(errand) = in_hand.filter(|it| it.stream == Some(stream)) {
-                is_answered = true;
-                self.note_served(errand);
-            } else if let Some(errand) = self.errands.take_by_stream(stream) {
-                self.note_served(&errand);
+            is_answered |= in_hand == Some(stream);
+            if let Some(errand) = self.errands.take_by_stream(stream) {
                 self.finish(errand, now);
             }
         }

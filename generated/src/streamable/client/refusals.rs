@@ -4,23 +4,15 @@ use http::StatusCode;
 use http::header::LOCATION;
 
 use super::Client;
-use super::errands::{Errand, Kind, Refused, State, Wait};
+use super::errands::{Errand, Kind, State, Wait};
 use super::location::within_origin;
-use super::retrying::retry_after;
+use super::refused::Refused;
 use super::sending::last_event_id;
 use crate::bridge::{CallError, Instant};
-use crate::http::is_modern_refusal;
-use crate::message::{Decoder, Envelope, RpcError};
+use crate::message::{Decoder, Envelope, JsonrpcErrorResponse, RpcError};
 use crate::streamable::headers;
 
 const MAX_REDIRECTS: u32 = 5;
-
-/// What servers on the official SDKs' examples say under 400 where 404 is due.
-const SESSION_IS_GONE: [&str; 3] = [
-    "no valid session id",
-    "server not initialized",
-    "invalid or missing session id",
-];
 
 /// A legacy server that fails on a method that it does not know may say so under 500.
 const UNKNOWN_REQUEST: [i64; 3] = [
@@ -29,84 +21,35 @@ const UNKNOWN_REQUEST: [i64; 3] = [
     RpcError::INVALID_PARAMS,
 ];
 
-/// The JSON-RPC error in a refusal.
-struct Said {
-    error: RpcError,
-    /// Whether it is the response to a request, and no word of the transport's.
-    has_id: bool,
-}
-
-impl Refused {
-    fn said(&self) -> Option<Said> {
-        let envelope = Envelope::from_slice(&self.body).ok()?;
-        let (error, has_id) = (envelope.error()?.clone(), envelope.request_id().is_some());
-        Some(Said { error, has_id })
-    }
-
-    fn reason(&self) -> String {
-        let text = self.said().map(|it| it.error.message);
-        let text = text.unwrap_or_else(|| String::from_utf8_lossy(&self.body).into_owned());
-        let words = Vec::from_iter(text.split(|it: char| it.is_whitespace() || it.is_control()));
-        let words = Vec::from_iter(words.into_iter().filter(|it| !it.is_empty()));
-        let reason = match words.is_empty() {
-            true => self
-                .status
-                .canonical_reason()
-                .unwrap_or("no reason")
-                .to_owned(),
-            false => words.join(" "),
-        };
-        match retry_after(&self.headers) {
-            Some(pause) => format!("try again after {pause:?}: {reason}"),
-            None => reason,
+/// Whether the same request may fare better later.
+fn may_pass(errand: &Errand, refused: &Refused) -> bool {
+    match (refused.status.as_u16(), errand.kind) {
+        (408 | 429, _) => true,
+        // The server may not have noticed yet that the earlier connection is gone.
+        (409, kind) => {
+            errand.events.is_some() || (kind == Kind::Listen && errand.history.failures > 0)
         }
-    }
-
-    /// A proxy also gives 503 when the server breaks off in the middle, but then names no time.
-    fn is_before_any_work(&self) -> bool {
-        let is_planned =
-            self.status == StatusCode::SERVICE_UNAVAILABLE && retry_after(&self.headers).is_some();
-        let may_follow_work = self.status.is_server_error() || self.status == StatusCode::SEE_OTHER;
-        !may_follow_work || is_planned
+        (500, Kind::Probe) => !refused
+            .code()
+            .is_some_and(|it| UNKNOWN_REQUEST.contains(&it)),
+        (501, Kind::Listen) => false,
+        (500.., kind) => !refused.has_id || kind == Kind::Probe || refused.is_before_any_work(),
+        _ => false,
     }
 }
 
 impl Client {
-    pub(super) fn judge(
-        &mut self,
-        mut errand: Box<Errand>,
-        mut refused: Box<Refused>,
-        now: Instant,
-    ) {
-        refused.body = self
-            .redact(&String::from_utf8_lossy(&refused.body))
-            .into_bytes();
+    pub(super) fn judge(&mut self, mut errand: Box<Errand>, refused: Box<Refused>, now: Instant) {
         errand.history.may_have_run |= !refused.is_before_any_work();
-        let said = refused.said();
-        let (code, has_id) = (
-            said.as_ref().map(|it| it.error.code),
-            said.is_some_and(|it| it.has_id),
-        );
-        let may_pass = match refused.status.as_u16() {
-            408 | 429 => true,
-            // The server may not have noticed yet that the earlier connection is gone.
-            409 => errand.events.is_some(),
-            500 if errand.kind == Kind::Probe => {
-                !code.is_some_and(|it| UNKNOWN_REQUEST.contains(&it))
-            }
-            501 if errand.kind == Kind::Listen => false,
-            500.. => !has_id || errand.kind == Kind::Probe || refused.is_before_any_work(),
-            _ => false,
-        };
-        let is_modern = is_modern_refusal(refused.status.as_u16(), &refused.body);
+        let may_list_tools = !errand.history.has_listed_tools && !errand.history.may_have_run;
         match (refused.status.as_u16(), errand.kind) {
             (301..=303 | 307 | 308, _) => self.redirect(errand, &refused, now),
             (401 | 403, _) if self.challenge_in(&refused).is_some() => {
                 self.await_credentials(errand, refused, now)
             }
-            _ if may_pass => {
+            _ if may_pass(&errand, &refused) => {
                 let error = self.refusal_error(&errand, &refused);
-                self.retry_or_fail(errand, retry_after(&refused.headers), error, now);
+                self.retry_or_fail(errand, refused.retry_after(), error, now);
             }
             _ if self.says_session_is_gone(&errand, &refused) => {
                 let error = self.refusal_error(&errand, &refused);
@@ -114,14 +57,14 @@ impl Client {
                 self.lose_session(Some(error), now);
             }
             (_, Kind::ToolCall)
-                if code == Some(RpcError::HEADER_MISMATCH) && !errand.history.has_listed_tools =>
+                if may_list_tools && refused.code() == Some(RpcError::HEADER_MISMATCH) =>
             {
                 errand.history.has_listed_tools = true;
                 self.session.list_tools_again(now);
                 self.keep(errand, State::Parked(Wait::Tools, refused), now);
             }
             (400 | 404 | 405, Kind::Initialize)
-                if !is_modern && !has_id && self.link.old_endpoint.is_none() =>
+                if !refused.is_modern() && !refused.has_id && self.link.old_endpoint.is_none() =>
             {
                 self.try_old_transport(errand, refused, now);
             }
@@ -143,44 +86,42 @@ impl Client {
     /// Nothing more is tried: the errand ends with the error in the body, or else with the status.
     pub(super) fn accept_refusal(&mut self, errand: Box<Errand>, refused: &Refused, now: Instant) {
         let status = refused.status.as_u16();
-        let is_for_session = |it: Said| it.has_id || it.error.is_modern() || status == 400;
         let is_about_access =
             matches!(status, 300..=399 | 401 | 402 | 407) || self.challenge_in(refused).is_some();
+        let is_response = refused.has_id || refused.is_modern() || status == 400;
         let stream = errand
             .stream
             .filter(|_| !is_about_access && !errand.is_resuming());
-        if let Some(stream) = stream {
-            if refused.said().is_some_and(is_for_session) {
-                self.session.handle_stream_input(stream, &refused.body, now);
+        match (stream, refused.error.clone().filter(|_| is_response)) {
+            (Some(stream), Some(mut error)) => {
+                error.message = self.redact(&error.message);
+                // Without an id, it belongs to its stream's request and can end no other.
+                let line = JsonrpcErrorResponse::new(error).to_string();
+                self.session
+                    .handle_stream_input(stream, line.as_bytes(), now);
+                if !self.take_answers(Some(stream), now) {
+                    self.session.handle_stream_end(stream, now);
+                }
             }
-            if self.take_answers(Some(&errand), now) {
-                return;
+            (Some(stream), None) if errand.kind == Kind::Probe => {
+                self.session.handle_stream_end(stream, now)
             }
-            if errand.kind == Kind::Probe {
-                return self.session.handle_stream_end(stream, now);
+            _ => {
+                let error = self.refusal_error(&errand, refused);
+                self.fail(errand, error, now);
             }
         }
-        let error = self.refusal_error(&errand, refused);
-        self.fail(errand, error, now);
     }
 
     fn says_session_is_gone(&self, errand: &Errand, refused: &Refused) -> bool {
-        let has_session = self.link.session_id.is_some() || self.link.old_endpoint.is_some();
-        // A server without a route for GET says 404 to the first.
-        let is_first_get =
-            errand.kind == Kind::Listen && errand.events.is_none() && errand.history.failures == 0;
-        let is_concerned = !is_first_get && !matches!(errand.kind, Kind::Initialize | Kind::Delete);
-        let says_so = match refused.status {
-            StatusCode::NOT_FOUND => !refused
-                .said()
-                .is_some_and(|it| it.has_id && it.error.code == RpcError::METHOD_NOT_FOUND),
-            StatusCode::BAD_REQUEST => {
-                let reason = refused.reason().to_ascii_lowercase();
-                SESSION_IS_GONE.iter().any(|words| reason.contains(words))
-            }
-            _ => false,
+        let is_concerned = match errand.kind {
+            Kind::Initialize | Kind::Delete => false,
+            // A server without a route for GET says 404 to each.
+            Kind::Listen => errand.events.is_some(),
+            _ => self.is_in_session(errand),
         };
-        has_session && is_concerned && self.is_in_session(errand) && says_so
+        let has_session = self.link.session_id.is_some() || self.link.old_endpoint.is_some();
+        is_concerned && ((has_session && refused.denies_the_session()) || refused.denies_the_era())
     }
 
     fn redirect(&mut self, mut errand: Box<Errand>, refused: &Refused, now: Instant) {

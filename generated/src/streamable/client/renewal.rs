@@ -48,12 +48,6 @@ impl Client {
         });
     }
 
-    pub(super) fn note_served(&mut self, errand: &Errand) {
-        if errand.kind == Kind::Call {
-            self.fruitless_sessions = 0;
-        }
-    }
-
     pub(super) fn renew_if_settled(&mut self, now: Instant) {
         let Phase::Lost(loss) = &mut self.phase else {
             return;
@@ -85,6 +79,12 @@ impl Client {
         self.session
             .renew(goes_on, unrun.filter_map(|it| it.stream), &error, now);
         self.session.take_forgotten();
+        for errand in self
+            .errands
+            .take_where(|it| it.kind == Kind::Notification && it.exchange().is_none())
+        {
+            self.fail(errand, error.clone(), now);
+        }
         self.forget_connection();
     }
 }

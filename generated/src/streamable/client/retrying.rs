@@ -2,15 +2,13 @@
 
 use std::time::Duration;
 
-use http::header::{DATE, RETRY_AFTER};
-use http::{HeaderMap, StatusCode};
+use http::StatusCode;
 
 use super::errands::{Body, Errand, Kind, State, Wait};
 use super::sending::last_event_id;
 use super::{Client, Failure};
 use crate::bridge::{CallError, ClientEvent, Instant};
 use crate::message::RpcError;
-use crate::streamable::headers;
 use crate::syntax::read::excerpt;
 
 const MAX_RETRIES: u32 = 3;
@@ -33,19 +31,6 @@ const MIN_PAUSE: Duration = Duration::from_millis(50);
 const IDLE_STREAM: Duration = Duration::from_secs(5);
 
 const REASON_CHARS: usize = 300;
-
-/// A date counts from the response's own, as no clock is read here.
-pub(super) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let text = headers::text(headers, RETRY_AFTER)?;
-    if let Ok(seconds) = text.parse() {
-        return Duration::try_from_secs_f64(seconds).ok();
-    }
-    let until = httpdate::parse_http_date(text).ok()?;
-    let date = headers::text(headers, DATE).and_then(|it| httpdate::parse_http_date(it).ok());
-    Some(date.map_or(RECONNECT_PAUSE, |date| {
-        until.duration_since(date).unwrap_or_default()
-    }))
-}
 
 fn backoff(failures: u32) -> Duration {
     FIRST_PAUSE
@@ -89,9 +74,16 @@ impl Client {
         if !is_safe || !is_worthwhile {
             return self.fail(errand, error, now);
         }
-        let pause = retry_after.unwrap_or_else(|| backoff(history.failures));
+        // One that is tried without end must not be tried at any pace that the server names.
+        let least = (history.failures >= MAX_RETRIES).then(|| backoff(history.failures));
+        let pause = retry_after
+            .max(least)
+            .unwrap_or_else(|| backoff(history.failures));
         errand.history.failures = errand.history.failures.saturating_add(1);
-        errand.location = None;
+        (errand.location, errand.history.redirects) = (None, 0);
+        if errand.kind != Kind::Listen {
+            errand.precedes = errand.precedes.and_then(|it| it.checked_add(pause));
+        }
         self.rest(errand, pause, now);
     }
 
@@ -149,7 +141,7 @@ impl Client {
         match (&errand.state, subscription) {
             (State::Resting, Some(stream)) => self.session.listen_again(stream, now),
             (State::Resting, None) => self.keep(errand, State::Ready, now),
-            (&State::Reading(exchange, Body::Refusal(_)), _) => {
+            (&State::Reading(exchange, Body::Refusal(..)), _) => {
                 self.aborts.push_back(exchange);
                 self.conclude(errand, Some((Failure::Broken, String::new())), now);
             }

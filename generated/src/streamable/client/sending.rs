@@ -118,6 +118,7 @@ impl Client {
             (Some(old::SetLevelRequest::METHOD | old::UnsubscribeRequest::METHOD), _) => {
                 Kind::Setting
             }
+            (Some(old::PingRequest::METHOD | old::SubscribeRequest::METHOD), _) => Kind::Upkeep,
             _ if is_request => Kind::Call,
             (None | Some(INITIALIZED | CANCELLED | ROOTS_CHANGED), _) => Kind::Signal,
             _ => Kind::Notification,

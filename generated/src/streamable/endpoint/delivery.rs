@@ -91,7 +91,7 @@ impl<C> Peer<C> {
                 (shared.exchanges).answer(exchange, json(status, message.line), is_result);
                 self.attached.remove(&channel);
             }
-            _ if can_stream => self.write(channel, message.line, ends_stream, shared, now),
+            _ if can_stream => self.write(channel, message, shared, now),
             _ if is_response => {}
             _ => self.divert(message, shared, now),
         }
@@ -103,7 +103,7 @@ impl<C> Peer<C> {
     /// For a message that its request's response cannot carry.
     fn divert(&mut self, message: Transmit, shared: &mut Shared<C>, now: Instant) {
         if self.attached.contains_key(&None) {
-            return self.write(None, message.line, false, shared, now);
+            return self.write(None, message, shared, now);
         }
         if let (MessageKind::Request, Some(id), Some(stream)) =
             (message.kind, message.request_id, message.stream)
@@ -113,23 +113,25 @@ impl<C> Peer<C> {
         }
     }
 
-    fn write(
-        &mut self,
-        channel: Channel,
-        line: String,
-        is_last: bool,
-        shared: &mut Shared<C>,
-        now: Instant,
-    ) {
+    fn write(&mut self, channel: Channel, message: Transmit, shared: &mut Shared<C>, now: Instant) {
         self.begin_stream(channel, 0, shared, now);
+        let exchange = self.attached.get(&channel).copied();
         let event = match &mut self.kept {
-            Some(kept) => kept.replay.record(channel, line, &shared.limits, now),
-            None => events::message(None, line),
+            Some(kept) => kept.replay.record(
+                channel,
+                message.line,
+                exchange.is_some(),
+                &shared.limits,
+                now,
+            ),
+            None => events::message(None, message.line),
         };
-        let Some(&exchange) = self.attached.get(&channel) else {
+        let Some(exchange) = exchange else {
             return;
         };
-        if !is_last && !shared.exchanges.has_room(exchange, &shared.limits) {
+        // A call has only so many questions and one response, and cannot do without any.
+        let may_be_many = message.kind == MessageKind::Notification && !message.ends_stream;
+        if may_be_many && !shared.exchanges.has_room(exchange, &shared.limits) {
             shared.exchanges.cut_stream(exchange);
             self.attached.remove(&channel);
             return (shared.events).offer((ServerEvent::Overflowed, self.caller.clone()));
@@ -170,7 +172,7 @@ impl<C> Peer<C> {
             self.callers.remove(&stream);
         }
         if let Some(kept) = &mut self.kept {
-            kept.replay.end(channel);
+            kept.replay.end(channel, &shared.limits, now);
         }
         self.disconnect(channel, shared, now);
     }

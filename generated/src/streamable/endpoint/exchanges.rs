@@ -115,7 +115,8 @@ impl Exchanges {
         self.insert(State::Waiting(accept, None), Some(source))
     }
 
-    pub fn name_session(&mut self, id: ExchangeId, name: HeaderValue) {
+    pub fn name_session(&mut self, id: ExchangeId, mut name: HeaderValue) {
+        name.set_sensitive(true);
         if let Some(State::Waiting(_, session)) = self.entries.get_mut(&id).map(|it| &mut it.state)
         {
             *session = Some(name);
@@ -209,14 +210,12 @@ impl Exchanges {
         self.push(id, ResponsePart::End);
     }
 
-    /// Ends a stream without what its client has yet to read.
+    /// Ends a stream without what its client has yet to read, but for the id to resume from.
     pub fn cut_stream(&mut self, id: ExchangeId) {
         if let Some(exchange) = self.entries.get_mut(&id) {
-            exchange
-                .unread
-                .retain(|part| !matches!(part, ResponsePart::Chunk(_)));
+            let is_untouched = matches!(exchange.unread.front(), Some(ResponsePart::Head(_)));
+            exchange.unread.truncate(if is_untouched { 2 } else { 0 });
             exchange.unread.shrink_to_fit();
-            exchange.unread_bytes = 0;
         }
         self.end_stream(id);
     }

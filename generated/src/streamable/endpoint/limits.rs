@@ -11,17 +11,20 @@ use crate::bridge::limits::setters;
 pub struct EndpointLimits {
     /// The body of one request. Past it, the status is 413. The default is 16 MiB.
     pub max_body_bytes: usize,
-    /// Legacy sessions. Past it, a new one gets 503. The default is 10,000.
+    /// Legacy sessions, of which each counts once more for every 16 KiB of its `initialize`. Past it, a
+    /// new one gets 503. The default is 10,000.
     pub max_sessions: usize,
     /// Responses that are open or unread. Past it, a request gets 503. The default is 65,536.
     pub max_exchanges: usize,
     /// What one stream holds for a client that does not read. Past it, that stream ends. The default
-    /// is 4 MiB. A response always fits.
+    /// is 4 MiB. A question or a response always fits.
     pub max_unread_bytes: usize,
-    /// The events that a legacy session keeps for a stream that breaks, with 64 bytes more for each.
-    /// The default is 1 MiB. The newest always fits.
+    /// A legacy session keeps an event, in case its stream breaks, until this many bytes of others have
+    /// followed it. Each counts 64 more. The default is 1 MiB.
     pub max_replay_bytes: usize,
-    /// How long it keeps each of those. The default is 2 minutes.
+    /// The same for the events of calls whose client has yet to come back for them. The default is 16 MiB.
+    pub max_awaited_bytes: usize,
+    /// How long it keeps an event at most. The default is 2 minutes.
     pub replay_timeout: Duration,
     /// How long a legacy session is kept with no request, call or open stream. The default is 30 minutes.
     pub idle_timeout: Duration,
@@ -42,6 +45,7 @@ impl EndpointLimits {
             max_exchanges: 65_536,
             max_unread_bytes: 4 << 20,
             max_replay_bytes: 1 << 20,
+            max_awaited_bytes: 16 << 20,
             replay_timeout: Duration::from_secs(120),
             idle_timeout: Duration::from_secs(30 * 60),
             sealed_lifetime: Duration::from_secs(7 * 24 * 3600),
@@ -56,6 +60,7 @@ impl EndpointLimits {
         with_max_exchanges(max_exchanges: usize),
         with_max_unread_bytes(max_unread_bytes: usize),
         with_max_replay_bytes(max_replay_bytes: usize),
+        with_max_awaited_bytes(max_awaited_bytes: usize),
         with_replay_timeout(replay_timeout: Duration),
         with_idle_timeout(idle_timeout: Duration),
         with_sealed_lifetime(sealed_lifetime: Duration),

@@ -23,6 +23,7 @@ pub use incoming::Incoming;
 pub use limits::EndpointLimits;
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::time::SystemTime;
 
 use super::ExchangeId;
@@ -54,7 +55,6 @@ use sites::Sites;
 /// | a connection is gone before its response has ended | [`handle_hangup`](Self::handle_hangup) |
 /// | the time of [`poll_timeout`](Self::poll_timeout) has come | [`handle_timeout`](Self::handle_timeout) |
 /// | you have called anything that takes the time | [`poll_event`](Self::poll_event) and [`poll_readable`](Self::poll_readable), until they give `None` |
-#[derive(Debug)]
 pub struct Endpoint<C = ()> {
     template: ServerSession,
     keeps_sessions: bool,
@@ -68,8 +68,18 @@ pub struct Endpoint<C = ()> {
     closing: Option<Closing>,
 }
 
+/// Shows nothing that a client has sent.
+impl<C> fmt::Debug for Endpoint<C> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (formatter.debug_struct("Endpoint"))
+            .field("sessions", &self.peers.sessions())
+            .field("exchanges", &self.shared.exchanges.count())
+            .field("calls", &self.shared.calls.len())
+            .finish_non_exhaustive()
+    }
+}
+
 /// What every session works on.
-#[derive(Debug)]
 struct Shared<C> {
     limits: EndpointLimits,
     exchanges: Exchanges,

@@ -33,6 +33,8 @@ pub(super) struct Peer<C> {
 #[derive(Debug)]
 pub(super) struct Kept {
     pub key: SessionKey,
+    /// For how many sessions it counts.
+    pub weight: usize,
     /// When its id stops to hold.
     pub end: Option<Instant>,
     /// Since when it has had no call and no connection.
@@ -76,6 +78,7 @@ pub(super) struct Peers<C> {
     entries: BTreeMap<PeerId, Box<Peer<C>>>,
     last: PeerId,
     by_key: BTreeMap<SessionKey, PeerId>,
+    weight: usize,
     timers: Timers<PeerId>,
     /// The latest sessions that were deleted, whose sealed ids would else open them again.
     deleted: BTreeSet<SessionKey>,
@@ -88,6 +91,7 @@ impl<C> Peers<C> {
             entries: BTreeMap::new(),
             last: PeerId(0),
             by_key: BTreeMap::new(),
+            weight: 0,
             timers: Timers::default(),
             deleted: BTreeSet::new(),
             deletions: VecDeque::new(),
@@ -113,6 +117,7 @@ impl<C> Peers<C> {
     pub fn keep(&mut self, id: PeerId, kept: Kept) {
         if let Some(peer) = self.entries.get_mut(&id) {
             self.by_key.insert(kept.key, id);
+            self.weight += kept.weight;
             peer.kept = Some(kept);
         }
     }
@@ -124,6 +129,7 @@ impl<C> Peers<C> {
         self.timers.remove(peer.deadline, id);
         if let Some(kept) = peer.kept {
             self.by_key.remove(&kept.key);
+            self.weight -= kept.weight;
         }
     }
 
@@ -143,9 +149,9 @@ impl<C> Peers<C> {
         self.by_key.get(key).copied()
     }
 
-    /// Those that count against `max_sessions`.
+    /// What counts against `max_sessions`.
     pub fn sessions(&self) -> usize {
-        self.by_key.len()
+        self.weight
     }
 
     pub fn timers(&self) -> &Timers<PeerId> {

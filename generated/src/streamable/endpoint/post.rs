@@ -88,7 +88,7 @@ impl<C> Endpoint<C> {
             peer.await_response(stream, (caller, request.accept), shared, now)
         })?;
         if let Route::Opening = route {
-            let name = self.keep_new_session(peer, caller, now);
+            let name = self.keep_new_session(peer, request.body.len(), caller, now);
             if let Some(name) = name.and_then(|it| HeaderValue::try_from(it).ok()) {
                 self.shared.exchanges.name_session(exchange, name);
             }

@@ -7,6 +7,7 @@ use bytes::Bytes;
 use super::EndpointLimits;
 use super::events::{self, Channel, EventId};
 use crate::bridge::Instant;
+use crate::bridge::time::earlier;
 
 /// What a kept event takes beside its text.
 const ENTRY_BYTES: usize = 64;
@@ -15,9 +16,60 @@ const ENTRY_BYTES: usize = 64;
 pub(super) struct Replay {
     incarnation: u64,
     logs: BTreeMap<Channel, Log>,
-    /// The stream of each event with its expiry, oldest first.
-    order: VecDeque<(Channel, Option<Instant>)>,
+    queues: Queues,
+}
+
+/// Which limit an event counts against.
+#[derive(Clone, Copy, Debug)]
+enum Need {
+    /// Its client most likely has it, or can do without.
+    Spare,
+    /// It belongs to a call, and came while that had no connection.
+    Awaited,
+}
+
+#[derive(Debug, Default)]
+struct Queues {
+    spare: Queue,
+    awaited: Queue,
+}
+
+impl Queues {
+    fn of(&mut self, need: Need) -> &mut Queue {
+        match need {
+            Need::Spare => &mut self.spare,
+            Need::Awaited => &mut self.awaited,
+        }
+    }
+}
+
+/// What to forget, oldest first.
+#[derive(Debug, Default)]
+struct Queue {
+    entries: VecDeque<Entry>,
     bytes: usize,
+}
+
+/// With its event go those before it in its stream, which are of no use without it.
+#[derive(Debug)]
+struct Entry {
+    channel: Channel,
+    number: u64,
+    bytes: usize,
+    expiry: Option<Instant>,
+}
+
+impl Queue {
+    fn deadline(&self) -> Option<Instant> {
+        self.entries.front()?.expiry
+    }
+
+    /// The oldest does not count, so that a large event outlives the small ones that follow it.
+    fn is_over(&self, limit: usize) -> bool {
+        self.entries
+            .front()
+            .is_some_and(|oldest| self.bytes - oldest.bytes >= limit)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -50,8 +102,7 @@ impl Replay {
         Self {
             incarnation,
             logs: BTreeMap::new(),
-            order: VecDeque::new(),
-            bytes: 0,
+            queues: Queues::default(),
         }
     }
 
@@ -86,6 +137,7 @@ impl Replay {
         &mut self,
         channel: Channel,
         line: String,
+        is_connected: bool,
         limits: &EndpointLimits,
         now: Instant,
     ) -> Bytes {
@@ -95,13 +147,40 @@ impl Replay {
         let number = log.written;
         let event = events::message(Some(EventId { number, ..before }), line);
         log.events.push_back(event.clone());
-        self.order
-            .push_back((channel, now.checked_add(limits.replay_timeout)));
-        self.bytes += ENTRY_BYTES + event.len();
-        while self.bytes > limits.max_replay_bytes && self.order.len() > 1 {
-            self.forget_oldest();
-        }
+        let need = if is_connected || channel.is_none() {
+            Need::Spare
+        } else {
+            Need::Awaited
+        };
+        self.enqueue(need, channel, event.len(), limits, now);
         event
+    }
+
+    /// Plans to forget `channel` as far as it has been written.
+    fn enqueue(
+        &mut self,
+        need: Need,
+        channel: Channel,
+        bytes: usize,
+        limits: &EndpointLimits,
+        now: Instant,
+    ) {
+        let entry = Entry {
+            channel,
+            number: self.logs.get(&channel).map_or(0, |log| log.written),
+            bytes: ENTRY_BYTES + bytes,
+            expiry: now.checked_add(limits.replay_timeout),
+        };
+        let queue = self.queues.of(need);
+        queue.bytes += entry.bytes;
+        queue.entries.push_back(entry);
+        let limit = match need {
+            Need::Spare => limits.max_replay_bytes,
+            Need::Awaited => limits.max_awaited_bytes,
+        };
+        while self.queues.of(need).is_over(limit) {
+            self.forget_oldest(need);
+        }
     }
 
     /// All events of `channel` so far have been given to a connection.
@@ -111,10 +190,14 @@ impl Replay {
         }
     }
 
-    pub fn end(&mut self, channel: Channel) {
-        match self.logs.get_mut(&channel) {
-            Some(log) if !log.events.is_empty() => log.has_ended = true,
-            _ => _ = self.logs.remove(&channel),
+    pub fn end(&mut self, channel: Channel, limits: &EndpointLimits, now: Instant) {
+        let Some(log) = self.logs.get_mut(&channel) else {
+            return;
+        };
+        log.has_ended = true;
+        // Its client may still ask, and is to hear that there is no more.
+        if log.events.is_empty() {
+            self.enqueue(Need::Spare, channel, 0, limits, now);
         }
     }
 
@@ -146,29 +229,37 @@ impl Replay {
     }
 
     pub fn deadline(&self) -> Option<Instant> {
-        self.order.front()?.1
+        earlier(self.queues.spare.deadline(), self.queues.awaited.deadline())
     }
 
     pub fn expire(&mut self, now: Instant) {
-        while self.deadline().is_some_and(|it| it <= now) {
-            self.forget_oldest();
-        }
-        if self.order.is_empty() {
-            self.order.shrink_to_fit();
+        for need in [Need::Spare, Need::Awaited] {
+            while self.queues.of(need).deadline().is_some_and(|it| it <= now) {
+                self.forget_oldest(need);
+            }
+            let entries = &mut self.queues.of(need).entries;
+            if entries.is_empty() {
+                entries.shrink_to_fit();
+            }
         }
     }
 
-    fn forget_oldest(&mut self) {
-        let Some((channel, _)) = self.order.pop_front() else {
+    fn forget_oldest(&mut self, need: Need) {
+        let queue = self.queues.of(need);
+        let Some(Entry {
+            channel,
+            number,
+            bytes,
+            ..
+        }) = queue.entries.pop_front()
+        else {
             return;
         };
+        queue.bytes -= bytes;
         let Some(log) = self.logs.get_mut(&channel) else {
             return;
         };
-        self.bytes -= log
-            .events
-            .pop_front()
-            .map_or(0, |it| ENTRY_BYTES + it.len());
+        while log.forgotten() < number && log.events.pop_front().is_some() {}
         match (log.events.is_empty(), log.has_ended) {
             (true, true) => _ = self.logs.remove(&channel),
             (true, false) => log.events.shrink_to_fit(),
@@ -179,6 +270,8 @@ impl Replay {
     /// The requests' streams and the events that it holds.
     #[cfg(feature = "_invariants")]
     pub fn count(&self) -> usize {
-        self.logs.keys().flatten().count() + self.order.len()
+        self.logs.keys().flatten().count()
+            + self.queues.spare.entries.len()
+            + self.queues.awaited.entries.len()
     }
 }

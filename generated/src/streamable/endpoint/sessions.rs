@@ -16,6 +16,9 @@ use crate::message::{Era, ProtocolVersion};
 use crate::streamable::ExchangeId;
 use crate::streamable::headers::{self, LAST_EVENT_ID, PROTOCOL_VERSION, SESSION_ID};
 
+/// A session keeps what its client said of itself, which may be as long as any body.
+const SESSION_BYTES: usize = 16 << 10;
+
 impl<C> Endpoint<C> {
     pub(super) fn has_sessions(&self) -> bool {
         let mut versions = self.template.versions().iter();
@@ -31,10 +34,12 @@ impl<C> Endpoint<C> {
         )
     }
 
-    /// Gives the id of the session that has just read an `initialize`, unless it refused that.
+    /// Gives the id of the session that has just read an `initialize` of so many `bytes`, unless it
+    /// refused that.
     pub(super) fn keep_new_session(
         &mut self,
         peer: PeerId,
+        bytes: usize,
         caller: &Caller<C>,
         now: Instant,
     ) -> Option<String> {
@@ -43,13 +48,19 @@ impl<C> Endpoint<C> {
         let lifetime = self.shared.limits.sealed_lifetime;
         let (id, end) =
             (self.session_ids).issue(|| session.brief_hello(), caller.name(), lifetime, now);
-        self.keep(peer, self.session_ids.key_of(&id, caller.name()), end);
+        self.keep(
+            peer,
+            self.session_ids.key_of(&id, caller.name()),
+            bytes,
+            end,
+        );
         Some(id)
     }
 
-    fn keep(&mut self, peer: PeerId, key: SessionKey, end: Option<Instant>) {
+    fn keep(&mut self, peer: PeerId, key: SessionKey, bytes: usize, end: Option<Instant>) {
         let kept = Kept {
             key,
+            weight: 1 + bytes / SESSION_BYTES,
             end,
             idle_since: None,
             replay: Replay::new(self.session_ids.draw() as u64),
@@ -93,7 +104,7 @@ impl<C> Endpoint<C> {
         let (hello, end) = opened.ok_or_else(unknown_session)?;
         self.admit_session()?;
         let peer = self.spawn(Carrier::Streams, caller);
-        self.keep(peer, key, end);
+        self.keep(peer, key, id.len(), end);
         // Some clients hold an id in 32 bits with a sign.
         let last_question = self.session_ids.draw() as u32 >> 2;
         self.drive(peer, now, |it, _| {

@@ -24,7 +24,7 @@ impl<C> Endpoint<C> {
     /// Begins the server's end: new work gets 503, and subscriptions and GET streams end.
     ///
     /// The calls in flight go on for [`shutdown_grace`](crate::bridge::Limits::shutdown_grace), and then
-    /// get an error, also one that waits for a form. Answers, cancellations and resumed streams are
+    /// get an error, also one that waits for a form. Answers, cancellations and a call's resumed stream are
     /// still taken, so keep serving until [`Self::is_shut_down`].
     pub fn shut_down(&mut self, now: Instant) {
         let wait = self

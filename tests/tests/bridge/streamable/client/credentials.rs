@@ -237,3 +237,48 @@ fn no_error_and_no_debug_shows_a_secret() {
     assert_eq!(shown.matches("[redacted]").count(), 16, "{shown}");
     assert!(secrets.iter().all(|it| !shown.contains(it)), "{shown}");
 }
+
+#[test]
+fn redaction_does_not_change_what_the_session_reads() {
+    let mut host = Host::at("https://mcp.test/mcp?api-version=2025-11-25", Limits::new());
+    host.begin_call();
+    let probe = host.expect("server/discover");
+    let mut refusal = failure(&probe.message["id"], -32022);
+    refusal["error"]["data"] = json!({"supported": [LATEST_LEGACY], "requested": MODERN});
+    host.reply(&probe, 400, &[JSON], refusal);
+    assert_eq!(host.events(), []);
+    host.expect("initialize");
+}
+
+#[test]
+fn a_token_that_json_has_escaped_is_redacted() {
+    let mut host = Host::modern();
+    host.client.set_bearer_token("abc/def+secret").unwrap();
+    let sent = host.call();
+    let body = r#"{"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"Bad token abc\/def\u002Bsecret"}}"#;
+    host.reply(&sent, 400, &[JSON], body);
+    let shown = format!("{:?}", host.events());
+    assert!(!shown.contains("abc/def+secret"), "{shown}");
+}
+
+#[test]
+fn a_header_of_several_words_is_redacted() {
+    let mut host = Host::modern();
+    let cookie = "sid=cookie-secret; theme=dark";
+    host.client.set_headers(HeaderMap::from_iter([(
+        HeaderName::from_static("cookie"),
+        cookie.parse().unwrap(),
+    )]));
+    let sent = host.call();
+    host.reply(&sent, 403, &[], format!("Bad cookie: {cookie}"));
+    let shown = format!("{:?}", host.events());
+    assert!(!shown.contains("cookie-secret"), "{shown}");
+}
+
+#[test]
+fn the_debug_of_an_action_does_not_show_the_query() {
+    let mut host = Host::at("https://mcp.test/mcp?key=query-secret", Limits::new());
+    host.begin_call();
+    let shown = format!("{:?}", host.client.poll_transmit(host.now));
+    assert!(!shown.contains("query-secret"), "{:.120}", shown);
+}

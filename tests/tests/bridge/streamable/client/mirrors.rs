@@ -120,3 +120,43 @@ fn a_list_that_fails_does_not_leave_the_call_waiting() {
     assert_eq!(host.events(), []);
     host.expect("tools/call");
 }
+
+#[test]
+fn a_header_mismatch_under_a_5xx_is_not_sent_again() {
+    let mut host = Host::modern();
+    let sent = host.call();
+    host.reply(&sent, 502, &[JSON], failure(&sent.message["id"], -32020));
+    for list in host.sent() {
+        host.answer(
+            &list,
+            json!({"resultType": "complete", "tools": [], "ttlMs": 0, "cacheScope": "private"}),
+        );
+    }
+    assert_eq!(whats(&host.sent()), [""; 0]);
+}
+
+#[test]
+fn a_server_that_lists_ever_new_tools_is_remembered_only_in_part_and_its_latest_list_whole() {
+    let limits = Limits::new().with_decoder(Decoder::new().with_max_bytes(1500));
+    let mut host = Host::at(URL, limits).opened(MODERN).0;
+    let is_known = |host: &mut Host, name: &str| {
+        host.ask(
+            "tools/call",
+            json!({"name": name, "arguments": {"region": "eu"}}),
+        );
+        host.expect("tools/call")
+            .header("mcp-param-region")
+            .is_some()
+    };
+    for list in 0..6 {
+        let names = Vec::from_iter((0..9).map(|it| format!("{list}-{it}")));
+        host.ask("tools/list", json!({}));
+        let sent = host.expect("tools/list");
+        host.answer(
+            &sent,
+            page(&Vec::from_iter(names.iter().map(|it| tool(it, "Region")))),
+        );
+        assert!(names.iter().all(|name| is_known(&mut host, name)));
+    }
+    assert!(!is_known(&mut host, "0-0"));
+}

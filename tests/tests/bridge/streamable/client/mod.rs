@@ -285,3 +285,7 @@ fn nameless(code: i64, message: &str) -> Value {
 fn done() -> Value {
     json!({"resultType": "complete", "content": []})
 }
+
+fn whats(sent: &[Sent]) -> Vec<&str> {
+    sent.iter().map(|it| &*it.what).collect()
+}

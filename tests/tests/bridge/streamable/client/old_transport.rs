@@ -147,3 +147,15 @@ fn a_server_that_answers_initialize_with_an_error_is_not_asked_for_a_stream() {
     host.expect_nothing();
     assert!(matches!(host.outcome(), Err(CallError::Server(_))));
 }
+
+#[test]
+fn the_endpoints_query_is_one_secret_whatever_it_holds() {
+    let mut host = Host::new();
+    let get = fall_back(&mut host, 405);
+    let query = "dacted&[re[re&".repeat(50);
+    host.head(&get, 200, &[STREAM]);
+    host.write(&get, format!("event: endpoint\ndata: /m?id={query}\n\n"));
+    let hello = host.expect("initialize");
+    host.reply(&hello, 403, &[], format!("dacted {query}!"));
+    host.assert_failed((Some(403), false), "dacted [redacted]!");
+}

@@ -81,3 +81,17 @@ fn a_redirect_that_would_drop_the_body_or_never_ends_fails() {
     }
     host.assert_failed((Some(307), false), "too many redirects");
 }
+
+#[test]
+fn redirects_of_separate_attempts_do_not_add_up() {
+    let (mut host, get) = Host::legacy();
+    host.end(&get);
+    for attempt in 1..10 {
+        host.wait(30 * SECOND);
+        let get = host.expect("GET");
+        host.reply(&get, 307, &[("location", "/api/mcp/")], "");
+        assert_eq!(host.events(), [], "attempt {attempt}");
+        let get = host.expect("GET");
+        host.reply(&get, 502, &[], "");
+    }
+}

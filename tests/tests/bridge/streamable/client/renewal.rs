@@ -93,10 +93,10 @@ fn a_call_whose_resumption_finds_no_session_is_not_sent_again() {
 }
 
 #[test]
-fn the_400_of_the_sdks_examples_means_the_same_and_an_unknown_method_does_not() {
+fn the_400_of_the_sdks_examples_means_the_same_and_a_handlers_404_does_not() {
     let (mut host, _) = Host::legacy();
     let sent = host.call();
-    host.reply(&sent, 404, &[JSON], failure(&sent.message["id"], -32601));
+    host.reply(&sent, 404, &[JSON], failure(&sent.message["id"], -32002));
     assert!(matches!(host.outcome(), Err(CallError::Server(_))));
     let sent = host.call();
     host.reply(
@@ -160,12 +160,13 @@ fn a_server_that_forgets_every_session_at_once_is_given_up() {
 #[test]
 fn a_server_that_has_become_modern_is_found() {
     let (mut host, _) = Host::legacy();
-    let sent = host.call();
-    host.reply(&sent, 404, &[], "");
-    let hello = host.expect("initialize");
-    let mut refusal = failure(&hello.message["id"], -32022);
-    refusal["error"]["data"] = json!({"supported": [MODERN], "requested": LATEST_LEGACY});
-    host.reply(&hello, 400, &[JSON], refusal);
+    host.begin_call();
+    for what in ["tools/call", "initialize"] {
+        let sent = host.expect(what);
+        let mut refusal = failure(&sent.message["id"], -32022);
+        refusal["error"]["data"] = json!({"supported": [MODERN], "requested": LATEST_LEGACY});
+        host.reply(&sent, 400, &[JSON], refusal);
+    }
     let probe = host.expect("server/discover");
     host.answer(&probe, discovery(json!({})));
     assert_eq!(
@@ -185,4 +186,67 @@ fn the_questions_of_the_old_session_are_withdrawn() {
     assert!(matches!(only(host.events()), ClientEvent::Withdrawn { .. }));
     host.welcome("two");
     host.expect("ping");
+}
+
+#[test]
+fn a_tool_whose_task_runs_is_not_called_again_in_a_new_session() {
+    let meta = typed(json!({VERSION: MODERN, CAPABILITIES: client_capabilities()}));
+    let mut host = Host::of(ClientSession::new(meta).with_tasks_followed(), URL);
+    let shake = |host: &mut Host, session: &str| {
+        let hello = host.expect("initialize");
+        let declared = json!({"tools": {}, "tasks": {"requests": {"tools": {"call": {}}}}});
+        let result = hello.result(welcome(LATEST_LEGACY, declared));
+        host.reply(&hello, 200, &[JSON, (SESSION, session)], result);
+        let ready = host.expect("notifications/initialized");
+        host.reply(&ready, 202, &[], "");
+        let get = host.expect("GET");
+        host.reply(&get, 405, &[], "");
+        let list = host.expect("tools/list");
+        let tool = json!({"name": "tool", "inputSchema": {"type": "object"}, "execution": {"taskSupport": "required"}});
+        host.answer(&list, json!({"tools": [tool]}));
+    };
+    host.begin_call();
+    let probe = host.expect("server/discover");
+    host.reply(&probe, 400, &[], "");
+    shake(&mut host, "one");
+    let call = host.expect("tools/call");
+    let time = "2026-01-01T00:00:00Z";
+    let task = json!({"taskId": "t", "status": "working", "createdAt": time, "lastUpdatedAt": time, "ttl": null});
+    host.answer(&call, json!({"task": task}));
+    let result = host.expect("tasks/result");
+    host.reply(&result, 404, &[], "");
+    if !host.client.session().is_idle() {
+        shake(&mut host, "two");
+    }
+    assert_eq!(whats(&host.sent()), [""; 0]);
+}
+
+#[test]
+fn a_server_without_a_get_route_keeps_its_session_after_one_mishap() {
+    let mut host = Host::new();
+    host.begin_call();
+    let probe = host.expect("server/discover");
+    host.reply(&probe, 400, &[], "");
+    let get = host.shake_hands("one");
+    host.fail(&get, Failure::Broken);
+    let get = host.expect_after(500 * MILLISECOND, "GET");
+    host.wait(SECOND);
+    host.expect("tools/call");
+    host.reply(&get, 404, &[], "Cannot GET /mcp");
+    host.wait(5 * SECOND);
+    assert_eq!(host.events(), []);
+}
+
+#[test]
+fn a_notification_that_meets_a_lost_session_is_reported() {
+    let (mut host, _) = Host::legacy();
+    host.client
+        .session_mut()
+        .notify(CustomNotification::new("acme/note"))
+        .unwrap();
+    let note = host.expect("acme/note");
+    host.reply(&note, 404, &[], "");
+    assert!(
+        matches!(only(host.events()), ClientEvent::Ignored { excerpt, .. } if excerpt.contains("acme/note"))
+    );
 }

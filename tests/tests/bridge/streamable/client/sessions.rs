@@ -256,3 +256,54 @@ fn no_header_of_the_users_stands_beside_one_of_the_protocol() {
     host.client.set_headers(HeaderMap::from_iter(own));
     assert!(host.call().headers.values().all(|it| it != "own"));
 }
+
+#[test]
+fn no_call_overtakes_initialized() {
+    let mut host = Host::new();
+    host.begin_call();
+    let probe = host.expect("server/discover");
+    host.reply(&probe, 400, &[], "");
+    let hello = host.expect("initialize");
+    let result = hello.result(welcome(LATEST_LEGACY, server_capabilities()));
+    host.reply(&hello, 200, &[JSON, (SESSION, "one")], result);
+    let ready = host.expect("notifications/initialized");
+    host.reply(&ready, 429, &[("retry-after", "10")], "");
+    let mut sent = Vec::new();
+    for _ in 0..9 {
+        host.wait(SECOND);
+        sent.extend(host.sent());
+    }
+    assert!(!whats(&sent).contains(&"tools/call"), "{:?}", whats(&sent));
+}
+
+#[test]
+fn extreme_limits_neither_panic_nor_spin() {
+    for (time, size) in [
+        (Duration::ZERO, 0),
+        (Duration::MAX, usize::MAX),
+        (Duration::ZERO, usize::MAX),
+    ] {
+        let limits = Limits::new()
+            .with_response_timeout(time)
+            .with_probe_timeout(time)
+            .with_input_timeout(time)
+            .with_max_requests(size)
+            .with_max_subscriptions(size);
+        let mut host = Host::at(URL, limits);
+        for status in [400, 405, 429, 401, 200, 404] {
+            host.begin_call();
+            for sent in host.sent() {
+                host.reply(
+                    &sent,
+                    status,
+                    &[("retry-after", "1e19"), STREAM],
+                    "retry: 4294967295\nid: a\ndata:\n\n",
+                );
+            }
+            host.now += SECOND;
+            host.client.handle_timeout(host.now);
+            assert!(host.client.poll_timeout().is_none_or(|it| it > host.now));
+        }
+        host.client.close(host.now);
+    }
+}

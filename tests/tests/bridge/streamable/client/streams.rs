@@ -169,3 +169,62 @@ fn a_modern_subscription_that_breaks_is_made_anew_under_another_id() {
     host.expect_nothing();
     assert_eq!((host.held(), &host.aborted[..]), (0, &[sent.exchange][..]));
 }
+
+fn listening() -> (Host, Sent) {
+    let mut host = Host::modern();
+    let filter = json!({"toolsListChanged": true});
+    host.ask("subscriptions/listen", json!({"notifications": filter}));
+    let sent = host.expect("subscriptions/listen");
+    host.head(&sent, 200, &[STREAM]);
+    let agreed = json!({"notifications": filter, "_meta": {SUBSCRIPTION: sent.message["id"]}});
+    host.event(
+        &sent,
+        notification("notifications/subscriptions/acknowledged", agreed),
+    );
+    host.events();
+    (host, sent)
+}
+
+#[test]
+fn a_modern_subscription_outlasts_a_long_outage() {
+    let (mut host, sent) = listening();
+    host.fail(&sent, Failure::Broken);
+    for second in 0..700 {
+        host.wait(SECOND);
+        for sent in host.sent() {
+            host.fail(&sent, Failure::NoConnection);
+        }
+        assert_eq!(host.events(), [], "after {second} seconds");
+    }
+}
+
+#[test]
+fn a_409_after_a_first_get_that_broke_is_tried_again() {
+    let mut host = Host::new();
+    host.ask("server/discover", json!({}));
+    let probe = host.expect("server/discover");
+    host.reply(&probe, 400, &[], "");
+    let get = host.shake_hands("one");
+    host.events();
+    host.fail(&get, Failure::Broken);
+    let get = host.expect_after(500 * MILLISECOND, "GET");
+    host.reply(
+        &get,
+        409,
+        &[],
+        "Conflict: Only one SSE stream is allowed per session",
+    );
+    host.wait(30 * SECOND);
+    assert_eq!(whats(&host.sent()), ["GET"]);
+}
+
+#[test]
+fn a_server_that_always_says_to_retry_at_once_is_asked_ever_more_rarely() {
+    let (mut host, get) = Host::legacy();
+    host.end(&get);
+    let mut get = host.expect_after(SECOND, "GET");
+    for pause in [50, 50, 4000, 8000] {
+        host.reply(&get, 429, &[("retry-after", "0")], "");
+        get = host.expect_after(pause * MILLISECOND, "GET");
+    }
+}

@@ -328,3 +328,92 @@ fn debug_shows_no_credentials() {
         "{shown}"
     );
 }
+
+#[test]
+fn a_batch_is_new_work_too() {
+    let mut site = Site::limited(LIMITS.with_max_exchanges(1));
+    let session = site.open(BATCHING);
+    site.call(&session, 1);
+    let single = request(2, "tools/call", tool_params());
+    assert_eq!(site.post(&session, single.clone()).status, 503);
+    for _ in 0..100 {
+        site.send("POST", &[(SESSION, &session)], json!([single]));
+    }
+    assert_eq!(site.events().len(), 0);
+}
+
+#[test]
+fn no_debug_shows_a_sessions_id() {
+    let mut site = Site::new();
+    let exchange = site.send("POST", &[], initialize(LATEST_LEGACY, json!({})));
+    let endpoint = format!("{:?}", site.endpoint);
+    let part = site.endpoint.poll_response(exchange).unwrap();
+    let ResponsePart::Whole(response) = &part else {
+        panic!()
+    };
+    let id = response.headers()[SESSION].to_str().unwrap();
+    assert_eq!(
+        (endpoint.contains(id), format!("{part:?}").contains(id)),
+        (false, false)
+    );
+}
+
+#[test]
+fn extreme_limits_neither_panic_nor_spin() {
+    for bits in 0..256u32 {
+        let time = |bit: u32| {
+            if bits >> bit & 1 == 0 {
+                Duration::ZERO
+            } else {
+                Duration::MAX
+            }
+        };
+        let size = if bits >> 7 == 0 { 0 } else { usize::MAX };
+        let limits = LIMITS
+            .with_replay_timeout(time(0))
+            .with_idle_timeout(time(1))
+            .with_sealed_lifetime(time(2))
+            .with_stream_delay(time(3))
+            .with_keep_alive(time(4))
+            .with_max_replay_bytes(size)
+            .with_max_awaited_bytes(size)
+            .with_max_unread_bytes(size);
+        let own = Limits::new()
+            .with_response_timeout(time(5))
+            .with_input_timeout(time(5))
+            .with_shutdown_grace(time(6));
+        let endpoint = Endpoint::new(template().with_limits(own), &[1; 32])
+            .with_limits(limits)
+            .with_key(
+                StateKey::new(&[2; 32]),
+                std::time::SystemTime::now(),
+                Instant::now(),
+            );
+        let mut site = Site::of(endpoint);
+        let got = site.post("", initialize(LATEST_LEGACY, client_capabilities()));
+        let session = got.header(SESSION).unwrap().to_owned();
+        for round in 0..3 {
+            site.get(&session, "");
+            site.send(
+                "POST",
+                &[(SESSION, &session)],
+                request(round, "tools/call", tool_params()),
+            );
+            site.post_modern("tools/call", tool_params(), &[]);
+            for event in site.events() {
+                if let ServerEvent::Request { call, .. } = event {
+                    site.endpoint.acknowledge(call, site.now);
+                    site.progress(call, 1, "");
+                    site.respond(call, asking(&["who"], "state"));
+                }
+            }
+            if round == 1 {
+                site.endpoint.shut_down(site.now);
+            }
+            site.now += SECOND;
+            site.endpoint.handle_timeout(site.now);
+            assert!(site.endpoint.poll_timeout().is_none_or(|it| it > site.now));
+            site.held();
+        }
+    }
+}

@@ -103,11 +103,15 @@ fn a_form_waits_for_a_client_that_can_come_back_and_fails_a_call_whose_client_ca
 
 #[test]
 fn a_call_is_resumed_whole_or_not_at_all() {
-    let mut site = Site::limited(LIMITS.with_max_replay_bytes(1000));
+    let mut site = Site::limited(
+        LIMITS
+            .with_max_replay_bytes(1000)
+            .with_max_awaited_bytes(1000),
+    );
     let session = site.open(LATEST_LEGACY);
     let (call, last) = broken_call(&mut site, &session, 1);
     (3..100).for_each(|done| site.progress(call, done, ""));
-    assert!(site.held() < 12);
+    assert!(site.held() < 20);
     resume(&mut site, &session, &last).assert_refused(410, "no longer kept");
 
     let (exchange, call) = site.call(&session, 2);
@@ -193,4 +197,74 @@ fn a_legacy_client_that_did_not_read_can_come_back() {
         (vec![ServerEvent::Overflowed], true)
     );
     assert_eq!(resume(&mut site, &session, &last).messages().len(), 19);
+}
+
+#[test]
+fn a_result_that_was_read_does_not_push_out_one_that_waits() {
+    let mut site = Site::new();
+    let session = site.open(LATEST_LEGACY);
+    let [(released, one), (open, two)] = [1, 2].map(|id| site.call(&session, id));
+    assert!(site.endpoint.release_connection(one, site.now));
+    let last = site.read(released).last_id();
+    site.wait(3 * SECOND);
+    site.respond(one, text("small"));
+    site.respond(two, text(&"x".repeat(1 << 20)));
+    assert!(site.read(open).is_over);
+    let resumed = site.get(&session, &last);
+    assert_eq!(site.read(resumed).status, 200);
+}
+
+#[test]
+fn a_large_result_that_waits_outlives_a_broadcast() {
+    let mut site = Site::new();
+    let session = site.open(LATEST_LEGACY);
+    let (released, call) = site.call(&session, 1);
+    assert!(site.endpoint.release_connection(call, site.now));
+    let last = site.read(released).last_id();
+    site.respond(call, text(&"x".repeat(1 << 20)));
+    site.announce();
+    let resumed = site.get(&session, &last);
+    assert_eq!(site.read(resumed).status, 200);
+}
+
+#[test]
+fn the_stream_of_a_cancelled_call_has_no_rest() {
+    let mut site = Site::new();
+    let session = site.open(LATEST_LEGACY);
+    let (exchange, _) = site.call(&session, 1);
+    site.wait(3 * SECOND);
+    let last = site.read(exchange).last_id();
+    site.post(&session, cancelled(1));
+    assert!(site.read(exchange).is_over);
+    let resumed = site.get(&session, &last);
+    assert_eq!(site.read(resumed).status, 204);
+}
+
+#[test]
+fn a_large_event_is_kept_until_the_limit_has_followed_it() {
+    let mut site = Site::limited(LIMITS.with_max_replay_bytes(1000));
+    let session = site.open(LATEST_LEGACY);
+    let (exchange, call) = site.call(&session, 1);
+    site.progress(call, 1, "");
+    let last = site.read(exchange).last_id();
+    site.respond(call, text(&"x".repeat(5000)));
+    site.hang_up(exchange);
+    for (changes, status) in [(3, 200), (10, 410)] {
+        (0..changes).for_each(|_| _ = site.announce());
+        assert_eq!(resume(&mut site, &session, &last).status, status);
+    }
+}
+
+#[test]
+fn a_stream_that_is_cut_before_its_head_is_read_can_be_resumed() {
+    let mut site = Site::limited(LIMITS.with_max_unread_bytes(500));
+    let session = site.open(LATEST_LEGACY);
+    let (exchange, call) = site.call(&session, 1);
+    (1..=20).for_each(|done| site.progress(call, done, ""));
+    let cut = site.read(exchange);
+    assert_eq!((cut.messages().len(), cut.is_over), (0, true));
+    assert_eq!(
+        resume(&mut site, &session, &cut.last_id()).messages().len(),
+        20
+    );
 }

@@ -309,3 +309,20 @@ fn without_sessions_each_legacy_post_is_served_alone() {
     let discovery = site.discover(&[]).json();
     assert_eq!(discovery["result"]["capabilities"], server_capabilities());
 }
+
+#[test]
+fn a_long_initialize_takes_the_room_of_several_sessions() {
+    let mut site = Site::limited(LIMITS.with_max_sessions(4));
+    let long = json!({"experimental": {"a": {"b": "x".repeat(48 << 10)}}});
+    let session = site
+        .post("", initialize(LATEST_LEGACY, long))
+        .header(SESSION)
+        .unwrap()
+        .to_owned();
+    assert_eq!(
+        site.post("", initialize(LATEST_LEGACY, json!({}))).status,
+        503
+    );
+    site.fetch("DELETE", &[(SESSION, &session)], "");
+    assert!((0..4).all(|_| site.post("", initialize(LATEST_LEGACY, json!({}))).status == 200));
+}

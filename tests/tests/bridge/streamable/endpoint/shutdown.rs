@@ -88,3 +88,12 @@ fn a_client_that_does_not_read_holds_it_up_for_one_more_second() {
     site.wait(SECOND);
     assert!(site.endpoint.is_shut_down());
 }
+
+#[test]
+fn a_batch_gets_503_in_a_shutdown() {
+    let mut site = Site::new();
+    let session = site.open(BATCHING);
+    site.endpoint.shut_down(site.now);
+    let got = site.post(&session, json!([request(2, "tools/call", tool_params())]));
+    assert_eq!(got.status, 503, "{}", got.body);
+}

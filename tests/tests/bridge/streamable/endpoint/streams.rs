@@ -222,3 +222,27 @@ fn a_handler_that_never_answers_is_timed_out() {
         (vec![ServerEvent::Cancelled { call }], 0)
     );
 }
+
+#[test]
+fn a_client_that_reads_at_once_gets_both_questions_of_a_large_round() {
+    let mut site = Site::new();
+    let session = site.open(LATEST_LEGACY);
+    let (exchange, call) = site.call(&session, 1);
+    let image = json!({"type": "image", "mimeType": "image/png", "data": "AAAA".repeat(1 << 20)});
+    let params = json!({"messages": [{"role": "user", "content": image}], "maxTokens": 9});
+    let question = json!({"method": "sampling/createMessage", "params": params});
+    site.respond(
+        call,
+        json!({"resultType": "input_required", "inputRequests": {"a": question, "b": question}}),
+    );
+    let got = site.read(exchange);
+    assert_eq!(
+        (
+            got.messages().len(),
+            got.fields("id").len(),
+            got.is_over,
+            site.events()
+        ),
+        (2, 3, false, vec![])
+    );
+}

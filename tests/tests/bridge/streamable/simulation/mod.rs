@@ -120,7 +120,8 @@ impl<'a> Run<'a> {
         let template = template.with_versions(versions).with_limits(LIMITS);
         let limits = EndpointLimits::new()
             .with_max_unread_bytes(600)
-            .with_max_replay_bytes(3000);
+            .with_max_replay_bytes(3000)
+            .with_max_awaited_bytes(2000);
         let endpoint =
             Endpoint::new(template, &[(); 32].map(|()| self.rng.u8(..))).with_limits(limits);
         let wall_time = UNIX_EPOCH + (self.now - self.start);
