@@ -31,6 +31,11 @@ impl StreamId {
     pub(crate) const fn number(self) -> u64 {
         self.0
     }
+
+    /// Whether `id` is that of the client's request on this stream.
+    pub(crate) fn is_named_by(self, id: &RequestId) -> bool {
+        OurId::named_by(id) == Some(OurId::of_stream(self))
+    }
 }
 
 /// The id on the wire of a request that we sent. A peer's request has a [`RequestId`].

@@ -19,13 +19,16 @@
 //!
 //! let params = CallToolRequestParams::new(client.session().meta(), "greet");
 //! client.session_mut().request(CallToolRequest::new(params), now);
-//! while let Some(Action::Send(sent, request)) = client.poll_transmit(now) {
+//! while let Some(action) = client.poll_transmit(now) {
+//!     let Action::Send(sent, request) = action else { continue };
 //!     let (head, body) = request.into_parts();
 //!     let mut incoming = endpoint.read_head(head);
 //!     incoming.push(&body);
 //!     let received = endpoint.handle_request(incoming, Caller::anonymous(), now);
-//!     while let Some((ServerEvent::Request { call, .. }, _)) = endpoint.poll_event() {
-//!         endpoint.respond(call, Ok(CallToolResult::text("Hello")), now);
+//!     while let Some((event, _caller)) = endpoint.poll_event() {
+//!         if let ServerEvent::Request { call, .. } = event {
+//!             endpoint.respond(call, Ok(CallToolResult::text("Hello")), now);
+//!         }
 //!     }
 //!     let Some(ResponsePart::Whole(response)) = endpoint.poll_response(received) else { panic!() };
 //!     client.handle_head(sent, response.status(), response.headers(), now);

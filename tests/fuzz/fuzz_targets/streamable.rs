@@ -54,7 +54,7 @@ fn serve<'a>(lines: impl Iterator<Item = &'a [u8]>) {
         .with_max_replay_bytes(500)
         .with_max_sessions(2);
     let endpoint = Endpoint::new(template, &[1; 32]).with_limits(limits);
-    let mut endpoint = endpoint.with_key(StateKey::new(&[2; 32]), UNIX_EPOCH, now);
+    let mut endpoint = endpoint.with_sealed_sessions(StateKey::new(&[2; 32]), UNIX_EPOCH, now);
     let (mut session, mut open) = (None, VecDeque::new());
     for line in lines {
         match message(line).and_then(|it| Some((Method::from_bytes(it.start).ok()?, it))) {

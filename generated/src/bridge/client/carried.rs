@@ -1,17 +1,23 @@
 //! What an HTTP client needs of the session that it carries.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use super::calls::CallState;
-use super::clock::Clock;
 use super::lifetime::Outgoing;
 use super::reopening::{GoesOn, Probe};
 use super::state::{State, Step};
-use super::waiter::Plan;
+use super::waiter::{Plan, Waiter};
 use super::{CallError, ClientEvent, ClientSession};
 use crate::bridge::ids::OurId;
 use crate::bridge::{Instant, Limits, StreamId};
+
+/// The opening's `error` for a call that it has held.
+fn never_sent(mut error: CallError) -> CallError {
+    if let CallError::Http { may_have_run, .. } = &mut error {
+        *may_have_run = false;
+    }
+    error
+}
 
 impl ClientSession {
     pub(crate) fn carry(&mut self) {
@@ -64,15 +70,44 @@ impl ClientSession {
     pub(crate) fn fail_stream(&mut self, stream: StreamId, mut error: CallError, now: Instant) {
         let id = OurId::of_stream(stream);
         if let CallError::Http { may_have_run, .. } = &mut error {
-            // The calls that an opening holds have not been sent, and an earlier round has run.
-            *may_have_run &= self.state.dialect().is_some();
+            // An earlier round or page has.
             *may_have_run |= self.calls.waiter(id).is_some_and(|it| it.is_continued);
         }
         match self.state.dialect() {
             Some(_) => self.read_outcome(id, Err(error), now),
-            None if self.opening_step(id).is_some() => self.fail_held(&error),
+            None if self.opening_step(id).is_some() => self.fail_held(&never_sent(error)),
             None => {}
         }
+    }
+
+    /// Whether a subscription that has been open waits for the request on `stream`, which is its own or
+    /// that of the opening. If so, the other calls that wait for it fail with `error`.
+    pub(crate) fn outlasts(&mut self, stream: StreamId, error: &CallError, now: Instant) -> bool {
+        let id = OurId::of_stream(stream);
+        if self.opening_step(id).is_none() {
+            return self.calls.waiter(id).is_some_and(Waiter::is_lasting);
+        }
+        for (id, held) in self.calls.take_held() {
+            match held.state {
+                CallState::Held(waiter, _) if !waiter.is_lasting() => {
+                    self.finish(waiter, Err(never_sent(error.clone())), now);
+                }
+                _ => self.calls.insert(id, held),
+            }
+        }
+        self.calls.in_flight() > 0
+    }
+
+    /// Whether a subscription waits for the `resources/subscribe` on `stream`.
+    pub(crate) fn is_subscribing_on(&self, stream: StreamId) -> bool {
+        self.watches.awaits(OurId::of_stream(stream))
+    }
+
+    /// Tells a legacy server again what it has been told for the whole session. A replica that has
+    /// taken the session up knows none of it, and no message says that one has.
+    pub(crate) fn repeat_settings(&mut self) {
+        self.send_log_level();
+        self.subscribe_again();
     }
 
     /// Whether `stream` is that of a modern subscription that has been acknowledged.
@@ -91,14 +126,13 @@ impl ClientSession {
         self.clear_cache();
         if let Plan::Subscription(request) = &waiter.plan {
             let request = (**request).clone();
-            // It was open without a limit, and so waits without one for the server to come back.
-            waiter.clock = Clock::start(Duration::MAX, None, now);
+            waiter.make_lasting(now);
             let id = self.ids.request();
             self.send(Outgoing::new(id, waiter, request), now);
         }
     }
 
-    /// A legacy server has forgotten the session, and never ran the requests on the streams `unrun`.
+    /// The server has forgotten the session or changed its era, and never ran the requests on the streams `unrun`.
     /// Those of them that do not go on fail with `error`.
     pub(crate) fn renew(
         &mut self,
@@ -107,7 +141,10 @@ impl ClientSession {
         error: &CallError,
         now: Instant,
     ) {
-        self.probe = Probe::Suspected;
+        self.probe = match self.state.modern() {
+            Some(_) => Probe::Due,
+            None => Probe::Suspected,
+        };
         self.start_over(
             goes_on,
             BTreeSet::from_iter(unrun.map(OurId::of_stream)),

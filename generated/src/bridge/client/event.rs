@@ -104,6 +104,8 @@ pub enum CallError {
         status: Option<u16>,
         /// If this is false, the call is safe to send again.
         may_have_run: bool,
+        /// How long the server wants to be left alone, if it said so.
+        retry_after: Option<Duration>,
         /// What went wrong, with no credentials in it.
         reason: String,
     },

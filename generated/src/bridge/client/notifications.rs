@@ -162,7 +162,12 @@ impl ClientSession {
             return;
         }
         legacy.log_level = lowest.cloned();
-        if let Some(Ok(level)) = lowest.cloned().map(level_down) {
+        self.send_log_level();
+    }
+
+    pub(super) fn send_log_level(&mut self) {
+        let level = self.state.legacy().and_then(|it| it.log_level.clone());
+        if let Some(Ok(level)) = level.map(level_down) {
             let params = old::SetLevelRequestParams::new(level);
             self.send_own(old::SetLevelRequest::new(params));
         }

@@ -129,6 +129,7 @@ impl ClientSession {
             let is_resent = goes_on == GoesOn::Unrun
                 && unsent.contains(&id)
                 && matches!(call.state, CallState::Sent(..));
+            let is_open = matches!(call.state, CallState::Listening(..));
             let (mut waiter, held) = match call.state {
                 CallState::Held(waiter, request) => (waiter, Some(request)),
                 state => match state.into_waiter() {
@@ -156,6 +157,9 @@ impl ClientSession {
                 }
             };
             waiter.clock = waiter.clock.restarted(now);
+            if is_open && self.carriage.is_some() {
+                waiter.make_lasting(now);
+            }
             // What still comes for the earlier request must not end it.
             let id = self.ids.request();
             self.hold(Outgoing::new(id, waiter, *request), now);

@@ -1,9 +1,11 @@
 //! What stays with a call through all its requests.
 
+use std::time::Duration;
+
 use super::cache::Ticket;
 use super::clock::Clock;
 use super::pages::Pages;
-use crate::bridge::CallId;
+use crate::bridge::{CallId, Instant};
 use crate::v2026_07_28::*;
 
 /// The user's call that gets what comes. After the user's retry it is another than the one that was sent.
@@ -62,6 +64,16 @@ pub(super) struct Repeat {
 }
 
 impl Waiter {
+    /// For an open subscription that is made anew on HTTP. It had no time limit, and so waits without
+    /// one for its server to come back.
+    pub fn make_lasting(&mut self, now: Instant) {
+        (self.clock, self.is_continued) = (Clock::start(Duration::MAX, None, now), true);
+    }
+
+    pub fn is_lasting(&self) -> bool {
+        self.is_continued && matches!(self.plan, Plan::Subscription(_))
+    }
+
     /// `None` if the call is the session's own.
     pub fn users_call(&self) -> Option<CallId> {
         (!matches!(self.plan, Plan::ToolSurvey(_))).then_some(self.call)

@@ -28,6 +28,10 @@ impl Watches {
         &self.timers
     }
 
+    pub fn awaits(&self, request: OurId) -> bool {
+        self.requests.contains_key(&request)
+    }
+
     fn add_request(&mut self, id: OurId, uri: &str, deadline: Option<Instant>) {
         self.requests.insert(id, (uri.to_owned(), deadline));
         self.request_by_uri.insert(uri.to_owned(), id);
@@ -143,6 +147,15 @@ impl ClientSession {
         if let Some((uri, _)) = self.watches.requests.get(&id).cloned() {
             self.subscribed(id, false);
             self.unsubscribe(&uri);
+        }
+    }
+
+    /// For each resource that the server has agreed to. Nothing waits for its answers.
+    pub(super) fn subscribe_again(&mut self) {
+        let uris = self.watches.listeners.keys();
+        let agreed = uris.filter(|uri| !self.watches.request_by_uri.contains_key(*uri));
+        for params in Vec::from_iter(agreed.map(old::SubscribeRequestParams::new)) {
+            self.send_own(old::SubscribeRequest::new(params));
         }
     }
 

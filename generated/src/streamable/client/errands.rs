@@ -11,7 +11,7 @@
 //!                             └─────────┴──> Parked, until something is there
 //! ```
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -234,7 +234,7 @@ impl Errands {
         self.take(*self.indexes.by_stream.get(&stream)?)
     }
 
-    pub fn take_parked(&mut self, wait: Wait) -> Vec<Box<Errand>> {
+    pub fn take_parked(&mut self, wait: Wait) -> VecDeque<Box<Errand>> {
         let ids = self
             .indexes
             .parked
@@ -244,7 +244,7 @@ impl Errands {
         ids.filter_map(|id| self.take(id)).collect()
     }
 
-    pub fn take_where(&mut self, is_wanted: impl Fn(&Errand) -> bool) -> Vec<Box<Errand>> {
+    pub fn take_where(&mut self, is_wanted: impl Fn(&Errand) -> bool) -> VecDeque<Box<Errand>> {
         let ids = Vec::from_iter(self.iter().filter(|it| is_wanted(it)).map(|it| it.id));
         ids.into_iter().filter_map(|id| self.take(id)).collect()
     }

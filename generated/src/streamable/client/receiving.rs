@@ -74,8 +74,9 @@ impl Client {
                 .for_each(|it| it.set_sensitive(true));
         }
         match errand.kind {
+            Kind::Listen if errand.events.is_some() => self.session.repeat_settings(),
             Kind::Listen => errand.precedes = None,
-            Kind::Call => self.fruitless_sessions = 0,
+            Kind::Call | Kind::ToolCall => self.fruitless_sessions = 0,
             // A stream of another kind of server names no endpoint, however long it lasts.
             Kind::OldStream => {
                 errand.deadline = now.checked_add(self.session.limits().probe_timeout)
@@ -209,7 +210,8 @@ impl Client {
         match (std::mem::replace(&mut errand.state, State::Ready), broken) {
             _ if errand.history.is_done => {}
             (State::Reading(_, Body::Refusal(status, headers, body)), _) => {
-                self.judge(errand, Refused::new(status, headers, &body), now);
+                let refused = Refused::new(status, headers, &body, errand.stream);
+                self.judge(errand, refused, now);
             }
             (State::Reading(_, Body::Events(since)), broken) => {
                 self.stream_ended(errand, since, broken.map(|(_, cause)| cause), now);
@@ -222,7 +224,7 @@ impl Client {
                     broken.unwrap_or((Failure::Broken, "it ended without a head".to_owned()));
                 errand.history.may_have_run |= failure == Failure::Broken;
                 let error = self.http_error(&errand, None, &cause);
-                self.retry_or_fail(errand, None, error, now);
+                self.retry_or_fail(errand, error, now);
             }
         }
     }

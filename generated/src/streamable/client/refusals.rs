@@ -49,7 +49,7 @@ impl Client {
             }
             _ if may_pass(&errand, &refused) => {
                 let error = self.refusal_error(&errand, &refused);
-                self.retry_or_fail(errand, refused.retry_after(), error, now);
+                self.retry_or_fail(errand, error, now);
             }
             _ if self.says_session_is_gone(&errand, &refused) => {
                 let error = self.refusal_error(&errand, &refused);
@@ -80,7 +80,11 @@ impl Client {
     }
 
     fn refusal_error(&self, errand: &Errand, refused: &Refused) -> CallError {
-        self.http_error(errand, Some(refused.status), &refused.reason())
+        let mut error = self.http_error(errand, Some(refused.status), &refused.reason());
+        if let CallError::Http { retry_after, .. } = &mut error {
+            *retry_after = refused.retry_after();
+        }
+        error
     }
 
     /// Nothing more is tried: the errand ends with the error in the body, or else with the status.
@@ -115,13 +119,14 @@ impl Client {
 
     fn says_session_is_gone(&self, errand: &Errand, refused: &Refused) -> bool {
         let is_concerned = match errand.kind {
-            Kind::Initialize | Kind::Delete => false,
+            Kind::Probe | Kind::Initialize | Kind::Delete => false,
+            _ if !self.is_in_session(errand) => return refused.wants_legacy(),
             // A server without a route for GET says 404 to each.
             Kind::Listen => errand.events.is_some(),
-            _ => self.is_in_session(errand),
+            _ => true,
         };
         let has_session = self.link.session_id.is_some() || self.link.old_endpoint.is_some();
-        is_concerned && ((has_session && refused.denies_the_session()) || refused.denies_the_era())
+        is_concerned && ((has_session && refused.denies_the_session()) || refused.wants_modern())
     }
 
     fn redirect(&mut self, mut errand: Box<Errand>, refused: &Refused, now: Instant) {

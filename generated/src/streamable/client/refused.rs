@@ -5,6 +5,7 @@ use std::time::Duration;
 use http::header::{DATE, RETRY_AFTER};
 use http::{HeaderMap, StatusCode};
 
+use crate::bridge::StreamId;
 use crate::message::{Envelope, RpcError};
 use crate::streamable::headers;
 
@@ -15,19 +16,32 @@ const SESSION_IS_GONE: [&str; 3] = [
     "invalid or missing session id",
 ];
 
+/// What legacy servers say under 400 to a modern request.
+const WANTS_LEGACY: [&str; 3] = [
+    "session id",
+    "not initialized",
+    "unsupported protocol version",
+];
+
 pub(super) struct Refused {
     pub status: StatusCode,
     pub headers: HeaderMap,
     /// The JSON-RPC error in its body.
     pub error: Option<RpcError>,
-    /// Whether that is the response to a request, and no word of the transport's.
+    /// Whether that names our request, and so is no word of the transport's.
     pub has_id: bool,
     /// That error's message or else the body, on one line.
     pub words: String,
 }
 
 impl Refused {
-    pub fn new(status: StatusCode, headers: HeaderMap, body: &[u8]) -> Box<Self> {
+    /// `stream` is that of the request that it refuses.
+    pub fn new(
+        status: StatusCode,
+        headers: HeaderMap,
+        body: &[u8],
+        stream: Option<StreamId>,
+    ) -> Box<Self> {
         let envelope = Envelope::from_slice(body)
             .ok()
             .filter(|it| it.error().is_some());
@@ -37,9 +51,12 @@ impl Refused {
             |it| it.message.as_str().into(),
         );
         let words = text.split(|it: char| it.is_whitespace() || it.is_control());
+        let id = envelope.as_ref().and_then(Envelope::request_id);
         Box::new(Self {
             words: Vec::from_iter(words.filter(|it| !it.is_empty())).join(" "),
-            has_id: envelope.is_some_and(|it| it.request_id().is_some()),
+            has_id: id
+                .zip(stream)
+                .is_some_and(|(id, stream)| stream.is_named_by(id)),
             status,
             headers,
             error,
@@ -97,11 +114,19 @@ impl Refused {
     }
 
     /// What a server that has become modern says to a legacy request, whose session it ignores.
-    pub fn denies_the_era(&self) -> bool {
+    pub fn wants_modern(&self) -> bool {
         let is_for_modern = matches!(
             self.code(),
             Some(RpcError::UNSUPPORTED_PROTOCOL_VERSION | RpcError::HEADER_MISMATCH)
         );
         self.status == StatusCode::BAD_REQUEST && is_for_modern
+    }
+
+    /// What a server that has been rolled back says to a modern request.
+    pub fn wants_legacy(&self) -> bool {
+        let words = self.words.to_ascii_lowercase();
+        let is_from_transport =
+            self.status == StatusCode::BAD_REQUEST && !self.has_id && !self.is_modern();
+        is_from_transport && WANTS_LEGACY.iter().any(|it| words.contains(it))
     }
 }

@@ -1,4 +1,4 @@
-//! Going on when a legacy server has forgotten the session.
+//! Going on when a server has forgotten the session, or has changed its era.
 
 use std::time::Duration;
 
@@ -41,6 +41,7 @@ impl Client {
             error: CallError::Http {
                 status,
                 may_have_run: false,
+                retry_after: None,
                 reason,
             },
             stragglers: stragglers.map(|it| it.id).collect(),

@@ -32,6 +32,13 @@ const IDLE_STREAM: Duration = Duration::from_secs(5);
 
 const REASON_CHARS: usize = 300;
 
+fn retry_after(error: &CallError) -> Option<Duration> {
+    match error {
+        CallError::Http { retry_after, .. } => *retry_after,
+        _ => None,
+    }
+}
+
 fn backoff(failures: u32) -> Duration {
     FIRST_PAUSE
         .saturating_mul(2u32.saturating_pow(failures))
@@ -48,32 +55,34 @@ impl Client {
         CallError::Http {
             status: status.map(u16::from),
             may_have_run: errand.history.may_have_run,
+            retry_after: None,
             reason: excerpt(&self.redact(reason), REASON_CHARS),
         }
     }
 
-    /// For a failure that may pass. A stream is tried for as long as it is wanted.
-    pub(super) fn retry_or_fail(
-        &mut self,
-        mut errand: Box<Errand>,
-        retry_after: Option<Duration>,
-        error: CallError,
-        now: Instant,
-    ) {
+    /// For a failure that may pass.
+    pub(super) fn retry_or_fail(&mut self, errand: Box<Errand>, error: CallError, now: Instant) {
         let history = &errand.history;
         let is_safe = errand.kind.is_repeatable()
             || !history.may_have_run
             || last_event_id(&errand).is_some();
-        let is_worthwhile = match errand.kind {
-            Kind::Listen | Kind::Subscription => true,
-            Kind::Delete => false,
+        let is_worthwhile = match (errand.kind, errand.stream) {
+            (Kind::Listen, _) => true,
+            (Kind::Upkeep, Some(stream)) if self.session.is_subscribing_on(stream) => true,
+            (Kind::Delete, _) => false,
             _ => {
-                history.failures < MAX_RETRIES && retry_after.is_none_or(|it| it <= MAX_RETRY_AFTER)
+                history.failures < MAX_RETRIES
+                    && retry_after(&error).is_none_or(|it| it <= MAX_RETRY_AFTER)
             }
         };
-        if !is_safe || !is_worthwhile {
-            return self.fail(errand, error, now);
+        match is_safe && is_worthwhile {
+            true => self.retry(errand, &error, now),
+            false => self.fail(errand, error, now),
         }
+    }
+
+    fn retry(&mut self, mut errand: Box<Errand>, error: &CallError, now: Instant) {
+        let (history, retry_after) = (&errand.history, retry_after(error));
         // One that is tried without end must not be tried at any pace that the server names.
         let least = (history.failures >= MAX_RETRIES).then(|| backoff(history.failures));
         let pause = retry_after
@@ -123,7 +132,7 @@ impl Client {
             (Kind::Probe | Kind::Initialize | Kind::Subscription, _, Some(cause)) => {
                 let error = self.http_error(&errand, None, &cause);
                 errand.events = None;
-                self.retry_or_fail(errand, None, error, now);
+                self.retry_or_fail(errand, error, now);
             }
             (_, Some(stream), _) => self.session.handle_stream_end(stream, now),
         }
@@ -164,10 +173,21 @@ impl Client {
         self.errands.put(errand);
     }
 
-    /// Ends an errand that is in hand, and tells whoever waits for it.
+    /// Ends an errand that is in hand, and tells whoever waits for it. For a subscription that has been
+    /// open it goes on, as a proxy may say anything while its server is away.
     pub(super) fn fail(&mut self, errand: Box<Errand>, error: CallError, now: Instant) {
+        let is_outage = matches!(
+            error,
+            CallError::Http {
+                status: None | Some(404 | 408 | 429 | 500..),
+                ..
+            }
+        );
         match (errand.kind, errand.stream) {
             _ if errand.history.is_done => {}
+            (_, Some(stream)) if is_outage && self.session.outlasts(stream, &error, now) => {
+                self.retry(errand, &error, now)
+            }
             (_, Some(stream)) => self.session.fail_stream(stream, error, now),
             (Kind::OldStream, _) if self.errands.has_parked(Wait::OldEndpoint) => {
                 self.old_transport_failed(error, now);

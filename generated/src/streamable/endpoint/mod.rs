@@ -139,7 +139,12 @@ impl<C> Endpoint<C> {
     /// Seals each legacy session into its id, so that any endpoint with this key can take it up, also
     /// after a restart. `wall_time` and `now` are the same moment.
     #[must_use]
-    pub fn with_key(mut self, key: StateKey, wall_time: SystemTime, now: Instant) -> Self {
+    pub fn with_sealed_sessions(
+        mut self,
+        key: StateKey,
+        wall_time: SystemTime,
+        now: Instant,
+    ) -> Self {
         self.session_ids.sealing = Some(Sealing {
             key,
             wall_time,

@@ -67,9 +67,9 @@ impl<C> Peer<C> {
     }
 
     /// Whether a client still waits for a response of this session.
-    pub fn is_busy(&self) -> bool {
+    pub fn is_busy(&self, now: Instant) -> bool {
         !self.session.is_idle()
-            || (self.kept.as_ref()).is_some_and(|it| it.replay.holds_a_response())
+            || (self.kept.as_ref()).is_some_and(|it| it.replay.holds_a_response(now))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The latest events of a legacy session's streams, for a client that comes back.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
 
 use bytes::Bytes;
 
@@ -11,6 +12,9 @@ use crate::bridge::time::earlier;
 
 /// What a kept event takes beside its text.
 const ENTRY_BYTES: usize = 64;
+
+/// A client that resumes streams does so about once a second.
+const TIME_TO_RETURN: Duration = Duration::from_secs(3);
 
 #[derive(Debug)]
 pub(super) struct Replay {
@@ -80,7 +84,7 @@ struct Log {
     /// How many have been given to a connection.
     sent: u64,
     connections: u64,
-    has_ended: bool,
+    ended_at: Option<Instant>,
 }
 
 impl Log {
@@ -119,9 +123,11 @@ impl Replay {
         self.logs.contains_key(&channel)
     }
 
-    /// Whether a response waits for its client to come back.
-    pub fn holds_a_response(&self) -> bool {
-        (self.logs.values()).any(|log| log.has_ended && log.sent < log.written)
+    /// Whether a response waits for a client that is still likely to come back.
+    pub fn holds_a_response(&self, now: Instant) -> bool {
+        let is_recent = |ended_at| now.saturating_duration_since(ended_at) < TIME_TO_RETURN;
+        (self.logs.values())
+            .any(|log| log.sent < log.written && log.ended_at.is_some_and(is_recent))
     }
 
     /// The first event of a connection that goes on after `number` events.
@@ -194,7 +200,7 @@ impl Replay {
         let Some(log) = self.logs.get_mut(&channel) else {
             return;
         };
-        log.has_ended = true;
+        log.ended_at = Some(now);
         // Its client may still ask, and is to hear that there is no more.
         if log.events.is_empty() {
             self.enqueue(Need::Spare, channel, 0, limits, now);
@@ -214,7 +220,9 @@ impl Replay {
                     .unwrap_or(log.sent)
                     .clamp(log.forgotten(), log.written),
             ),
-            (_, Some(log), Some(number)) if log.has_ended && number == log.written => Rest::Nothing,
+            (_, Some(log), Some(number)) if log.ended_at.is_some() && number == log.written => {
+                Rest::Nothing
+            }
             (_, Some(log), Some(number)) if (log.forgotten()..=log.written).contains(&number) => {
                 Rest::After(number)
             }
@@ -260,7 +268,7 @@ impl Replay {
             return;
         };
         while log.forgotten() < number && log.events.pop_front().is_some() {}
-        match (log.events.is_empty(), log.has_ended) {
+        match (log.events.is_empty(), log.ended_at.is_some()) {
             (true, true) => _ = self.logs.remove(&channel),
             (true, false) => log.events.shrink_to_fit(),
             _ => {}

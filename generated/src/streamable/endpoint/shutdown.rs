@@ -39,7 +39,9 @@ impl<C> Endpoint<C> {
     }
 
     /// Whether every response has been taken since [`Self::shut_down`], or the grace and one more
-    /// second are over. Close the connections that are left then.
+    /// second are over.
+    ///
+    /// What was taken may not be written yet. So let your HTTP server drain then, under a deadline.
     pub fn is_shut_down(&self) -> bool {
         match &self.closing {
             Some(Closing::Waiting(_, busy)) => {
@@ -84,7 +86,7 @@ impl<C> Endpoint<C> {
         let Some(peer) = self.peers.get_mut(id) else {
             return;
         };
-        busy.extend(peer.is_busy().then_some(id));
+        busy.extend(peer.is_busy(now).then_some(id));
         if peer.session.is_idle() {
             peer.disconnect(None, &mut self.shared, now);
         }

@@ -28,12 +28,11 @@ use mcp_wire::StateKey;
 use mcp_wire::bridge::ServerSession;
 use mcp_wire::streamable::Endpoint;
 use tokio::net::TcpListener;
-use tokio::sync::oneshot;
 
 const PATH: &str = "/mcp";
 
-/// For the HTTP server to write what the endpoint gave it last.
-const LAST_WRITE: Duration = Duration::from_secs(1);
+/// From the signal: the endpoint's grace, and time to write what it gave last.
+const EXIT_LIMIT: Duration = Duration::from_secs(12);
 
 /// What outlives a request.
 struct Server {
@@ -70,6 +69,8 @@ fn shut_down_on_signal(server: Arc<Server>) -> std::io::Result<()> {
     tokio::spawn(async move {
         termination.recv().await;
         server.drive(|endpoint, now| endpoint.shut_down(now));
+        tokio::time::sleep(EXIT_LIMIT).await;
+        std::process::exit(0)
     });
     Ok(())
 }
@@ -86,7 +87,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
         ServerSession::from_discovery(handlers::discover()),
         &random()?,
     )
-    .with_key(state_key.clone(), SystemTime::now(), Instant::now());
+    .with_sealed_sessions(state_key.clone(), SystemTime::now(), Instant::now());
     let server = Arc::new(Server {
         changes: changes::Changes::default(),
         state_key,
@@ -100,16 +101,9 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let listener = TcpListener::bind(address).await?;
     println!("http://{}{PATH}", listener.local_addr()?);
     let router = Router::new().route(PATH, axum::routing::any(sockets::serve));
-    let (stop, stopped) = oneshot::channel::<()>();
-    let serving = axum::serve(listener, router.with_state(Arc::clone(&server)));
-    let serving = tokio::spawn(
-        serving
-            .with_graceful_shutdown(async { _ = stopped.await })
-            .into_future(),
-    );
-    server.keep_time().await;
-    drop(stop);
-    tokio::time::timeout(LAST_WRITE, serving).await.ok();
+    axum::serve(listener, router.with_state(Arc::clone(&server)))
+        .with_graceful_shutdown(server.keep_time())
+        .await?;
     // A return would wait for the handlers whose time has run out.
     std::process::exit(0)
 }

@@ -3,6 +3,7 @@
 mod credentials;
 mod mirrors;
 mod old_transport;
+mod outages;
 mod redirects;
 mod renewal;
 mod retries;

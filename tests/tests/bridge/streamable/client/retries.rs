@@ -130,7 +130,19 @@ fn retry_after_is_kept_in_either_form_unless_it_is_too_long() {
     let mut host = Host::modern();
     let sent = host.call();
     host.reply(&sent, 429, &[("retry-after", "3600")], "Quota\r\nused");
-    host.assert_failed((Some(429), false), "after 3600s: Quota used");
+    let Err(CallError::Http {
+        retry_after,
+        may_have_run: false,
+        reason,
+        ..
+    }) = host.outcome()
+    else {
+        panic!()
+    };
+    assert_eq!(
+        (retry_after, &*reason),
+        (Some(3600 * SECOND), "try again after 3600s: Quota used")
+    );
 }
 
 #[test]

@@ -170,34 +170,6 @@ fn a_modern_subscription_that_breaks_is_made_anew_under_another_id() {
     assert_eq!((host.held(), &host.aborted[..]), (0, &[sent.exchange][..]));
 }
 
-fn listening() -> (Host, Sent) {
-    let mut host = Host::modern();
-    let filter = json!({"toolsListChanged": true});
-    host.ask("subscriptions/listen", json!({"notifications": filter}));
-    let sent = host.expect("subscriptions/listen");
-    host.head(&sent, 200, &[STREAM]);
-    let agreed = json!({"notifications": filter, "_meta": {SUBSCRIPTION: sent.message["id"]}});
-    host.event(
-        &sent,
-        notification("notifications/subscriptions/acknowledged", agreed),
-    );
-    host.events();
-    (host, sent)
-}
-
-#[test]
-fn a_modern_subscription_outlasts_a_long_outage() {
-    let (mut host, sent) = listening();
-    host.fail(&sent, Failure::Broken);
-    for second in 0..700 {
-        host.wait(SECOND);
-        for sent in host.sent() {
-            host.fail(&sent, Failure::NoConnection);
-        }
-        assert_eq!(host.events(), [], "after {second} seconds");
-    }
-}
-
 #[test]
 fn a_409_after_a_first_get_that_broke_is_tried_again() {
     let mut host = Host::new();

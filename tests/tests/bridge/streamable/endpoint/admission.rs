@@ -384,7 +384,7 @@ fn extreme_limits_neither_panic_nor_spin() {
             .with_shutdown_grace(time(6));
         let endpoint = Endpoint::new(template().with_limits(own), &[1; 32])
             .with_limits(limits)
-            .with_key(
+            .with_sealed_sessions(
                 StateKey::new(&[2; 32]),
                 std::time::SystemTime::now(),
                 Instant::now(),

@@ -16,7 +16,7 @@ const WEEK: Duration = Duration::from_secs(7 * 24 * 3600);
 /// One that is started this long after [`START`].
 fn replica(key: u8, random: u8, later: Duration) -> Site {
     let now = Instant::now();
-    let endpoint = Endpoint::new(template(), &[random; 32]).with_key(
+    let endpoint = Endpoint::new(template(), &[random; 32]).with_sealed_sessions(
         StateKey::new(&[key; 32]),
         UNIX_EPOCH + START + later,
         now,
@@ -189,7 +189,7 @@ fn a_session_that_is_taken_up_counts_against_the_limit() {
 #[test]
 fn a_replica_that_lacks_the_sessions_version_does_not_take_it_up() {
     let endpoint = Endpoint::new(template().with_versions(&[LATEST_LEGACY.into()]), &[1; 32]);
-    let endpoint = endpoint.with_key(
+    let endpoint = endpoint.with_sealed_sessions(
         StateKey::new(&[KEY; 32]),
         UNIX_EPOCH + START,
         Instant::now(),

@@ -97,3 +97,16 @@ fn a_batch_gets_503_in_a_shutdown() {
     let got = site.post(&session, json!([request(2, "tools/call", tool_params())]));
     assert_eq!(got.status, 503, "{}", got.body);
 }
+
+#[test]
+fn a_response_whose_client_has_not_come_back_for_long_holds_nothing_up() {
+    let mut site = Site::new();
+    let session = site.open(LATEST_LEGACY);
+    let (exchange, call) = site.call(&session, 1);
+    site.progress(call, 1, "");
+    site.hang_up(exchange);
+    site.respond(call, text("done"));
+    site.wait(3 * SECOND);
+    site.endpoint.shut_down(site.now);
+    assert!(site.endpoint.is_shut_down());
+}

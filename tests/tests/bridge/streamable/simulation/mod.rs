@@ -127,7 +127,9 @@ impl<'a> Run<'a> {
         let wall_time = UNIX_EPOCH + (self.now - self.start);
         self.endpoint = match self.sessions {
             Sessions::Local => endpoint,
-            Sessions::Sealed => endpoint.with_key(StateKey::new(&[7; 32]), wall_time, self.now),
+            Sessions::Sealed => {
+                endpoint.with_sealed_sessions(StateKey::new(&[7; 32]), wall_time, self.now)
+            }
             Sessions::None => endpoint.without_sessions(),
         };
         self.working.clear();
