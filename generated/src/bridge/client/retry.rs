@@ -6,7 +6,6 @@ use super::questions::{answers, is_acceptance};
 use super::tokens::PREFIX;
 use super::{CallError, ClientSession};
 use crate::bridge::Instant;
-
 use crate::bridge::abilities::Abilities;
 use crate::bridge::dialect::Dialect;
 use crate::bridge::ids::OurId;

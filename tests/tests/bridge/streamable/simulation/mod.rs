@@ -394,10 +394,14 @@ impl<'a> Run<'a> {
             let time = Duration::from_millis(self.rng.u64(..longest));
             self.step(time);
             self.held();
-            if self.endpoint.is_shut_down() {
-                self.tally.note("shut down");
-                self.restart();
-            }
+            self.restart_if_shut_down();
+        }
+    }
+
+    fn restart_if_shut_down(&mut self) {
+        if self.endpoint.is_shut_down() {
+            self.tally.note("shut down");
+            self.restart();
         }
     }
 
@@ -414,9 +418,32 @@ impl<'a> Run<'a> {
         panic!("a call never ends");
     }
 
-    fn finish(&mut self) {
-        self.endpoint.shut_down(self.now);
+    /// After a long quiet, each subscription hears of a change and nothing else is held. What a
+    /// session leaks would go with it, so this looks before the client closes.
+    fn rest(&mut self) {
         self.calm_down(SECOND / 4);
+        for _ in 0..400 {
+            self.step(5 * SECOND);
+            self.restart_if_shut_down();
+        }
+        let (wanted, granted) = (self.owed.len(), self.endpoint.subscriptions().count());
+        let (listeners, needed) = match (self.version, self.sessions) {
+            // Each has a call and a request, and at the endpoint a session and its caller too.
+            (MODERN, _) => (wanted, [2 * wanted, 4 * wanted]),
+            (_, Sessions::None) => (0, [wanted, 0]),
+            // Beside them are the GET stream, and the one resource or the session.
+            _ => (wanted, [wanted + 2, granted + 2]),
+        };
+        let held = self.held();
+        assert!(held[0] <= needed[0] && held[1] <= needed[1], "{held:?}");
+
+        let before = self.tally.count("list_changed");
+        (self.endpoint).broadcast(from_server(tools_changed()), self.now);
+        (0..100).for_each(|_| self.step(SECOND / 100));
+        assert_eq!(self.tally.count("list_changed") - before, listeners);
+    }
+
+    fn finish(&mut self) {
         self.restart();
         (0..200).for_each(|_| self.step(SECOND / 2));
         let mut last = Tally::default();
@@ -452,6 +479,7 @@ fn each_call_ends_once_none_runs_twice_and_nothing_is_left() {
         let mut run = Run::new(seed, &mut tally);
         println!("seed {seed}: {} with {:?}", run.version, run.sessions);
         run.play();
+        run.rest();
         run.finish();
     }
     tally.assert_reached(&[
