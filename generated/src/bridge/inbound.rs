@@ -30,9 +30,9 @@ impl<'a> Input<'a> {
         let text = match decoder.text(input) {
             Ok(text) => text.strip_prefix('\u{feff}').unwrap_or(text),
             Err(error) => {
-                let message = match decoder.admit(input.len()) {
-                    Ok(()) => BrokenMessage::of(input),
-                    Err(_) => BrokenMessage::of_oversize(input),
+                let (error, message) = match decoder.admit_line(input.len()) {
+                    Ok(()) => (error, BrokenMessage::of(input)),
+                    Err(too_long) => (too_long, BrokenMessage::of_oversize(input)),
                 };
                 return Some(Self::Single(Inbound::broken(input, error, message)));
             }

@@ -6,7 +6,7 @@ use std::ops::RangeBounds;
 
 use super::CallId;
 use super::indexes::Groups;
-use super::tasks::{task_ids_in, task_of};
+use super::tasks::{TASK_IDS, Tasks, task_ids_in, task_of};
 use crate::toolkit::covers;
 use crate::v2026_07_28::*;
 
@@ -59,6 +59,17 @@ pub(super) fn supported_filter(
         ),
         resource_subscriptions: uris.filter(|_| can_watch(capabilities)).cloned(),
         ..SubscriptionFilter::new()
+    }
+}
+
+impl SubscriptionFilter {
+    /// The part of this filter that a server with these `capabilities` can grant. The members of
+    /// other extensions than Tasks stay, as only that server knows what they mean.
+    #[must_use]
+    pub fn supported_by(&self, capabilities: &ServerCapabilities) -> Self {
+        let mut extra = self.extra.clone();
+        extra.retain(|key, _| key != TASK_IDS || Tasks::are_in(&capabilities.extensions));
+        supported_filter(self, capabilities).with_extra(extra)
     }
 }
 

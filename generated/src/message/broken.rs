@@ -8,7 +8,7 @@ use crate::syntax::read::scan::byte;
 use crate::syntax::read::{Read, Reader};
 
 /// How much of each end is looked at, of input that is past the size limit.
-const END_BYTES: usize = 64 << 10;
+pub const END_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {

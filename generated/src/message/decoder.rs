@@ -92,6 +92,15 @@ impl Decoder {
     }
 
     pub(crate) fn admit(&self, length: usize) -> Result<(), DecodeError> {
+        self.admit_as("", length)
+    }
+
+    /// For a line that its reader may have cut.
+    pub(crate) fn admit_line(&self, length: usize) -> Result<(), DecodeError> {
+        self.admit_as("at least ", length)
+    }
+
+    fn admit_as(&self, bound: &str, length: usize) -> Result<(), DecodeError> {
         if length <= self.max_bytes {
             return Ok(());
         }
@@ -99,7 +108,8 @@ impl Decoder {
             Self::DEFAULT_MAX_BYTES => format!("128 MiB ({} bytes)", self.max_bytes),
             bytes => format!("{bytes} bytes"),
         };
-        let reason = format!("the input has {length} bytes, more than the size limit of {limit}");
+        let reason =
+            format!("the input has {bound}{length} bytes, more than the size limit of {limit}");
         Err(DecodeError::new(
             RpcError::INVALID_REQUEST,
             String::new(),

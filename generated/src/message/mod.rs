@@ -57,7 +57,7 @@ pub use traits::{FromMessage, McpRequest, ToMessage};
 pub use version::Era;
 pub use versions::ProtocolVersion;
 
-pub(crate) use broken::{BrokenMessage, Role};
+pub(crate) use broken::{BrokenMessage, END_BYTES, Role};
 pub(crate) use deserialize::deserialize;
 pub(crate) use method::{Keys, Method, MethodOption, Respelling};
 pub(crate) use methods::method;

@@ -111,6 +111,22 @@ pub enum CallError {
     },
 }
 
+impl CallError {
+    /// Whether the server may have done what the call asked. If not, it is safe to send again.
+    ///
+    /// It is true wherever that is not known, also for the server's own errors.
+    pub fn may_have_run(&self) -> bool {
+        !matches!(
+            self,
+            Self::NotSent
+                | Self::Http {
+                    may_have_run: false,
+                    ..
+                }
+        )
+    }
+}
+
 impl fmt::Display for CallError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -86,6 +86,23 @@ impl ClientSession {
         self.begin_call(request.into(), Some(Plan::Ping), clock, now)
     }
 
+    /// Changes the `_meta` of any request, as to add a progress token or a trace. A custom request
+    /// first gets the members of the session's that it lacks.
+    ///
+    /// # Errors
+    ///
+    /// If a custom request has a `_meta` that cannot be read.
+    pub fn edit_meta(
+        &self,
+        request: &mut RequestFromClient,
+        edit: impl FnOnce(&mut RequestMetaObject),
+    ) -> Result<(), RpcError> {
+        if let RequestFromClient::CustomRequest(custom) = request {
+            fill_meta(custom, &self.meta)?;
+        }
+        edit_meta(request, edit)
+    }
+
     pub(super) fn usual_clock(&self, now: Instant) -> Clock {
         let limits = &self.limits;
         Clock::start(

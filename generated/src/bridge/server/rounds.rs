@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::calls::{Call, CallState, Question, Round, Work};
+use super::shutdown::cannot_answer;
 use super::{ServerEvent, ServerSession};
 use crate::bridge::dialect::{Dialect, answer_up};
 use crate::bridge::ids::OurId;
@@ -79,6 +80,9 @@ impl ServerSession {
         now: Instant,
     ) -> Result<Asked, RpcError> {
         self.limits.admit_round(work.rounds)?;
+        if !requests.is_empty() && self.grace.is_some_and(|it| !it.can_answer) {
+            return Err(cannot_answer());
+        }
         work.rounds += 1;
         let write = |(key, mut request): (String, InputRequest)| {
             let (id, method) = (self.question_ids.request(), request.method().to_owned());

@@ -12,10 +12,15 @@ use crate::message::RpcError;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Grace {
     pub deadline: Option<Instant>,
+    pub can_answer: bool,
 }
 
 pub(crate) fn shutting_down() -> RpcError {
     internal("The server is shutting down")
+}
+
+pub(super) fn cannot_answer() -> RpcError {
+    internal("The server must ask for input, and the client has closed its stream")
 }
 
 impl ServerSession {
@@ -26,13 +31,28 @@ impl ServerSession {
     /// until it [is idle](Self::is_idle). A second call does not prolong the grace.
     pub fn shut_down(&mut self, now: Instant) {
         let deadline = now.checked_add(self.limits.shutdown_grace);
-        self.grace.get_or_insert(Grace { deadline });
+        self.grace.get_or_insert(Grace {
+            deadline,
+            can_answer: true,
+        });
         let calls = self.calls.after(None);
         let open = calls.filter(|(_, call)| matches!(call.state, CallState::Listening(_)));
         for call in Vec::from_iter(open.map(|(call, _)| call)) {
             self.dismiss(call);
         }
         self.end_grace_if_over(now);
+    }
+
+    /// The client has closed its stream, and may still read. This is [`Self::shut_down`], but a call
+    /// that needs a legacy client's answer fails at once.
+    pub fn handle_input_end(&mut self, now: Instant) {
+        self.shut_down(now);
+        self.grace.iter_mut().for_each(|it| it.can_answer = false);
+        let calls = self.calls.after(None);
+        let waiting = calls.filter(|(_, call)| matches!(call.state, CallState::AwaitingInput(..)));
+        for call in Vec::from_iter(waiting.map(|(call, _)| call)) {
+            self.end_with_error(call, cannot_answer());
+        }
     }
 
     pub(super) fn grace_deadline(&self) -> Option<Instant> {

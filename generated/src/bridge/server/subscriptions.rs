@@ -23,15 +23,11 @@ impl ServerSession {
         let Some(CallState::Subscribing(it)) = self.calls.get(call).map(|it| &it.state) else {
             return;
         };
-        let declared = self.discovery.as_ref().map(|it| &it.capabilities);
-        let mut agreed = match declared {
-            Some(declared) => supported_filter(&it.asked, declared),
-            None => it.asked.clone().with_extra(JsonObject::new()),
+        let mut agreed = match &self.discovery {
+            Some(discovery) => it.asked.supported_by(&discovery.capabilities),
+            None => it.asked.clone(),
         };
-        let has_tasks = declared.is_none_or(|it| Tasks::are_in(&it.extensions));
-        if let Some(ids) = it.asked.extra.get(TASK_IDS).filter(|_| has_tasks) {
-            agreed.extra.insert(TASK_IDS, ids.clone());
-        }
+        agreed.extra.retain(|key, _| key == TASK_IDS);
         self.grant(call, agreed);
     }
 

@@ -42,6 +42,12 @@ impl CallToolRequestParams {
         message::parse_with(&json, PATH, Coercion::Strings)
     }
 
+    /// The error for a server that has no tool of this name.
+    pub fn unknown_tool(&self) -> RpcError {
+        let name = crate::syntax::read::excerpt(&self.name, 128);
+        RpcError::invalid_params().with_message(format!("Unknown tool: {name}"))
+    }
+
     /// Sets the arguments from a type of your own.
     ///
     /// # Errors
