@@ -1,5 +1,6 @@
 //! What the tests and their binaries share. It also runs the code in the README and the docs as doctests.
 
+pub mod lab;
 pub mod typed_tools;
 
 use mcp_wire::{Era, ProtocolVersion};

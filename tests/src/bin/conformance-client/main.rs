@@ -4,7 +4,6 @@
 //! is not told the server's revision: the bridge finds it.
 
 mod host;
-mod sockets;
 
 use std::env;
 use std::error::Error;
@@ -12,9 +11,8 @@ use std::error::Error;
 use axum::http::Uri;
 use mcp_wire::ext::skills::{ListSkillsRequest, Skill, SkillsExtensionCapability};
 use mcp_wire::v2026_07_28::*;
+use mcp_wire_tokio::Client;
 use serde::Deserialize;
-
-use host::Host;
 
 type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -83,13 +81,13 @@ fn plan(tools: &[Tool]) -> Vec<ToolCall> {
 }
 
 /// Reads `SKILL.md` and then each further file, until one fails its verification.
-async fn load(host: &mut Host, skill: &Skill) -> Fallible<()> {
+async fn load(host: &Client, skill: &Skill) -> Fallible<()> {
     let listed = skill.resources.as_files().into_iter().flatten();
     let further = listed
         .map(|file| &file.uri)
         .filter(|uri| **uri != skill.uri);
     for uri in [&skill.uri].into_iter().chain(further) {
-        match skill.verified_file(uri, &host.read(uri).await?) {
+        match skill.verified_file(uri, &host.read_resource(uri).await?) {
             Ok(bytes) => println!("verified {uri}: {} bytes", bytes.len()),
             Err(fault) => {
                 println!("refused {uri}: {fault}");
@@ -100,13 +98,10 @@ async fn load(host: &mut Host, skill: &Skill) -> Fallible<()> {
     Ok(())
 }
 
-async fn use_everything(host: &mut Host, scenario: Scenario) -> Fallible<()> {
-    let page = PaginatedRequestParams::new(host.meta());
-    let discovery = host
-        .request(DiscoverRequest::new(RequestParams::new(host.meta())))
-        .await?;
-    if discovery.capabilities.tools.is_some() {
-        let tools = host.list(ListToolsRequest::new(page.clone())).await?;
+async fn use_everything(host: &Client, scenario: Scenario) -> Fallible<()> {
+    let capabilities = host.server_capabilities().unwrap_or_default();
+    if capabilities.tools.is_some() {
+        let tools = host.list_tools().await?;
         for ToolCall { name, arguments } in scenario.tool_calls.unwrap_or_else(|| plan(&tools)) {
             // A tool that fails has still been called, which is what the suite looks at.
             match host.call_tool(&name, arguments).await {
@@ -115,25 +110,23 @@ async fn use_everything(host: &mut Host, scenario: Scenario) -> Fallible<()> {
             }
         }
     }
-    if discovery
-        .capabilities
-        .has_extension::<SkillsExtensionCapability>()
-    {
+    if capabilities.has_extension::<SkillsExtensionCapability>() {
         // A skill's files are read only when it is loaded, and so not as mere resources.
-        for skill in host.list(ListSkillsRequest::new(page.clone())).await? {
+        let page = PaginatedRequestParams::new(host.meta());
+        for skill in host.list(ListSkillsRequest::new(page)).await? {
             println!("skill: {}", skill.uri);
             if env::var("MCP_CONFORMANCE_SCENARIO").as_deref() != Ok(ONLY_BROWSING) {
                 load(host, &skill).await?;
             }
         }
-    } else if discovery.capabilities.resources.is_some() {
-        for resource in host.list(ListResourcesRequest::new(page.clone())).await? {
-            host.read(&resource.uri).await?;
+    } else if capabilities.resources.is_some() {
+        for resource in host.list_resources().await? {
+            host.read_resource(&resource.uri).await?;
             println!("resource: {}", resource.uri);
         }
     }
-    if discovery.capabilities.prompts.is_some() {
-        for prompt in host.list(ListPromptsRequest::new(page)).await? {
+    if capabilities.prompts.is_some() {
+        for prompt in host.list_prompts().await? {
             let params = GetPromptRequestParams::new(host.meta(), &prompt.name);
             // It has no arguments to give, and some prompts need them.
             match host.request(GetPromptRequest::new(params)).await {
@@ -154,8 +147,8 @@ async fn main() -> Fallible<()> {
         Ok(context) => serde_json::from_str(&context)?,
         Err(_) => Scenario::default(),
     };
-    let mut host = Host::new(&url.to_string())?;
-    let outcome = use_everything(&mut host, scenario).await;
+    let host = host::connect(&url.to_string()).await?;
+    let outcome = use_everything(&host, scenario).await;
     host.close().await;
     outcome
 }

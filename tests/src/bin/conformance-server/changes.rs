@@ -47,7 +47,8 @@ impl Changes {
         self.counter(change).load(Ordering::SeqCst)
     }
 
-    pub fn make(&self, change: Change) {
-        self.counter(change).fetch_add(1, Ordering::SeqCst);
+    /// Gives the new count.
+    pub fn make(&self, change: Change) -> u64 {
+        self.counter(change).fetch_add(1, Ordering::SeqCst) + 1
     }
 }

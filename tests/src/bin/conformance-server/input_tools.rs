@@ -7,8 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::forms;
-use crate::handlers::Context;
-use crate::tools::{Fixture, Outcome, say};
+use crate::tools::{Builder, Context, Fixture, Outcome, add_fixtures, say};
 
 /// Puts a prompt to the client's model.
 #[derive(Deserialize, JsonSchema)]
@@ -22,60 +21,62 @@ struct Elicitation {
     message: String,
 }
 
-pub fn fixtures() -> Vec<Fixture> {
-    let round = |name: &str, description, handler| {
-        Fixture::new(
-            &format!("test_input_required_result_{name}"),
-            description,
-            handler,
+const FIXTURES: &[Fixture] = &[
+    (
+        "test_elicitation_sep1034_defaults",
+        "Shows a form with defaults.",
+        |_, params| repeat_answer(params, forms::defaults()),
+    ),
+    (
+        "test_elicitation_sep1330_enums",
+        "Shows a form of choices.",
+        |_, params| repeat_answer(params, forms::choices()),
+    ),
+    ("test_missing_capability", "Needs sampling.", |_, params| {
+        sample(params, "reply", "Name a colour.")
+    }),
+    ("test_streaming_elicitation", "Greets the user.", greet),
+];
+
+/// Their names begin with `test_input_required_result_`.
+const ROUNDS: &[Fixture] = &[
+    ("elicitation", "Greets the user.", greet),
+    ("sampling", "Asks the model.", |_, params| {
+        sample(
+            params,
+            "capital_question",
+            "Which city is the capital of France?",
         )
-    };
-    vec![
-        Fixture::typed::<Sampling>("test_sampling", |_, params| {
-            match params.parse_arguments() {
-                Ok(Sampling { prompt }) => sample(params, "reply", &prompt),
-                Err(error) => Ok(CallToolResult::from_error(&error).into()),
-            }
-        }),
-        Fixture::typed::<Elicitation>("test_elicitation", |_, params| {
-            match params.parse_arguments() {
-                Ok(Elicitation { message }) => repeat_answer(params, forms::account(&message)),
-                Err(error) => Ok(CallToolResult::from_error(&error).into()),
-            }
-        }),
-        Fixture::new(
-            "test_elicitation_sep1034_defaults",
-            "Shows a form with defaults.",
-            |_, params| repeat_answer(params, forms::defaults()),
-        ),
-        Fixture::new(
-            "test_elicitation_sep1330_enums",
-            "Shows a form of choices.",
-            |_, params| repeat_answer(params, forms::choices()),
-        ),
-        Fixture::new("test_missing_capability", "Needs sampling.", |_, params| {
-            sample(params, "reply", "Name a colour.")
-        }),
-        Fixture::new("test_streaming_elicitation", "Greets the user.", greet),
-        round("elicitation", "Greets the user.", greet),
-        round("sampling", "Asks the model.", |_, params| {
-            sample(
-                params,
-                "capital_question",
-                "Which city is the capital of France?",
-            )
-        }),
-        round("list_roots", "Lists the client's roots.", list_roots),
-        round("request_state", "Carries state over a round.", confirm),
-        round("tampered_state", "Refuses altered state.", confirm),
-        round("multiple_inputs", "Asks three things at once.", gather),
-        round("multi_round", "Asks two things in turn.", interview),
-        round(
-            "capabilities",
-            "Asks only what the client can answer.",
-            adapt,
-        ),
-    ]
+    }),
+    ("list_roots", "Lists the client's roots.", list_roots),
+    ("request_state", "Carries state over a round.", confirm),
+    ("tampered_state", "Refuses altered state.", confirm),
+    ("multiple_inputs", "Asks three things at once.", gather),
+    ("multi_round", "Asks two things in turn.", interview),
+    (
+        "capabilities",
+        "Asks only what the client can answer.",
+        adapt,
+    ),
+];
+
+pub fn add(builder: Builder) -> Builder {
+    let builder = add_fixtures(builder, FIXTURES)
+        .with_tool("test_sampling", async |Sampling { prompt }, context| {
+            sample(context.params(), "reply", &prompt)
+        })
+        .with_tool(
+            "test_elicitation",
+            async |Elicitation { message }, context| {
+                repeat_answer(context.params(), forms::account(&message))
+            },
+        );
+    ROUNDS
+        .iter()
+        .fold(builder, |builder, &(name, description, run)| {
+            let name = format!("test_input_required_result_{name}");
+            add_fixtures(builder, &[(&name, description, run)])
+        })
 }
 
 /// What a call remembers between its rounds.
@@ -85,20 +86,21 @@ enum State {
     Named(String),
 }
 
-/// This server authenticates nobody.
-const CALLER: &str = "anyone";
-
 fn seal(
     context: &Context,
     params: &CallToolRequestParams,
     state: &State,
 ) -> Result<String, RpcError> {
     let expiry = SystemTime::now() + Duration::from_secs(600);
-    Ok(params.seal_state(&context.server.state_key, CALLER, expiry, state)?)
+    Ok(params.seal_state(&context.state().state_key, context.caller(), expiry, state)?)
 }
 
 fn open(context: &Context, params: &CallToolRequestParams) -> Result<Option<State>, DecodeError> {
-    params.open_state(&context.server.state_key, CALLER, SystemTime::now())
+    params.open_state(
+        &context.state().state_key,
+        context.caller(),
+        SystemTime::now(),
+    )
 }
 
 fn ask(key: &str, request: impl Into<InputRequest>) -> InputRequiredResult {

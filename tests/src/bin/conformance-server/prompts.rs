@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::changes::Change;
 use crate::media::{PNG, PNG_TYPE, TEXT_TYPE};
-use crate::{Server, forms, handlers};
+use crate::{Shared, forms, handlers};
 
 const SIMPLE: &str = "test_simple_prompt";
 const WITH_ARGUMENTS: &str = "test_prompt_with_arguments";
@@ -27,10 +27,10 @@ struct Embedding {
     resource_uri: String,
 }
 
-pub fn list(server: &Server) -> ListPromptsResult {
+pub fn list(shared: &Shared) -> ListPromptsResult {
     let prompt = |name, description: &str| Prompt::new(name).with_description(description);
     let required = |name| PromptArgument::new(name).with_required(true);
-    let edition = server.changes.count(Change::PromptList);
+    let edition = shared.changes.count(Change::PromptList);
     ListPromptsResult::new([
         prompt(SIMPLE, &format!("One sentence (edition {edition}).")),
         prompt(WITH_ARGUMENTS, "Repeats two arguments.")

@@ -4,7 +4,7 @@ use mcp_wire::v2026_07_28::*;
 
 use crate::changes::Change;
 use crate::media::{JSON_TYPE, PNG, PNG_TYPE, TEXT_TYPE};
-use crate::{Server, skills};
+use crate::{Shared, skills};
 
 pub const WATCHED_URI: &str = "test://watched-resource";
 const TEXT_URI: &str = "test://static-text";
@@ -36,7 +36,7 @@ pub fn list_templates() -> ListResourceTemplatesResult {
 }
 
 pub fn read(
-    server: &Server,
+    shared: &Shared,
     params: &ReadResourceRequestParams,
 ) -> Result<ReadResourceResult, RpcError> {
     let uri = params.uri.as_str();
@@ -49,7 +49,7 @@ pub fn read(
         (TEXT_URI, _) => text("This sentence never changes.".into(), TEXT_TYPE),
         (BINARY_URI, _) => ReadResourceContent::blob(uri, PNG).with_mime_type(PNG_TYPE),
         (WATCHED_URI, _) => {
-            let count = server.changes.count(Change::WatchedResource);
+            let count = shared.changes.count(Change::WatchedResource);
             text(format!("Changed {count} times."), TEXT_TYPE)
         }
         (_, Some(id)) => text(JsonObject::new().with("id", id).to_string(), JSON_TYPE),

@@ -1,7 +1,5 @@
 //! The tools that answer with a task.
 
-use std::sync::Arc;
-use std::thread;
 use std::time::Duration;
 
 use mcp_wire::ext::tasks::*;
@@ -9,8 +7,7 @@ use mcp_wire::v2026_07_28::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::handlers::Context;
-use crate::tools::{Fixture, Outcome, say};
+use crate::tools::{Builder, Context, Fixture, Outcome, add_fixtures};
 use crate::{forms, tasks};
 
 /// How long the jobs that fail take to do so.
@@ -36,60 +33,48 @@ struct ConfirmDelete {
     filename: String,
 }
 
-pub fn fixtures() -> [Fixture; 7] {
-    [
-        Fixture::typed::<Greet>("greet", |_, params| {
-            say(format!(
-                "Hello, {}!",
-                params.parse_arguments::<Greet>()?.name
-            ))
-        }),
-        Fixture::typed::<SlowCompute>("slow_compute", compute),
-        Fixture::new(
-            "failing_job",
-            "A task in which the tool fails.",
-            |context, params| {
-                finish_later(
-                    context,
-                    params,
-                    MOMENT,
-                    Ok(CallToolResult::error("It failed.")),
-                )
-            },
-        ),
-        Fixture::new(
-            "protocol_error_job",
-            "A task that ends in an error.",
-            |context, params| {
-                finish_later(context, params, MOMENT, Err(RpcError::internal_error()))
-            },
-        ),
-        Fixture::typed::<ConfirmDelete>("confirm_delete", |context, params| {
-            let ConfirmDelete { filename } = params.parse_arguments()?;
+const FIXTURES: &[Fixture] = &[
+    (
+        "failing_job",
+        "A task in which the tool fails.",
+        |context, _| finish_later(context, MOMENT, Ok(CallToolResult::error("It failed."))),
+    ),
+    (
+        "protocol_error_job",
+        "A task that ends in an error.",
+        |context, _| finish_later(context, MOMENT, Err(RpcError::internal_error())),
+    ),
+    (
+        "multi_input",
+        "A task that asks two things at once.",
+        |context, _| {
+            let name = forms::text("What is your name?", "name");
             ask(
                 context,
-                params,
-                [("confirm", confirmation(&format!("Delete {filename}?")))],
+                [("name", name), ("confirm", confirmation("Go ahead?"))],
             )
-        }),
-        Fixture::new(
-            "multi_input",
-            "A task that asks two things at once.",
-            |context, params| {
-                let name = forms::text("What is your name?", "name");
+        },
+    ),
+    (
+        "test_tool_with_task",
+        "Asks for a name, then greets in a task.",
+        greet_later,
+    ),
+];
+
+pub fn add(builder: Builder) -> Builder {
+    add_fixtures(builder, FIXTURES)
+        .with_tool("greet", async |Greet { name }, _| format!("Hello, {name}!"))
+        .with_tool("slow_compute", compute)
+        .with_tool(
+            "confirm_delete",
+            async |ConfirmDelete { filename }, context| {
                 ask(
-                    context,
-                    params,
-                    [("name", name), ("confirm", confirmation("Go ahead?"))],
+                    &context,
+                    [("confirm", confirmation(&format!("Delete {filename}?")))],
                 )
             },
-        ),
-        Fixture::new(
-            "test_tool_with_task",
-            "Asks for a name, then greets in a task.",
-            greet_later,
-        ),
-    ]
+        )
 }
 
 fn confirmation(message: &str) -> ElicitRequest {
@@ -103,41 +88,35 @@ fn check_declared(params: &CallToolRequestParams) -> Result<(), RpcError> {
 
 fn finish_later(
     context: &Context,
-    params: &CallToolRequestParams,
     delay: Duration,
     outcome: Result<CallToolResult, RpcError>,
 ) -> Outcome {
-    check_declared(params)?;
-    let (server, task) = (Arc::clone(context.server), tasks::start(context.server)?);
+    check_declared(context.params())?;
+    let server = context.server();
+    let task = tasks::start(&server)?;
     let id = task.task_id.clone();
-    thread::spawn(move || {
-        thread::sleep(delay);
+    tokio::spawn(async move {
+        tokio::time::sleep(delay).await;
         tasks::change(&server, &id, |task, now| task.finish(outcome, now));
     });
     Ok(CreateTaskResult::from(task).into())
 }
 
-fn ask(
-    context: &Context,
-    params: &CallToolRequestParams,
-    requests: impl Into<InputRequests>,
-) -> Outcome {
-    check_declared(params)?;
-    let task = tasks::start(context.server)?;
-    tasks::change(context.server, &task.task_id, |task, now| {
-        task.ask(requests, now)
-    });
+fn ask(context: &Context, requests: impl Into<InputRequests>) -> Outcome {
+    check_declared(context.params())?;
+    let server = context.server();
+    let task = tasks::start(&server)?;
+    tasks::change(&server, &task.task_id, |task, now| task.ask(requests, now));
     Ok(CreateTaskResult::from(task).into())
 }
 
-fn compute(context: &Context, params: &CallToolRequestParams) -> Outcome {
-    let SlowCompute { seconds, label } = params.parse_arguments()?;
+async fn compute(SlowCompute { seconds, label }: SlowCompute, context: Context) -> Outcome {
     let delay = Duration::from_secs(seconds.into());
     let result = CallToolResult::text(format!("Computed {}.", label.as_deref().unwrap_or("it")));
-    if check_declared(params).is_ok() {
-        return finish_later(context, params, delay, Ok(result));
+    if check_declared(context.params()).is_ok() {
+        return finish_later(&context, delay, Ok(result));
     }
-    thread::sleep(delay);
+    tokio::time::sleep(delay).await;
     Ok(result.into())
 }
 
@@ -151,5 +130,5 @@ fn greet_later(context: &Context, params: &CallToolRequestParams) -> Outcome {
     };
     let name = forms::text_in(&answer, "name").unwrap_or("stranger");
     let greeting = CallToolResult::text(format!("Hello, {name}!"));
-    finish_later(context, params, Duration::ZERO, Ok(greeting))
+    finish_later(context, Duration::ZERO, Ok(greeting))
 }

@@ -1,15 +1,15 @@
 //! The tasks that the server has started, and their three methods.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 use std::time::SystemTime;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use mcp_wire::bridge::CallId;
 use mcp_wire::ext::tasks::*;
 use mcp_wire::v2026_07_28::*;
+use mcp_wire_tokio::Server;
 
-use crate::{Server, lock};
+use crate::{Shared, lock};
 
 const POLL_INTERVAL_MS: i64 = 100;
 
@@ -24,7 +24,7 @@ struct Entry {
 }
 
 /// A new task, which can be polled from now on.
-pub fn start(server: &Server) -> Result<Task, RpcError> {
+pub fn start(server: &Server<Shared>) -> Result<Task, RpcError> {
     let mut id = [0; 16];
     getrandom::fill(&mut id)
         .map_err(|error| RpcError::internal_error().with_message(error.to_string()))?;
@@ -35,30 +35,28 @@ pub fn start(server: &Server) -> Result<Task, RpcError> {
         task: task.clone().into_working(now),
         actions: Vec::new(),
     };
-    lock(&server.tasks.0).insert(task.task_id.clone(), entry);
+    lock(&server.state().tasks.0).insert(task.task_id.clone(), entry);
     Ok(task)
 }
 
 /// `step` says whether it changed the task.
 pub fn change(
-    server: &Arc<Server>,
+    server: &Server<Shared>,
     id: &str,
     step: impl FnOnce(&mut DetailedTask, SystemTime) -> bool,
 ) {
-    if let Some(Entry { task, .. }) = lock(&server.tasks.0).get_mut(id)
+    if let Some(Entry { task, .. }) = lock(&server.state().tasks.0).get_mut(id)
         && step(task, SystemTime::now())
     {
-        announce(server, task);
+        server.announce(TaskStatusNotification::from(&*task));
     }
 }
 
-fn announce(server: &Arc<Server>, task: &DetailedTask) {
-    let status = TaskStatusNotification::from(task);
-    server.drive(|endpoint, now| endpoint.broadcast(status, now));
-}
-
-pub fn handle(server: &Arc<Server>, request: &TaskRequest) -> Result<ResultFromServer, RpcError> {
-    let (mut entries, now) = (lock(&server.tasks.0), SystemTime::now());
+pub fn handle(
+    server: &Server<Shared>,
+    request: &TaskRequest,
+) -> Result<ResultFromServer, RpcError> {
+    let (mut entries, now) = (lock(&server.state().tasks.0), SystemTime::now());
     let entry = entries.get_mut(request.task_id());
     let Entry { task, actions } = entry.ok_or_else(|| request.unknown_task())?;
     let (has_changed, result) = match request {
@@ -77,18 +75,11 @@ pub fn handle(server: &Arc<Server>, request: &TaskRequest) -> Result<ResultFromS
         _ => return Err(RpcError::method_not_found()),
     };
     if has_changed {
-        announce(server, task);
+        server.announce(TaskStatusNotification::from(&*task));
     }
     Ok(result)
 }
 
-/// Grants a subscription `filter` with those of `ids` that are tasks.
-pub fn listen(
-    server: &Arc<Server>,
-    call: CallId,
-    filter: SubscriptionFilter,
-    mut ids: Vec<String>,
-) {
-    ids.retain(|id| lock(&server.tasks.0).contains_key(id));
-    server.drive(|endpoint, now| endpoint.grant(call, filter.with_task_ids(ids), now));
+pub fn exists(shared: &Shared, id: &str) -> bool {
+    lock(&shared.tasks.0).contains_key(id)
 }

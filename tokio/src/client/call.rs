@@ -1,0 +1,233 @@
+//! A request as a future.
+
+use std::fmt;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+use std::time::{Duration, Instant};
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use mcp_wire::bridge::{CallError, CallId, ClientEvent, ClientSession, Reply};
+use mcp_wire::v2026_07_28::*;
+use tokio::sync::broadcast::Sender;
+use tokio::sync::broadcast::error::RecvError;
+use tokio::sync::oneshot;
+
+use super::Client;
+use super::driver::{self, Waiter};
+
+/// A call that the session has. To drop it cancels that.
+pub(super) struct Sent {
+    client: Client,
+    call: CallId,
+    outcome: oneshot::Receiver<Result<Reply, CallError>>,
+}
+
+impl Sent {
+    pub fn begin(
+        client: &Client,
+        updates: Option<Sender<Arc<ClientEvent>>>,
+        send: impl FnOnce(&mut ClientSession, Instant) -> CallId,
+    ) -> Result<Self, CallError> {
+        let (sender, outcome) = oneshot::channel();
+        let waiter = Waiter {
+            outcome: sender,
+            updates,
+        };
+        let (client, call) = (client.clone(), client.0.driver.begin(waiter, send)?);
+        Ok(Self {
+            client,
+            call,
+            outcome,
+        })
+    }
+
+    pub async fn complete(
+        client: &Client,
+        send: impl FnOnce(&mut ClientSession, Instant) -> CallId,
+    ) -> Result<Reply, CallError> {
+        let _turn = client.0.turns.acquire().await;
+        Self::begin(client, None, send)?.outcome().await
+    }
+
+    pub async fn outcome(&mut self) -> Result<Reply, CallError> {
+        (&mut self.outcome).await.unwrap_or(Err(CallError::Closed))
+    }
+}
+
+impl Drop for Sent {
+    fn drop(&mut self) {
+        self.client.0.driver.cancel(self.call);
+    }
+}
+
+type Listener = Box<dyn FnMut(&ClientEvent) + Send>;
+
+struct Plan {
+    client: Client,
+    request: RequestFromClient,
+    time: Option<(Duration, Option<Duration>)>,
+    wants_progress: bool,
+    log_level: Option<LoggingLevel>,
+    listeners: Vec<Listener>,
+}
+
+impl Plan {
+    async fn carry_out(mut self) -> Result<Reply, CallError> {
+        if self.wants_progress || self.log_level.is_some() {
+            let ask = |meta: &mut RequestMetaObject| {
+                // The session makes it unique.
+                let token = self.wants_progress.then(|| 0.into());
+                meta.progress_token = meta.progress_token.take().or(token);
+                meta.log_level = self.log_level.or(meta.log_level.take());
+            };
+            (self.client.look(|it| it.edit_meta(&mut self.request, ask)))
+                .map_err(CallError::Refused)?;
+        }
+        let _turn = self.client.0.turns.acquire().await;
+        let (sender, updates) = (!self.listeners.is_empty()).then(driver::updates).unzip();
+        let mut sent = Sent::begin(&self.client, sender, |session, now| match self.time {
+            Some((timeout, hard_limit)) => {
+                session.request_within(self.request, timeout, hard_limit, now)
+            }
+            None => session.request(self.request, now),
+        })?;
+        if let Some(mut updates) = updates {
+            loop {
+                match updates.recv().await {
+                    Ok(update) => self.listeners.iter_mut().for_each(|it| it(&update)),
+                    Err(RecvError::Lagged(count)) => {
+                        tracing::warn!(count, "a call has missed notifications")
+                    }
+                    Err(RecvError::Closed) => break,
+                }
+            }
+        }
+        sent.outcome().await
+    }
+}
+
+/// A request, as a future of its final result. It is sent when first polled, and cancelled when dropped.
+///
+/// It borrows nothing, so it can be spawned. Its callbacks run wherever it is polled, in the server's
+/// order and ahead of the result.
+#[must_use = "a call is sent only when it is awaited"]
+pub struct Call<T> {
+    stage: Stage,
+    parse: fn(&Reply) -> Result<T, RpcError>,
+}
+
+enum Stage {
+    Planned(Box<Plan>),
+    Running(BoxFuture<'static, Result<Reply, CallError>>),
+    Ended,
+}
+
+impl<T> Call<T> {
+    pub(super) fn new(
+        client: &Client,
+        request: impl Into<RequestFromClient>,
+        parse: fn(&Reply) -> Result<T, RpcError>,
+    ) -> Self {
+        let stage = Stage::Planned(Box::new(Plan {
+            client: client.clone(),
+            request: request.into(),
+            time: None,
+            wants_progress: false,
+            log_level: None,
+            listeners: Vec::new(),
+        }));
+        Self { stage, parse }
+    }
+
+    /// Gives the call `timeout` in place of the client's, for all its rounds and its task. That stands
+    /// still while a question is open. With a `hard_limit`, progress starts it anew until then.
+    pub fn within(self, timeout: Duration, hard_limit: Option<Duration>) -> Self {
+        self.plan(|it| it.time = Some((timeout, hard_limit)))
+    }
+
+    /// Asks the server for progress, and gives each report to `take`.
+    pub fn on_progress(
+        self,
+        mut take: impl FnMut(&ProgressNotificationParams) + Send + 'static,
+    ) -> Self {
+        self.plan(|it| it.wants_progress = true)
+            .listen(move |update| {
+                if let Some(report) =
+                    notification_in(update).and_then(|it| it.as_progress_notification())
+                {
+                    take(&report.params);
+                }
+            })
+    }
+
+    /// Asks the server for its log messages from `level` up, and gives each to `take`.
+    pub fn on_log(
+        self,
+        level: LoggingLevel,
+        mut take: impl FnMut(&LoggingMessageNotificationParams) + Send + 'static,
+    ) -> Self {
+        self.plan(|it| it.log_level = Some(level))
+            .listen(move |update| {
+                if let Some(log) =
+                    notification_in(update).and_then(|it| it.as_logging_message_notification())
+                {
+                    take(&log.params);
+                }
+            })
+    }
+
+    /// If the server runs the call as a task, gives `take` its id and its message, and then each new message.
+    pub fn on_task_status(self, mut take: impl FnMut(&str, Option<&str>) + Send + 'static) -> Self {
+        self.listen(move |update| {
+            if let ClientEvent::TaskStatus {
+                task_id, message, ..
+            } = update
+            {
+                take(task_id, message.as_deref());
+            }
+        })
+    }
+
+    fn listen(self, listener: impl FnMut(&ClientEvent) + Send + 'static) -> Self {
+        self.plan(|it| it.listeners.push(Box::new(listener)))
+    }
+
+    fn plan(mut self, edit: impl FnOnce(&mut Plan)) -> Self {
+        if let Stage::Planned(plan) = &mut self.stage {
+            edit(plan);
+        }
+        self
+    }
+}
+
+pub(super) fn notification_in(update: &ClientEvent) -> Option<&NotificationFromServer> {
+    match update {
+        ClientEvent::Notification { notification, .. } => Some(notification),
+        _ => None,
+    }
+}
+
+impl<T> Future for Call<T> {
+    type Output = Result<T, CallError>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        self.stage = match std::mem::replace(&mut self.stage, Stage::Ended) {
+            Stage::Planned(plan) => Stage::Running(plan.carry_out().boxed()),
+            stage => stage,
+        };
+        let Stage::Running(running) = &mut self.stage else {
+            return Poll::Pending;
+        };
+        let reply = ready!(running.poll_unpin(context));
+        self.stage = Stage::Ended;
+        Poll::Ready((self.parse)(&reply?).map_err(CallError::Unreadable))
+    }
+}
+
+impl<T> fmt::Debug for Call<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Call").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,265 @@
+//! A server at a URL: a task for each HTTP request that the client makes.
+
+use std::collections::HashMap;
+use std::error::Error;
+use std::io;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use http::{HeaderMap, Request};
+use mcp_wire::bridge::{ClientEvent, ClientSession};
+use mcp_wire::streamable::{self, Action, Challenge, ExchangeId, Failure};
+use tokio::runtime::Handle;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
+
+use super::builder::open;
+use super::driver::{Driver, Transport};
+use super::{Client, ClientBuilder, ConnectError};
+use crate::runtime::contained;
+
+/// Without it, an address that drops packets takes minutes to fail.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// Whoever a notification wakes gets to run after so many bytes of them.
+const PIECE_BYTES: usize = 16 << 10;
+
+type Authorizer = Arc<dyn Fn(Challenge) -> BoxFuture<'static, Option<String>> + Send + Sync>;
+
+#[derive(Default)]
+pub(super) struct Settings {
+    token: Option<String>,
+    headers: HeaderMap,
+    authorizer: Option<Authorizer>,
+    library: Option<reqwest::ClientBuilder>,
+}
+
+impl ClientBuilder {
+    /// Sends `Authorization: Bearer` with this token to an HTTP server.
+    pub fn with_bearer_token(mut self, token: impl Into<String>) -> Self {
+        self.http.token = Some(token.into());
+        self
+    }
+
+    /// Sends these headers to an HTTP server, such as an API key. Each is treated as a secret.
+    pub fn with_headers(mut self, headers: HeaderMap) -> Self {
+        self.http.headers = headers;
+        self
+    }
+
+    /// Asks `authorize` for a new bearer token when an HTTP server answers 401, or 403 for a scope.
+    ///
+    /// It runs once for all the calls that were refused, which wait for it within their time limit. With
+    /// a token they are sent again. With `None`, or without this, they fail with that status.
+    pub fn with_challenges<R>(
+        mut self,
+        authorize: impl Fn(Challenge) -> R + Send + Sync + 'static,
+    ) -> Self
+    where
+        R: Future<Output = Option<String>> + Send + 'static,
+    {
+        self.http.authorizer = Some(Arc::new(move |challenge| authorize(challenge).boxed()));
+        self
+    }
+
+    /// Makes the HTTP requests with these settings of `reqwest`, such as a proxy or a certificate.
+    ///
+    /// Its redirects and retries are switched off, as the client does both itself. Set no `timeout`,
+    /// which would cut a stream.
+    pub fn with_reqwest(mut self, settings: reqwest::ClientBuilder) -> Self {
+        self.http.library = Some(settings);
+        self
+    }
+
+    /// Connects to the server at `url`, over Streamable HTTP or else the HTTP+SSE of 2024-11-05.
+    ///
+    /// # Errors
+    ///
+    /// If the URL or the token is unusable, or the server is not reached or refuses.
+    pub async fn connect_url(mut self, url: &str) -> Result<Client, ConnectError> {
+        let settings = std::mem::take(&mut self.http);
+        let mut http = Http::new(self.session(), url, settings).map_err(|error| {
+            ConnectError::Setup(io::Error::new(
+                io::ErrorKind::InvalidInput,
+                with_causes(&*error),
+            ))
+        })?;
+        let is_closed = http.is_closed.clone();
+        let transport = |driver| {
+            http.driver = driver;
+            http
+        };
+        let (client, _task) = self.start(transport, |driver| async move {
+            is_closed.cancelled().await;
+            drop(driver);
+        });
+        open(&client).await?;
+        Ok(client)
+    }
+}
+
+struct Http {
+    client: streamable::Client,
+    library: reqwest::Client,
+    driver: Weak<Driver<Self>>,
+    runtime: Handle,
+    requests: HashMap<ExchangeId, AbortOnDropHandle<()>>,
+    authorizer: Option<Authorizer>,
+    authorizing: Option<AbortOnDropHandle<()>>,
+    is_closed: CancellationToken,
+}
+
+impl Http {
+    fn new(session: ClientSession, url: &str, settings: Settings) -> Result<Self, Box<dyn Error>> {
+        let mut client = streamable::Client::new(session, url)?;
+        client.set_headers(settings.headers);
+        if let Some(token) = settings.token {
+            (client.set_bearer_token(&token))
+                .or(Err("The token has a character that no header can hold"))?;
+        }
+        let usual = || {
+            let agent = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
+            reqwest::Client::builder()
+                .user_agent(agent)
+                .connect_timeout(CONNECT_TIMEOUT)
+        };
+        let library = (settings.library.unwrap_or_else(usual))
+            .redirect(reqwest::redirect::Policy::none())
+            .retry(reqwest::retry::never());
+        Ok(Self {
+            client,
+            library: library.build()?,
+            driver: Weak::new(),
+            runtime: Handle::current(),
+            requests: HashMap::new(),
+            authorizer: settings.authorizer,
+            authorizing: None,
+            is_closed: CancellationToken::new(),
+        })
+    }
+
+    fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) -> AbortOnDropHandle<()> {
+        AbortOnDropHandle::new(self.runtime.spawn(task.in_current_span()))
+    }
+
+    /// The answer to the challenge that is open sends again what has met another since.
+    fn authorize(&mut self, challenge: Challenge, now: Instant) {
+        let (Some(authorizer), driver) = (self.authorizer.clone(), self.driver.clone()) else {
+            return self.client.refuse_challenge(now);
+        };
+        let authorizing = async move {
+            let token = contained(async { authorizer(challenge).await }).await;
+            drive(&driver, |it, now| {
+                it.authorizing = None;
+                let accepted = token
+                    .ok()
+                    .flatten()
+                    .map(|token| it.client.set_bearer_token(&token));
+                if !matches!(accepted, Some(Ok(()))) {
+                    it.client.refuse_challenge(now);
+                }
+            });
+        };
+        if self.authorizing.is_none() {
+            self.authorizing = Some(self.spawn(authorizing));
+        }
+    }
+}
+
+impl Transport for Http {
+    fn session(&mut self) -> &mut ClientSession {
+        self.client.session_mut()
+    }
+
+    fn poll_event(&mut self, now: Instant) -> Option<ClientEvent> {
+        loop {
+            match self.client.poll_event()? {
+                ClientEvent::Challenged(challenge) => self.authorize(challenge, now),
+                event => return Some(event),
+            }
+        }
+    }
+
+    fn poll_timeout(&self) -> Option<Instant> {
+        self.client.poll_timeout()
+    }
+
+    fn handle_timeout(&mut self, now: Instant) {
+        self.client.handle_timeout(now);
+    }
+
+    fn send(&mut self, now: Instant) {
+        while let Some(action) = self.client.poll_transmit(now) {
+            match action {
+                Action::Send(id, request) => {
+                    let task = exchange(self.driver.clone(), self.library.clone(), id, request);
+                    self.requests.insert(id, self.spawn(task));
+                }
+                Action::Abort(id) => drop(self.requests.remove(&id)),
+            }
+        }
+        if self.client.is_closed() {
+            self.is_closed.cancel();
+        }
+    }
+
+    fn close(&mut self, now: Instant) {
+        (self.authorizer, self.authorizing) = (None, None);
+        self.client.close(now);
+    }
+}
+
+fn drive(driver: &Weak<Driver<Http>>, step: impl FnOnce(&mut Http, Instant)) {
+    if let Some(driver) = driver.upgrade() {
+        driver.drive(step);
+    }
+}
+
+async fn exchange(
+    driver: Weak<Driver<Http>>,
+    library: reqwest::Client,
+    id: ExchangeId,
+    request: Request<Bytes>,
+) {
+    let fetching = async {
+        let mut response = library.execute(request.try_into()?).await?;
+        drive(&driver, |it, now| {
+            it.client
+                .handle_head(id, response.status(), response.headers(), now)
+        });
+        while let Some(chunk) = response.chunk().await? {
+            for piece in chunk.chunks(PIECE_BYTES) {
+                drive(&driver, |it, now| it.client.handle_chunk(id, piece, now));
+                tokio::task::yield_now().await;
+            }
+        }
+        reqwest::Result::Ok(())
+    };
+    let outcome = fetching.await.map_err(reqwest::Error::without_url);
+    drive(&driver, |it, now| {
+        it.requests.remove(&id);
+        match outcome {
+            Ok(()) => it.client.handle_end(id, now),
+            Err(error) => {
+                let has_left = !error.is_connect() && !error.is_builder();
+                let failure = if has_left {
+                    Failure::Broken
+                } else {
+                    Failure::NoConnection
+                };
+                it.client
+                    .handle_failure(id, failure, with_causes(&error), now);
+            }
+        }
+    });
+}
+
+/// reqwest's own message only says that a request has failed.
+fn with_causes(error: &dyn Error) -> String {
+    let causes = std::iter::successors(Some(error), |&it| it.source());
+    Vec::from_iter(causes.map(ToString::to_string)).join(": ")
+}

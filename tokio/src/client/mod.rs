@@ -1,0 +1,236 @@
+//! The client: a handle on one session, whose transport a task carries.
+
+mod builder;
+mod call;
+#[cfg(feature = "child")]
+mod child;
+mod driver;
+mod error;
+#[cfg(feature = "http-client")]
+mod http;
+mod notifications;
+#[cfg(feature = "child")]
+mod process;
+mod streams;
+
+pub use builder::ClientBuilder;
+pub use call::Call;
+pub use error::ConnectError;
+pub use notifications::{NotificationError, Notifications, Subscription};
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use mcp_wire::bridge::{CallError, ClientSession};
+use mcp_wire::v2026_07_28::*;
+use tokio::sync::Semaphore;
+
+use call::Sent;
+use driver::Driver;
+
+/// One user's connection to an MCP server of any revision. [`Client::builder`] begins one.
+///
+/// A clone is a handle on the same connection, and calls on it run side by side. Each call ends with its
+/// final result: pages, rounds of questions and tasks are followed. To drop its future cancels it.
+///
+/// When the last handle, call and subscription is dropped, the connection is [closed](Self::close) in
+/// the background.
+#[derive(Clone)]
+pub struct Client(Arc<Connection>);
+
+struct Connection {
+    driver: Arc<Driver>,
+    /// The session would refuse a call past its limit, so that waits here.
+    turns: Semaphore,
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.driver.close();
+    }
+}
+
+impl Client {
+    /// Begins a client that tells its server this name and version.
+    pub fn builder(name: impl Into<String>, version: impl Into<String>) -> ClientBuilder {
+        ClientBuilder::new(Implementation::from_name_and_version(name, version))
+    }
+
+    /// Calls a tool, with arguments from pairs, a [`JsonObject`] or `json!({…})`.
+    ///
+    /// A tool that fails is no error here: its result has `is_error`, and a text for the model.
+    pub fn call_tool(
+        &self,
+        name: impl Into<String>,
+        arguments: impl IntoArguments<JsonObject>,
+    ) -> Call<CallToolResult> {
+        let params = CallToolRequestParams::new(self.meta(), name).with_arguments(arguments);
+        Call::new(self, CallToolRequest::new(params), |it| {
+            it.parse::<CallToolRequest>()?.try_into()
+        })
+    }
+
+    /// Reads a resource.
+    pub fn read_resource(&self, uri: impl Into<String>) -> Call<ReadResourceResult> {
+        let request = ReadResourceRequest::new(ReadResourceRequestParams::new(self.meta(), uri));
+        Call::new(self, request, |it| {
+            it.parse::<ReadResourceRequest>()?.try_into()
+        })
+    }
+
+    /// Gets a prompt, with arguments from pairs of strings or `json!({…})`.
+    pub fn get_prompt(
+        &self,
+        name: impl Into<String>,
+        arguments: impl IntoArguments<JsonMap<String>>,
+    ) -> Call<GetPromptResult> {
+        let params = GetPromptRequestParams::new(self.meta(), name).with_arguments(arguments);
+        Call::new(self, GetPromptRequest::new(params), |it| {
+            it.parse::<GetPromptRequest>()?.try_into()
+        })
+    }
+
+    /// Sends any request, an extension's or your own too. Build it with [`Self::meta`].
+    pub fn request<R: McpRequest + Into<RequestFromClient>>(&self, request: R) -> Call<R::Result> {
+        Call::new(self, request, |it| it.parse::<R>())
+    }
+
+    /// All the server's tools.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::list`].
+    pub async fn list_tools(&self) -> Result<Vec<Tool>, CallError> {
+        self.list(ListToolsRequest::new(self.first_page())).await
+    }
+
+    /// All the server's prompts.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::list`].
+    pub async fn list_prompts(&self) -> Result<Vec<Prompt>, CallError> {
+        self.list(ListPromptsRequest::new(self.first_page())).await
+    }
+
+    /// All the server's resources.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::list`].
+    pub async fn list_resources(&self) -> Result<Vec<Resource>, CallError> {
+        self.list(ListResourcesRequest::new(self.first_page()))
+            .await
+    }
+
+    /// All the server's resource templates.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::list`].
+    pub async fn list_resource_templates(&self) -> Result<Vec<ResourceTemplate>, CallError> {
+        self.list(ListResourceTemplatesRequest::new(self.first_page()))
+            .await
+    }
+
+    /// The items of every page of any list, an extension's too. One that cannot be read is left out
+    /// and logged.
+    ///
+    /// # Errors
+    ///
+    /// If a page fails, or the list has no end. A server without such a list may give -32601, so see
+    /// [`Self::server_capabilities`] first.
+    pub async fn list<R>(&self, request: R) -> Result<Vec<R::Item>, CallError>
+    where
+        R: Paged + Into<RequestFromClient>,
+    {
+        let reply = Sent::complete(self, |session, now| session.list(request, now)).await?;
+        Ok(R::into_items(
+            reply.parse::<R>().map_err(CallError::Unreadable)?,
+        ))
+    }
+
+    /// Subscribes to the changes that `filter` names, and waits until the server has agreed.
+    ///
+    /// # Errors
+    ///
+    /// If it refuses, or is gone.
+    pub async fn subscribe(&self, filter: SubscriptionFilter) -> Result<Subscription, CallError> {
+        let params = SubscriptionsListenRequestParams::new(self.meta(), filter);
+        Subscription::open(self, SubscriptionsListenRequest::new(params)).await
+    }
+
+    /// Every notification from now on, whichever call or subscription it belongs to.
+    ///
+    /// A server sends only what was asked for, as with [`Call::on_progress`] or [`Self::subscribe`], or
+    /// what belongs to an extension.
+    pub fn notifications(&self) -> Notifications {
+        Notifications::new(self.0.driver.all_notifications())
+    }
+
+    /// Asks whether the server is alive.
+    ///
+    /// # Errors
+    ///
+    /// If it does not answer within `timeout`.
+    pub async fn ping(&self, timeout: Duration) -> Result<(), CallError> {
+        let _reply = Sent::complete(self, |session, now| session.ping(timeout, now)).await?;
+        Ok(())
+    }
+
+    /// Changes the roots that you began [with](ClientBuilder::with_roots).
+    pub fn set_roots(&self, roots: impl IntoIterator<Item = Root>) {
+        let roots = Vec::from_iter(roots);
+        (self.0.driver).drive(|it, now| it.session().set_roots(roots, now));
+    }
+
+    /// A `_meta` for a request that you build, with all that the client declares.
+    pub fn meta(&self) -> RequestMetaObject {
+        self.look(ClientSession::meta)
+    }
+
+    /// The revision that the server speaks. Like the three below, it is `None` from a server's
+    /// restart until the next call.
+    pub fn version(&self) -> Option<ProtocolVersion> {
+        self.look(ClientSession::version)
+    }
+
+    /// Who the server says that it is. A modern one need not say.
+    pub fn server_info(&self) -> Option<Implementation> {
+        self.look(|it| it.server_info().cloned())
+    }
+
+    /// What the server can do.
+    pub fn server_capabilities(&self) -> Option<ServerCapabilities> {
+        self.look(|it| it.server_capabilities().cloned())
+    }
+
+    /// What the server would have the model know of it.
+    pub fn instructions(&self) -> Option<String> {
+        self.look(|it| it.instructions().map(str::to_owned))
+    }
+
+    /// Cancels every call and subscription, ends the connection for all its handles, and waits until a
+    /// child process has gone or an HTTP session has been ended.
+    pub async fn close(&self) {
+        self.0.driver.close();
+        self.0.driver.has_ended.cancelled().await;
+    }
+
+    fn first_page(&self) -> PaginatedRequestParams {
+        PaginatedRequestParams::new(self.meta())
+    }
+
+    fn look<T>(&self, look: impl FnOnce(&ClientSession) -> T) -> T {
+        look(self.0.driver.lock().transport.session())
+    }
+}
+
+impl fmt::Debug for Client {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (formatter.debug_struct("Client"))
+            .field("version", &self.version())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,195 @@
+use std::fmt;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use mcp_wire::bridge::Limits;
+use mcp_wire::v2026_07_28::*;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+
+use super::handlers::{Handler, Handlers};
+use super::tools::{Entry, Tools};
+use super::{Context, Core, IntoTool, InvalidTool, Server, ToolContext, ToolOutput};
+
+/// Sets up a [`Server`]. [`Server::builder`] begins one.
+#[must_use]
+pub struct ServerBuilder<S = ()> {
+    state: Arc<S>,
+    settings: Settings,
+}
+
+struct Settings {
+    identity: Implementation,
+    instructions: Option<String>,
+    capabilities: ServerCapabilities,
+    versions: Vec<ProtocolVersion>,
+    limits: Limits,
+    tools: Vec<Entry>,
+    requests: Option<Handler<RequestFromClient, ResultFromServer>>,
+    subscriptions: Option<Handler<SubscriptionFilter, SubscriptionFilter>>,
+}
+
+impl ServerBuilder {
+    pub(super) fn new(identity: Implementation) -> Self {
+        let settings = Settings {
+            identity,
+            instructions: None,
+            capabilities: ServerCapabilities::new(),
+            versions: ProtocolVersion::ENABLED.to_vec(),
+            limits: Limits::new(),
+            tools: Vec::new(),
+            requests: None,
+            subscriptions: None,
+        };
+        let state = Arc::new(());
+        Self { state, settings }
+    }
+
+    /// Shares `state` with the handlers that you add after this, as [`Context::state`].
+    pub fn with_state<S: Send + Sync + 'static>(self, state: S) -> ServerBuilder<S> {
+        let (state, settings) = (Arc::new(state), self.settings);
+        ServerBuilder { state, settings }
+    }
+}
+
+impl<S: Send + Sync + 'static> ServerBuilder<S> {
+    /// Adds a tool whose arguments are an `A`. `tool` is its name, or a whole [`Tool`](IntoTool).
+    ///
+    /// Its input schema, its description and the arguments that HTTP mirrors in headers come from `A`, and
+    /// its output schema from a [`Json`](super::Json) output. Arguments that do not fit get a failed
+    /// result that names the member. [`ToolOutput`] has what `run` may return.
+    ///
+    /// Each call is a task of its own, which is dropped when the call is cancelled.
+    pub fn with_tool<A, R>(
+        mut self,
+        tool: impl IntoTool,
+        run: impl Fn(A, ToolContext<S>) -> R + Send + Sync + 'static,
+    ) -> Self
+    where
+        A: DeserializeOwned + JsonSchema + 'static,
+        R: Future<Output: ToolOutput> + Send + 'static,
+    {
+        self.settings.tools.push(Entry::new(tool, &self.state, run));
+        self
+    }
+
+    /// Sets the handler of every other request: resources, prompts, completions and extensions.
+    /// [Declare](Self::with_capabilities) those that it serves, and give
+    /// [`RpcError::method_not_found`] for the rest.
+    ///
+    /// It also gets the calls of tools that you did not add, and `tools/list` while there are none.
+    pub fn with_handler<R>(
+        mut self,
+        handle: impl Fn(RequestFromClient, Context<S>) -> R + Send + Sync + 'static,
+    ) -> Self
+    where
+        R: Future<Output = Result<ResultFromServer, RpcError>> + Send + 'static,
+    {
+        self.settings.requests = Some(self.erase(handle));
+        self
+    }
+
+    /// Lets `grant` narrow or refuse each subscription. It gets what the client asks for and the server
+    /// declares, all of which is granted without this.
+    ///
+    /// The context is [`cancelled`](Context::cancelled) when the subscription ends. A legacy client makes
+    /// one for the lists as it connects, and one for each resource that it watches.
+    pub fn with_subscriptions<R>(
+        mut self,
+        grant: impl Fn(SubscriptionFilter, Context<S>) -> R + Send + Sync + 'static,
+    ) -> Self
+    where
+        R: Future<Output = Result<SubscriptionFilter, RpcError>> + Send + 'static,
+    {
+        self.settings.subscriptions = Some(self.erase(grant));
+        self
+    }
+
+    /// Declares what your [handler](Self::with_handler) serves, and which changes you announce.
+    ///
+    /// Unless you set them here, the server adds `logging`, and with any tool `tools` with `listChanged`.
+    pub fn with_capabilities(mut self, capabilities: ServerCapabilities) -> Self {
+        self.settings.capabilities = capabilities;
+        self
+    }
+
+    /// Sets what a client may tell its model about the server.
+    pub fn with_instructions(mut self, instructions: impl Into<String>) -> Self {
+        self.settings.instructions = Some(instructions.into());
+        self
+    }
+
+    /// Sets all that the server says of itself, such as a title and icons beside its name and version.
+    pub fn with_identity(mut self, identity: Implementation) -> Self {
+        self.settings.identity = identity;
+        self
+    }
+
+    /// Speaks only these of the revisions. The default is all.
+    pub fn with_versions(mut self, versions: &[ProtocolVersion]) -> Self {
+        self.settings.versions = versions.to_vec();
+        self
+    }
+
+    /// Sets the limits of each client's session.
+    pub fn with_limits(mut self, limits: Limits) -> Self {
+        self.settings.limits = limits;
+        self
+    }
+
+    /// The server, which serves nobody until you give it a transport.
+    ///
+    /// # Errors
+    ///
+    /// If two tools have one name, or an `x-mcp-header` in a schema breaks the specification's rules.
+    pub fn build(self) -> Result<Server<S>, InvalidTool> {
+        let (core, state) = (Arc::new(self.settings.into_core()?), self.state);
+        Ok(Server { core, state })
+    }
+
+    fn erase<I, O, R>(
+        &self,
+        handle: impl Fn(I, Context<S>) -> R + Send + Sync + 'static,
+    ) -> Handler<I, O>
+    where
+        R: Future<Output = Result<O, RpcError>> + Send + 'static,
+    {
+        let state = Arc::clone(&self.state);
+        Box::new(move |input, call| handle(input, Context::new(call, &state)).boxed())
+    }
+}
+
+impl Settings {
+    fn into_core(self) -> Result<Core, InvalidTool> {
+        let mut capabilities = self.capabilities;
+        capabilities.logging.get_or_insert_default();
+        if !self.tools.is_empty() {
+            let changing = ListChangedCapability::new().with_list_changed(true);
+            capabilities.tools.get_or_insert(changing);
+        }
+        let handlers = Handlers {
+            tools: Tools::of(self.tools)?,
+            declares_tools: capabilities.tools.is_some(),
+            requests: self.requests,
+            subscriptions: self.subscriptions,
+        };
+        let mut discovery = DiscoverResult::new(capabilities, [PROTOCOL_VERSION])
+            .with_meta(ResultMetaObject::new().with_server_info(self.identity));
+        discovery.instructions = self.instructions;
+        Ok(Core {
+            discovery,
+            versions: self.versions,
+            limits: self.limits,
+            handlers,
+            links: Default::default(),
+        })
+    }
+}
+
+impl<S> fmt::Debug for ServerBuilder<S> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (formatter.debug_struct("ServerBuilder"))
+            .field("identity", &self.settings.identity)
+            .finish_non_exhaustive()
+    }
+}
