@@ -1,6 +1,7 @@
 """A FastMCP server with one tool on each page, and a task that shows a form.
 
-With the argument `endless`, every page has the same cursor.
+With the argument `endless`, every page has the same cursor. With `http PORT` or `sse PORT`, it
+listens on loopback.
 """
 
 import sys
@@ -47,4 +48,7 @@ async def cook(dish: str, ctx: Context) -> str | InputRequiredResult:
 
 
 if __name__ == "__main__":
-    server.run(show_banner=False)
+    if len(sys.argv) == 3:
+        server.run(sys.argv[1], show_banner=False, host="127.0.0.1", port=int(sys.argv[2]))
+    else:
+        server.run(show_banner=False)

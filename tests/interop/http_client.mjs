@@ -1,13 +1,15 @@
 // Takes steps with the TypeScript SDK over Streamable HTTP: http_client.mjs MODE VERSION URL STEP...
 // MODE is `v1` for the legacy package, or else a negotiation mode of the current one.
-// http_client.py has the same steps.
+// In place of the URL, the path of a program starts that on stdio. http_client.py has the same steps.
 
 import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import * as v2 from "@modelcontextprotocol/client";
+import * as v2Stdio from "@modelcontextprotocol/client/stdio";
 import * as v1 from "@modelcontextprotocol/sdk/client/index.js";
+import * as v1Stdio from "@modelcontextprotocol/sdk/client/stdio.js";
 import * as v1Http from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import * as v1Types from "@modelcontextprotocol/sdk/types.js";
 
@@ -22,11 +24,19 @@ let changes = 0;
 const noteChange = () => void changes++;
 const answer = () => ({ action: "accept", content: { name: "Zoë" } });
 
+function transportOf(http, stdio) {
+  return url.startsWith("http")
+    ? new http.StreamableHTTPClientTransport(new URL(url), { requestInit })
+    : new stdio.StdioClientTransport({ command: url });
+}
+
 async function connectV1() {
   const client = new v1.Client(identity, { capabilities });
   client.setRequestHandler(v1Types.ElicitRequestSchema, answer);
   client.setNotificationHandler(v1Types.ToolListChangedNotificationSchema, noteChange);
-  const transport = new v1Http.StreamableHTTPClientTransport(new URL(url), { requestInit });
+  const transport = transportOf(v1Http, v1Stdio);
+  // This package tells only its transport which version was agreed.
+  transport.setProtocolVersion ??= (chosen) => (transport.protocolVersion = chosen);
   await client.connect(transport);
   return { client, agreed: transport.protocolVersion };
 }
@@ -35,7 +45,7 @@ async function connectV2() {
   const client = new v2.Client(identity, { capabilities, versionNegotiation: { mode } });
   client.setRequestHandler("elicitation/create", answer);
   client.setNotificationHandler("notifications/tools/list_changed", noteChange);
-  await client.connect(new v2.StreamableHTTPClientTransport(new URL(url), { requestInit }));
+  await client.connect(transportOf(v2, v2Stdio));
   return { client, agreed: client.getNegotiatedProtocolVersion() };
 }
 

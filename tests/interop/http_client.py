@@ -1,6 +1,6 @@
 """Takes steps with the Python SDK over Streamable HTTP: http_client.py MODE VERSION URL STEP...
 
-http_client.mjs has the same steps.
+In place of the URL, the path of a program starts that on stdio. http_client.mjs has the same steps.
 """
 
 import asyncio
@@ -9,7 +9,7 @@ import sys
 import time
 from typing import Any
 
-from mcp import Client
+from mcp import Client, StdioServerParameters
 from mcp.types import INVALID_PARAMS, ElicitResult, ToolListChangedNotification
 
 from python_client import error_code, expect, texts
@@ -19,8 +19,9 @@ class Steps:
     def __init__(self, mode: str, url: str) -> None:
         self.mode = mode
         self.changed = asyncio.Event()
+        server = url if url.startswith("http") else StdioServerParameters(command=url)
         self.client = Client(
-            url, mode=mode, elicitation_callback=self.answer, message_handler=self.note
+            server, mode=mode, elicitation_callback=self.answer, message_handler=self.note
         )
 
     async def answer(self, *_: object) -> ElicitResult:

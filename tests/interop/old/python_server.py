@@ -1,4 +1,9 @@
-"""A server on a Python SDK that dies of a method that it does not know."""
+"""A server on a Python SDK that dies of a method that it does not know.
+
+With `sse PORT`, it listens on loopback.
+"""
+
+import sys
 
 from mcp.server.fastmcp import FastMCP
 
@@ -12,4 +17,8 @@ def add(a: int, b: int) -> int:
 
 
 if __name__ == "__main__":
-    server.run()
+    if len(sys.argv) == 3:
+        server.settings.host, server.settings.port = "127.0.0.1", int(sys.argv[2])
+        server.run("sse")
+    else:
+        server.run()

@@ -82,11 +82,7 @@ fn failure(outcome: Result<String>) -> Result<String> {
 }
 
 fn everything(setup: &Setup) -> Vec<PathBuf> {
-    [
-        &setup.peers.node_program("mcp-server-everything")[..],
-        &["stdio".into()],
-    ]
-    .concat()
+    [&setup.peers.everything()[..], &["stdio".into()]].concat()
 }
 
 fn roots(setup: &Setup) -> Result<()> {

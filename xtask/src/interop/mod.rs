@@ -13,6 +13,7 @@ mod remote;
 mod replicas;
 mod sdks;
 mod suite;
+mod tokio_examples;
 mod typed_tools;
 mod worker;
 
@@ -86,6 +87,7 @@ const PARTS: &[(&str, Part)] = &[
     }),
     ("typed-tools", typed_tools::check),
     ("remote", remote::check),
+    ("tokio", tokio_examples::check),
     ("replicas", replicas::check),
     ("worker", worker::check),
 ];

@@ -86,6 +86,11 @@ impl Peers {
         self.node_script(&format!("node_modules/.bin/{name}"))
     }
 
+    /// By its path, as both its versions would have one name in `.bin`.
+    pub fn everything(&self) -> [PathBuf; 2] {
+        self.node_script("node_modules/@modelcontextprotocol/server-everything/dist/index.js")
+    }
+
     pub fn node_package(&self, name: &str) -> PathBuf {
         self.node.join("node_modules").join(name)
     }

@@ -31,7 +31,7 @@ pub fn check(setup: &Setup, report: &mut Report) -> Result<()> {
 }
 
 fn visit(setup: &Setup, transport: &str, path: &str, farewell: &str) -> Result<()> {
-    let [node, server] = setup.peers.node_program("mcp-server-everything");
+    let [node, server] = setup.peers.everything();
     let [_, preload] = setup.peers.node_script("on_loopback.mjs");
     let server_log = setup.scratch.join(format!("everything-{transport}.log"));
     let mut command = Command::new(node);
