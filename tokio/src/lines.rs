@@ -33,7 +33,7 @@ impl<R: AsyncRead + Unpin> LineReader<R> {
 
     /// Gives the next line to `take`, or `None` once the stream has ended.
     pub async fn read<T>(&mut self, take: impl FnOnce(&[u8]) -> T) -> io::Result<Option<T>> {
-        // Whoever a line wakes gets to run before a whole buffer of them has piled up.
+        // A buffer holds many lines, and other tasks must get their turn.
         tokio::task::coop::consume_budget().await;
         while !self.has_ended {
             let chunk = self.input.fill_buf().await?;

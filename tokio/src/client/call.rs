@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
@@ -10,12 +9,11 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use mcp_wire::bridge::{CallError, CallId, ClientEvent, ClientSession, Reply};
 use mcp_wire::v2026_07_28::*;
-use tokio::sync::broadcast::Sender;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::oneshot;
 
 use super::Client;
-use super::driver::{self, Waiter};
+use super::driver::{self, Readers, Waiter};
 
 /// A call that the session has. To drop it cancels that.
 pub(super) struct Sent {
@@ -27,7 +25,7 @@ pub(super) struct Sent {
 impl Sent {
     pub fn begin(
         client: &Client,
-        updates: Option<Sender<Arc<ClientEvent>>>,
+        updates: Option<Readers>,
         send: impl FnOnce(&mut ClientSession, Instant) -> CallId,
     ) -> Result<Self, CallError> {
         let (sender, outcome) = oneshot::channel();

@@ -1,8 +1,9 @@
 //! Drives the session: takes each event to whoever waits for it, and keeps an alarm for its deadlines.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use futures_util::future::BoxFuture;
 use mcp_wire::bridge::{CallError, CallId, ClientEvent, ClientSession, QuestionId, Reply};
@@ -18,13 +19,18 @@ use crate::runtime::{Alarm, contained, lock, now};
 /// How many notifications wait for one reader. Past that, it misses the oldest.
 const MAX_UNREAD: usize = 1024;
 
+/// How long the input waits for each notification that goes to a reader who is falling behind. One who
+/// has stopped reading costs that for half a queue, and then no more.
+const PAUSE: Duration = Duration::from_millis(1);
+
 pub(super) type Answerer =
     Arc<dyn Fn(InputRequest) -> BoxFuture<'static, Result<InputResponse, RpcError>> + Send + Sync>;
 
 /// Notifications, and the statuses of a task.
 pub(super) type Updates = broadcast::Receiver<Arc<ClientEvent>>;
+pub(super) type Readers = broadcast::Sender<Arc<ClientEvent>>;
 
-pub(super) fn updates() -> (broadcast::Sender<Arc<ClientEvent>>, Updates) {
+pub(super) fn updates() -> (Readers, Updates) {
     broadcast::channel(MAX_UNREAD)
 }
 
@@ -42,7 +48,7 @@ pub(super) trait Transport: Send + 'static {
 
 pub(super) struct Waiter {
     pub outcome: oneshot::Sender<Result<Reply, CallError>>,
-    pub updates: Option<broadcast::Sender<Arc<ClientEvent>>>,
+    pub updates: Option<Readers>,
 }
 
 pub(super) struct Driver<T: ?Sized = dyn Transport> {
@@ -51,6 +57,7 @@ pub(super) struct Driver<T: ?Sized = dyn Transport> {
     answerer: Option<Answerer>,
     pub is_closing: CancellationToken,
     pub has_ended: CancellationToken,
+    owed_pauses: AtomicU32,
     state: Mutex<State<T>>,
 }
 
@@ -58,7 +65,7 @@ pub(super) struct State<T: ?Sized> {
     waiters: HashMap<CallId, Waiter>,
     questions: HashMap<QuestionId, AbortOnDropHandle<()>>,
     /// `None` once the client is closed.
-    all: Option<broadcast::Sender<Arc<ClientEvent>>>,
+    all: Option<Readers>,
     alarm: Alarm,
     pub transport: T,
 }
@@ -83,6 +90,7 @@ impl<T: Transport> Driver<T> {
             answerer,
             is_closing: CancellationToken::new(),
             has_ended: CancellationToken::new(),
+            owed_pauses: AtomicU32::new(0),
             state: Mutex::new(State {
                 waiters: HashMap::new(),
                 questions: HashMap::new(),
@@ -145,6 +153,14 @@ impl<T: Transport + ?Sized> Driver<T> {
         self.is_closing.cancel();
     }
 
+    /// Follows each piece of input, so that a burst does not overrun a reader that keeps up.
+    pub async fn let_readers_catch_up(&self) {
+        let pauses = self.owed_pauses.swap(0, Relaxed);
+        if pauses > 0 {
+            tokio::time::sleep(PAUSE * pauses).await;
+        }
+    }
+
     pub fn end_on_drop(&self) -> Ending {
         Ending(self.this.clone())
     }
@@ -190,10 +206,12 @@ impl<T: Transport + ?Sized> Driver<T> {
             }
             ClientEvent::Notification { call, .. } => {
                 let update = Arc::new(event);
-                state.update(call, &update);
-                state.all.as_ref().map(|it| it.send(update));
+                self.offer(state.updates_of(call), &update);
+                self.offer(state.all.as_ref(), &update);
             }
-            ClientEvent::TaskStatus { call, .. } => state.update(Some(call), &Arc::new(event)),
+            ClientEvent::TaskStatus { call, .. } => {
+                self.offer(state.updates_of(Some(call)), &Arc::new(event))
+            }
             ClientEvent::Question {
                 question, request, ..
             } => match self.answerer.as_ref().filter(|_| state.all.is_some()) {
@@ -220,6 +238,13 @@ impl<T: Transport + ?Sized> Driver<T> {
         }
     }
 
+    fn offer(&self, readers: Option<&Readers>, update: &Arc<ClientEvent>) {
+        let readers = readers.filter(|it| it.send(Arc::clone(update)).is_ok());
+        if readers.is_some_and(|it| (MAX_UNREAD / 2..MAX_UNREAD).contains(&it.len())) {
+            self.owed_pauses.fetch_add(1, Relaxed);
+        }
+    }
+
     fn ask(
         &self,
         answerer: &Answerer,
@@ -243,9 +268,7 @@ impl<T: Transport + ?Sized> Driver<T> {
 }
 
 impl<T: ?Sized> State<T> {
-    fn update(&self, call: Option<CallId>, update: &Arc<ClientEvent>) {
-        if let Some(updates) = call.and_then(|it| self.waiters.get(&it)?.updates.as_ref()) {
-            updates.send(Arc::clone(update)).ok();
-        }
+    fn updates_of(&self, call: Option<CallId>) -> Option<&Readers> {
+        self.waiters.get(&call?)?.updates.as_ref()
     }
 }

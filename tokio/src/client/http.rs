@@ -25,7 +25,7 @@ use crate::runtime::contained;
 /// Without it, an address that drops packets takes minutes to fail.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// Whoever a notification wakes gets to run after so many bytes of them.
+/// So many bytes hold fewer notifications than a reader may fall behind.
 const PIECE_BYTES: usize = 16 << 10;
 
 type Authorizer = Arc<dyn Fn(Challenge) -> BoxFuture<'static, Option<String>> + Send + Sync>;
@@ -234,7 +234,9 @@ async fn exchange(
         while let Some(chunk) = response.chunk().await? {
             for piece in chunk.chunks(PIECE_BYTES) {
                 drive(&driver, |it, now| it.client.handle_chunk(id, piece, now));
-                tokio::task::yield_now().await;
+                if let Some(driver) = driver.upgrade() {
+                    driver.let_readers_catch_up().await;
+                }
             }
         }
         reqwest::Result::Ok(())

@@ -90,7 +90,9 @@ pub(super) async fn carry(
 ) {
     let reading = async {
         let take = |line: &[u8]| driver.drive(|it, now| it.session.handle_input(line, now));
-        while lines.read(take).await?.is_some() {}
+        while lines.read(take).await?.is_some() {
+            driver.let_readers_catch_up().await;
+        }
         io::Result::Ok(())
     };
     let writing = async {

@@ -1,0 +1,12 @@
+//! `mcp-wire-tokio`: its server and its client, on each transport.
+
+#[cfg(target_os = "linux")]
+mod child;
+mod client;
+#[cfg(unix)]
+mod examples;
+mod http;
+mod server;
+mod streams;
+mod subscriptions;
+mod support;

@@ -1,0 +1,144 @@
+//! Changes, from the server's handle to the client's stream.
+
+use mcp_wire::bridge::CallError;
+use mcp_wire::v2026_07_28::*;
+use mcp_wire_tests::lab::{self, Lab, Nothing};
+use mcp_wire_tokio::{NotificationError, ServerBuilder};
+use tokio::sync::mpsc::unbounded_channel;
+
+use crate::support::*;
+
+pub fn watchable() -> ServerBuilder<Lab> {
+    let resources = ServerCapabilitiesResources::new().with_subscribe(true);
+    lab::builder().with_capabilities(ServerCapabilities::new().with_resources(resources))
+}
+
+pub fn watching(uri: &str) -> SubscriptionFilter {
+    SubscriptionFilter::new().with_resource_subscriptions(vec![uri.to_owned()])
+}
+
+pub fn update(uri: &str) -> ResourceUpdatedNotification {
+    ResourceUpdatedNotification::new(ResourceUpdatedNotificationParams::new(uri))
+}
+
+pub fn uri_in(item: Option<Result<NotificationFromServer, NotificationError>>) -> String {
+    item.unwrap()
+        .unwrap()
+        .as_resource_updated_notification()
+        .unwrap()
+        .params
+        .uri
+        .clone()
+}
+
+#[tokio::test]
+async fn a_change_of_the_tools_is_announced_and_served() {
+    for version in &ERAS {
+        let server = lab::builder().build().unwrap();
+        let client = joined(&server, version).await;
+        let tools = SubscriptionFilter::new().with_tools_list_changed(true);
+        let mut changes = client
+            .subscribe(tools.clone().with_prompts_list_changed(true))
+            .await
+            .unwrap();
+        assert_eq!(changes.granted(), &tools);
+        let mut expect_change = async || {
+            assert_eq!(
+                changes.next().await.unwrap().unwrap().method(),
+                "notifications/tools/list_changed"
+            );
+        };
+
+        server
+            .add_tool("greet", async |Nothing {}, _| "Hi")
+            .unwrap();
+        expect_change().await;
+        assert_eq!(text(client.call_tool("greet", NONE)).await, "Hi");
+        assert_eq!(client.list_tools().await.unwrap()[0].name, "greet");
+        server.remove_tool("greet");
+        expect_change().await;
+        assert_eq!(client.list_tools().await.unwrap()[0].name, "double");
+        assert_eq!(
+            server_error(client.call_tool("greet", NONE).await).code,
+            RpcError::INVALID_PARAMS
+        );
+    }
+}
+
+#[tokio::test]
+async fn the_server_grants_each_subscription_and_sees_its_end() {
+    for version in &ERAS {
+        let (opened, mut contexts) = unbounded_channel();
+        let server = watchable().with_subscriptions(move |filter, context| {
+            let uris = filter.resource_subscriptions.clone().unwrap_or_default();
+            assert_eq!(filter.prompts_list_changed, None, "it is not declared");
+            if uris == ["a:open"] {
+                opened.send(context).unwrap();
+            }
+            std::future::ready(if uris == ["a:secret"] {
+                Err(RpcError::new(9, "Not yours"))
+            } else {
+                Ok(filter)
+            })
+        });
+        let server = server.build().unwrap();
+        let client = joined(&server, version).await;
+        match client.subscribe(watching("a:secret")).await {
+            Ok(nothing) => assert_eq!(
+                nothing
+                    .granted()
+                    .resource_subscriptions
+                    .iter()
+                    .flatten()
+                    .count(),
+                0
+            ),
+            refused => assert_eq!(server_error(refused).code, 9),
+        }
+
+        let mut changes = client
+            .subscribe(watching("a:open").with_prompts_list_changed(true))
+            .await
+            .unwrap();
+        let context = contexts.recv().await.unwrap();
+        server.announce(update("a:secret"));
+        server.announce_to("somebody", update("a:open/1"));
+        server.announce(update("a:open/2"));
+        assert_eq!(uri_in(changes.next().await), "a:open/2");
+        assert!(!context.is_cancelled());
+        drop(changes);
+        context.cancelled().await;
+    }
+}
+
+#[tokio::test]
+async fn a_reader_that_falls_behind_is_told_and_goes_on() {
+    let server = watchable().build().unwrap();
+    let client = joined(&server, &PROTOCOL_VERSION).await;
+    let mut changes = client.subscribe(watching("a:b")).await.unwrap();
+    (0..1100).for_each(|index| server.announce(update(&format!("a:b/{index}"))));
+    client.list_tools().await.unwrap();
+    assert_eq!(changes.next().await, Some(Err(NotificationError::Missed)));
+    for index in 1100 - 1024..1100 {
+        assert_eq!(uri_in(changes.next().await), format!("a:b/{index}"));
+    }
+}
+
+#[tokio::test]
+async fn a_subscription_says_how_it_ended() {
+    let server = watchable().build().unwrap();
+    let (staying, leaving) = (
+        joined(&server, &PROTOCOL_VERSION).await,
+        joined(&server, &PROTOCOL_VERSION).await,
+    );
+    let mut failed = leaving.subscribe(watching("a:b")).await.unwrap();
+    let mut ended = staying.subscribe(watching("a:b")).await.unwrap();
+    leaving.close().await;
+    assert_eq!(
+        failed.next().await,
+        Some(Err(NotificationError::Failed(CallError::Closed)))
+    );
+    assert_eq!(failed.next().await, None);
+    server.shut_down().await;
+    assert_eq!((ended.next().await, ended.next().await), (None, None));
+}
