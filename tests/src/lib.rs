@@ -16,6 +16,12 @@ mod pages {
     #[doc = include_str!("../../README.md")]
     struct Readme;
 
+    #[doc = include_str!("../../docs/tokio-server.md")]
+    struct TokioServer;
+
+    #[doc = include_str!("../../docs/tokio-client.md")]
+    struct TokioClient;
+
     #[doc = include_str!("../../docs/guide.md")]
     struct Guide;
 
