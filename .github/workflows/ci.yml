@@ -26,10 +26,11 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.85.0 --profile minimal
-      - run: cargo +1.85.0 check -p mcp-wire --all-features
+      - run: cargo +1.85.0 check -p mcp-wire -p mcp-wire-tokio --all-features
 
   windows:
     runs-on: windows-latest
     steps:
       - uses: actions/checkout@v4
       - run: cargo xtask regen --check
+      - run: cargo check -p mcp-wire-tokio --all-features --examples

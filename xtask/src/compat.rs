@@ -8,6 +8,9 @@ use xshell::{Shell, cmd};
 /// The one line that names the released commit.
 const RELEASED: &str = "RELEASED";
 
+/// Each with its folder. One is checked once the released commit has it.
+const CRATES: [(&str, &str); 2] = [("mcp-wire", "generated"), ("mcp-wire-tokio", "tokio")];
+
 /// A later one may know lints that fail an unchanged crate, and an older one may not read rustdoc's JSON.
 const CHECKER_VERSION: &str = "0.51.0";
 
@@ -42,7 +45,18 @@ pub fn run(root: &Path) -> Result<()> {
 }
 
 fn check(shell: &Shell, checker: &Path, released: &str) -> Result<()> {
-    cmd!(shell, "{checker} semver-checks --package mcp-wire --all-features --release-type minor --baseline-rev {released}")
-        .run()
-        .context("the API no longer has all that was released")
+    for (package, folder) in CRATES {
+        if cmd!(shell, "git ls-tree {released} {folder}/Cargo.toml")
+            .quiet()
+            .read()?
+            .is_empty()
+        {
+            println!("{package} is not released yet");
+            continue;
+        }
+        cmd!(shell, "{checker} semver-checks --package {package} --all-features --release-type minor --baseline-rev {released}")
+            .run()
+            .with_context(|| format!("{package} no longer has all that was released"))?;
+    }
+    Ok(())
 }
