@@ -1,4 +1,4 @@
-//! What the two binaries share. Counting allocations slows them, so `heap` does that on its own.
+//! What the measuring binaries share. Counting allocations slows them, so `heap` does that on its own.
 
 pub mod cases;
 mod conversions;
@@ -7,6 +7,7 @@ pub mod messages;
 pub mod options;
 mod samples;
 pub mod scaling;
+pub mod servers;
 pub mod sessions;
 pub mod subjects;
 mod user_structs;

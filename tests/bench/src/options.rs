@@ -8,7 +8,7 @@ use std::path::PathBuf;
 pub struct Options {
     /// Use the 2026-07-28 messages in FOLDER's `.json` files instead of our own.
     pub folder: Option<PathBuf>,
-    /// Run only the cases whose `work/message/subject` holds this text, or with `bridge` its tables.
+    /// Run only the cases whose `work/message/subject` holds this text, or with `bridge` or `servers` those tables.
     #[arg(long, value_name = "TEXT", default_value = "")]
     pub only: String,
     /// Milliseconds to measure each case for, in each of three rounds.

@@ -16,7 +16,7 @@ use criterion::{Criterion, SamplingMode};
 use mcp_wire_bench::cases::{self, Case};
 use mcp_wire_bench::messages::{self, Kind};
 use mcp_wire_bench::options::Options;
-use mcp_wire_bench::{scaling, sessions};
+use mcp_wire_bench::{scaling, servers, sessions};
 use serde::Deserialize;
 use xshell::{Shell, cmd};
 
@@ -84,6 +84,10 @@ fn main() -> Result<()> {
         println!("{}", bridge(&options)?);
         return Ok(());
     }
+    if options.only == "servers" {
+        println!("{}", servers::report(options.millis)?);
+        return Ok(());
+    }
     let (mut cases, mut left_out) = (Vec::new(), Vec::new());
     for case in cases::all(&options)? {
         match case.check() {
@@ -137,6 +141,7 @@ fn main() -> Result<()> {
     let mut text = report::write(&results, &left_out) + &report::dense(&dense);
     if options.only.is_empty() {
         text += &bridge(&options)?;
+        text += &servers::report(options.millis)?;
     }
     if !options.no_builds && options.only.is_empty() {
         text += &builds::measure(&shell, &out.join("build"))?;
