@@ -1,7 +1,7 @@
 //! What both sides need of tokio and of `std`.
 
 use std::panic::AssertUnwindSafe;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Instant;
 
 use futures_util::FutureExt;
@@ -19,6 +19,19 @@ pub fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Makes what is only used through `&mut` `Sync`, so that it can stand in a struct that tasks share.
+pub struct Exclusive<T>(Mutex<T>);
+
+impl<T> Exclusive<T> {
+    pub fn new(value: T) -> Self {
+        Self(Mutex::new(value))
+    }
+
+    pub fn get(&mut self) -> &mut T {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 /// Runs the user's code. What it panics with may be secret, so only the panic hook shows that.
 pub async fn contained<T>(work: impl Future<Output = T>) -> Result<T, RpcError> {
     AssertUnwindSafe(work).catch_unwind().await.map_err(|_| {
@@ -34,20 +47,22 @@ pub async fn contained<T>(work: impl Future<Output = T>) -> Result<T, RpcError> 
 pub struct Alarm(Option<(Instant, AbortOnDropHandle<()>)>);
 
 impl Alarm {
-    pub fn is_late_for(&self, deadline: Instant) -> bool {
-        self.0.as_ref().is_none_or(|(set, _)| deadline < *set)
-    }
-
-    /// `ring` must [`Self::clear`] it.
-    pub fn set(
+    /// Lets `ring` run on the `owner` by `deadline`. That must [`Self::clear`] it.
+    pub fn set<T: Send + Sync + ?Sized + 'static>(
         &mut self,
-        deadline: Instant,
+        deadline: Option<Instant>,
         runtime: &Handle,
-        ring: impl FnOnce() + Send + 'static,
+        owner: &Weak<T>,
+        ring: fn(&T),
     ) {
+        let is_sooner = |it: &Instant| self.0.as_ref().is_none_or(|(set, _)| it < set);
+        let Some(deadline) = deadline.filter(is_sooner) else {
+            return;
+        };
+        let owner = owner.clone();
         let task = runtime.spawn(async move {
             tokio::time::sleep_until(deadline.into()).await;
-            ring();
+            owner.upgrade().as_deref().map(ring);
         });
         self.0 = Some((deadline, AbortOnDropHandle::new(task)));
     }

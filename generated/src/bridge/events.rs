@@ -15,6 +15,10 @@ impl<Event> Events<Event> {
     /// For what begins or ends a call. The limits on calls bound these.
     #[inline]
     pub fn push(&mut self, event: Event) {
+        // Most sessions have one at a time, and room for four is an allocation of the slow kind.
+        if self.0.capacity() == 0 {
+            self.0.reserve_exact(1);
+        }
         self.0.push_back(event);
     }
 

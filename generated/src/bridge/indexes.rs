@@ -6,6 +6,13 @@ use std::ops::Deref;
 
 use super::Instant;
 
+/// An emptied map keeps its first node, which adds up over thousands of idle sessions.
+pub(crate) fn free_if_empty<K, V>(map: &mut BTreeMap<K, V>) {
+    if map.is_empty() {
+        *map = BTreeMap::new();
+    }
+}
+
 /// Deadlines in order. An entry without one waits for ever.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Timers<Id>(BTreeSet<(Instant, Id)>);
@@ -37,6 +44,13 @@ impl<Id: Copy + Ord> Timers<Id> {
         if *place != deadline {
             self.remove(std::mem::replace(place, deadline), id);
             self.insert(deadline, id);
+        }
+    }
+
+    /// See [`free_if_empty`].
+    pub fn shrink(&mut self) {
+        if self.0.is_empty() {
+            self.0 = BTreeSet::new();
         }
     }
 

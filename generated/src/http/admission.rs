@@ -109,10 +109,7 @@ pub fn admit(
     let headers: Vec<(&str, &[u8])> = (headers.iter())
         .map(|(name, value)| (name.as_ref(), value.as_ref()))
         .collect();
-    let post = Post {
-        headers: &headers,
-        supported,
-    };
+    let post = Post::new(&headers, supported);
     if body.trim_ascii_start().starts_with(b"[") && post.may_be_batch() {
         return admit_batch(body).map(|()| Era::Legacy);
     }
@@ -137,36 +134,47 @@ fn admit_batch(body: &[u8]) -> Result<(), Refusal> {
 
 /// The headers of a request to a server with the `supported` revisions.
 pub(crate) struct Post<'a> {
-    pub headers: &'a [(&'a str, &'a [u8])],
-    pub supported: &'a [ProtocolVersion],
+    headers: &'a [(&'a str, &'a [u8])],
+    supported: &'a [ProtocolVersion],
+    /// That of its header, or what is wrong with that.
+    version: Result<Option<ProtocolVersion>, &'static str>,
 }
 
-impl Post<'_> {
-    fn values(&self, name: &'static str) -> impl Iterator<Item = &[u8]> {
-        let found = self
-            .headers
-            .iter()
-            .filter(move |(found, _)| found.eq_ignore_ascii_case(name));
-        found.map(|(_, value)| *value)
+fn values<'a>(headers: &'a [(&str, &[u8])], name: &'static str) -> impl Iterator<Item = &'a [u8]> {
+    let found = headers
+        .iter()
+        .filter(move |(found, _)| found.eq_ignore_ascii_case(name));
+    found.map(|(_, value)| *value)
+}
+
+impl<'a> Post<'a> {
+    pub fn new(headers: &'a [(&'a str, &'a [u8])], supported: &'a [ProtocolVersion]) -> Self {
+        let mut versions = values(headers, PROTOCOL_VERSION_HEADER).map(field_text);
+        let version = match (versions.next(), versions.next()) {
+            (None, _) => Ok(None),
+            (Some(Some(text)), None) => Ok(Some(text.into())),
+            (Some(None), None) => Err("its value is malformed"),
+            _ => Err("it was sent twice"),
+        };
+        Self {
+            headers,
+            supported,
+            version,
+        }
     }
 
     pub fn version(&self) -> Result<Option<ProtocolVersion>, RpcError> {
-        let mut values = self.values(PROTOCOL_VERSION_HEADER).map(field_text);
-        let reason = match (values.next(), values.next()) {
-            (None, _) => return Ok(None),
-            (Some(Some(text)), None) => return Ok(Some(text.into())),
-            (Some(None), None) => "its value is malformed",
-            _ => "it was sent twice",
-        };
-        Err(mismatched_version(reason))
+        self.version.clone().map_err(mismatched_version)
     }
 
-    fn supported_in(&self, era: Era) -> Vec<ProtocolVersion> {
-        let in_era = self
-            .supported
+    fn supported_in(&self, era: Era) -> impl Iterator<Item = &ProtocolVersion> {
+        self.supported
             .iter()
-            .filter(|version| version.era() == Some(era));
-        in_era.cloned().collect()
+            .filter(move |it| it.era() == Some(era))
+    }
+
+    fn speaks(&self, era: Era) -> bool {
+        self.supported_in(era).next().is_some()
     }
 
     /// A revision with batches has no version header yet.
@@ -218,9 +226,9 @@ impl Post<'_> {
         let version = self.version()?;
         let opens_session = known.opens_session;
         // A client that probed may keep its header. Without a version there is nothing to negotiate.
-        let negotiates = opens_session
-            && (envelope.protocol_version().is_some() || self.supported_in(Era::Modern).is_empty());
-        let in_session = self.values(SESSION_ID_HEADER).next().is_some();
+        let negotiates =
+            opens_session && (envelope.protocol_version().is_some() || !self.speaks(Era::Modern));
+        let in_session = values(self.headers, SESSION_ID_HEADER).next().is_some();
         let is_modern = envelope.kind() == MessageKind::Request
             && envelope.era() == Some(Era::Modern)
             || match version.as_ref().map(ProtocolVersion::era) {
@@ -229,15 +237,16 @@ impl Post<'_> {
                 Some(None) => !opens_session && !in_session,
                 None => false,
             };
-        match (is_modern, self.supported_in(Era::Modern).as_slice()) {
-            (false, _) => self.admit_legacy(envelope, version).map(|()| Era::Legacy),
-            // No modern code, so that the client falls back.
-            (true, []) => Err(invalid("This server is a legacy one: send `initialize`")),
-            (true, supported) => {
-                self.admit_modern(envelope, version, supported, param_headers)?;
-                Ok(Era::Modern)
-            }
+        if !is_modern {
+            return self.admit_legacy(envelope, version).map(|()| Era::Legacy);
         }
+        let supported = Vec::from_iter(self.supported_in(Era::Modern).cloned());
+        if supported.is_empty() {
+            // No modern code, so that the client falls back.
+            return Err(invalid("This server is a legacy one: send `initialize`"));
+        }
+        self.admit_modern(envelope, version, &supported, param_headers)?;
+        Ok(Era::Modern)
     }
 
     fn admit_legacy(
@@ -245,8 +254,7 @@ impl Post<'_> {
         envelope: &Envelope<'_>,
         version: Option<ProtocolVersion>,
     ) -> Result<(), Refusal> {
-        let supported = self.supported_in(Era::Legacy);
-        if supported.is_empty() {
+        if !self.speaks(Era::Legacy) {
             let error = match envelope.protocol_version().or(version) {
                 Some(asked) => RpcError::unsupported_protocol_version(&asked, self.supported),
                 None => mismatched_version("it is missing"),

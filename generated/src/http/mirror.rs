@@ -16,47 +16,49 @@ use crate::syntax::read::{Reader, compact, excerpt, whole};
 const MAX_SAFE_INTEGER: u128 = (1 << 53) - 1;
 
 /// What the body says a header must be.
-enum Mirrored {
+enum Mirrored<'a> {
     Absent,
     /// The body lacks what it must have, for which there is a better error than a mismatch.
     LeftToDecoding,
     /// Sent as it is.
-    Token(String),
+    Token(Cow<'a, str>),
     /// Sent with the Base64 sentinel where needed.
-    Text(String),
+    Text(Cow<'a, str>),
     Integer(i128),
     /// A value that no header can mirror, and why.
     Impossible(&'static str),
 }
 
-fn mirrored(envelope: &Envelope<'_>, params: &ParamHeaders) -> Vec<(String, Mirrored)> {
-    let token = |text: Option<String>| text.map_or(Mirrored::LeftToDecoding, Mirrored::Token);
+fn mirrored<'a>(
+    envelope: &'a Envelope<'_>,
+    params: &ParamHeaders,
+) -> Vec<(Cow<'static, str>, Mirrored<'a>)> {
+    let token = |text: Option<Cow<'a, str>>| text.map_or(Mirrored::LeftToDecoding, Mirrored::Token);
     let method = method(envelope.method().unwrap_or_default());
     let version = envelope
         .protocol_version()
         .filter(|_| envelope.era() == Some(Era::Modern));
     let respelling = method.respelling_in(version.as_ref().map(ProtocolVersion::as_str));
-    let mut headers = vec![
-        (
-            PROTOCOL_VERSION_HEADER.to_owned(),
-            token(version.map(|version| version.to_string())),
-        ),
-        (
-            METHOD_HEADER.to_owned(),
-            token(envelope.method().map(str::to_owned)),
-        ),
-    ];
+    let mut headers = Vec::with_capacity(3 + params.0.len());
+    headers.push((
+        PROTOCOL_VERSION_HEADER.into(),
+        token(version.map(|it| it.as_str().to_owned().into())),
+    ));
+    headers.push((
+        METHOD_HEADER.into(),
+        token(envelope.method().map(Cow::from)),
+    ));
     let payload = || compact(envelope.payload().unwrap_or("{}"));
     if let Some(key) = method.target.filter(|_| method.mirrors_target) {
         let name = match envelope.target() {
-            Some(name) => Mirrored::Text(name.to_owned()),
+            Some(name) => Mirrored::Text(name.into()),
             None if method.is_modern_request => Mirrored::LeftToDecoding,
             None => match argument(&Node::new(&payload()), [key]) {
                 Mirrored::Absent => Mirrored::Absent,
                 _ => Mirrored::Impossible("the body has no string for it"),
             },
         };
-        headers.push((NAME_HEADER.to_owned(), name));
+        headers.push((NAME_HEADER.into(), name));
     }
     if method.mirrors_arguments && !params.0.is_empty() {
         let json = payload();
@@ -68,7 +70,7 @@ fn mirrored(envelope: &Envelope<'_>, params: &ParamHeaders) -> Vec<(String, Mirr
                 .copied()
                 .chain(param.keys.iter().map(|key| &**key));
             (
-                format!("{PARAM_HEADER_PREFIX}{}", param.name),
+                format!("{PARAM_HEADER_PREFIX}{}", param.name).into(),
                 argument(&payload, keys),
             )
         }));
@@ -78,7 +80,7 @@ fn mirrored(envelope: &Envelope<'_>, params: &ParamHeaders) -> Vec<(String, Mirr
 
 /// serde reads a struct from a list and an enum from an object, so a value of the wrong shape is
 /// not simply absent: the handler could find an argument in it that no header showed.
-fn argument<'k>(mut node: &Node<'_>, keys: impl IntoIterator<Item = &'k str>) -> Mirrored {
+fn argument<'k>(mut node: &Node<'_>, keys: impl IntoIterator<Item = &'k str>) -> Mirrored<'static> {
     for (depth, key) in keys.into_iter().enumerate() {
         let members = match node {
             Node::Object(members) => members,
@@ -104,8 +106,8 @@ fn argument<'k>(mut node: &Node<'_>, keys: impl IntoIterator<Item = &'k str>) ->
         Node::Array(_) | Node::Object(_) => {
             Mirrored::Impossible("its argument is no string, integer or boolean")
         }
-        Node::Boolean(value) => Mirrored::Text(value.to_string()),
-        Node::String(_) => Mirrored::Text(node.as_str().unwrap_or_default().into_owned()),
+        Node::Boolean(value) => Mirrored::Text(value.to_string().into()),
+        Node::String(_) => Mirrored::Text(node.as_str().unwrap_or_default().into_owned().into()),
         Node::Number(digits) => match whole(digits) {
             Some(integer) if integer.unsigned_abs() <= MAX_SAFE_INTEGER => {
                 Mirrored::Integer(integer)
@@ -135,13 +137,13 @@ pub fn request_headers(
     for (name, value) in mirrored(envelope, params) {
         let value = match value {
             Mirrored::Absent | Mirrored::LeftToDecoding => continue,
-            Mirrored::Token(text) if is_plain(&text) => text,
+            Mirrored::Token(text) if is_plain(&text) => text.into_owned(),
             Mirrored::Token(_) => return Err(mismatch(&name, "a header cannot hold this text")),
             Mirrored::Text(text) => encode_value(&text).into_owned(),
             Mirrored::Integer(integer) => integer.to_string(),
             Mirrored::Impossible(reason) => return Err(mismatch(&name, reason)),
         };
-        headers.push((name, value));
+        headers.push((name.into_owned(), value));
     }
     Ok(headers)
 }
@@ -182,7 +184,7 @@ pub fn check_headers(
         })
 }
 
-fn check(name: &str, expected: &Mirrored, value: Option<&[u8]>) -> Result<(), RpcError> {
+fn check(name: &str, expected: &Mirrored<'_>, value: Option<&[u8]>) -> Result<(), RpcError> {
     let text = match (expected, value) {
         (Mirrored::Impossible(reason), _) => return Err(mismatch(name, reason)),
         (Mirrored::Absent, Some(_)) => {
@@ -195,7 +197,7 @@ fn check(name: &str, expected: &Mirrored, value: Option<&[u8]>) -> Result<(), Rp
     };
     let text = text.ok_or_else(|| mismatch(name, "its value is malformed"))?;
     let body = match expected {
-        Mirrored::Token(body) | Mirrored::Text(body) if *body != text => body.clone(),
+        Mirrored::Token(body) | Mirrored::Text(body) if *body != text => body.to_string(),
         Mirrored::Integer(body) if integer(&text) != Some(*body) => body.to_string(),
         _ => return Ok(()),
     };

@@ -25,7 +25,10 @@ async fn main() -> Result<(), ToolError> {
         })
         .with_tool("stop", async |Nothing {}, context| {
             let server = context.server();
-            tokio::spawn(async move { server.shut_down().await });
+            tokio::spawn(async move {
+                server.shut_down().await;
+                process::exit(0)
+            });
             "stopping"
         })
         .build()?;

@@ -184,3 +184,63 @@ fn a_runtime_that_ends_takes_its_servers_with_it_in_order() {
     let later = tokio::runtime::Runtime::new().unwrap();
     assert_eq!(later.block_on(client.list_tools()), Err(CallError::Closed));
 }
+
+#[tokio::test]
+async fn the_last_words_of_a_server_are_read_although_a_reader_has_stopped() {
+    let client = connect(script(
+        r#"read -r _; echo '{"jsonrpc":"2.0","id":1,"result":{"supportedVersions":["2026-07-28"],"capabilities":{}}}'
+        read -r _; yes '{"jsonrpc":"2.0","method":"x"}' | head -n 1100
+        echo '{"jsonrpc":"2.0","id":2,"result":{"tools":[]}}'"#,
+    ));
+    let client = client.await.unwrap();
+    let _stopped = client.notifications();
+    assert_eq!(client.list_tools().await, Ok(Vec::new()));
+}
+
+#[tokio::test]
+async fn a_call_for_which_no_server_could_be_started_has_not_run() {
+    let program = scratch("program");
+    std::os::unix::fs::symlink(LAB, &program).unwrap();
+    let client = connect(Command::new(&program)).await.unwrap();
+    std::fs::remove_file(program).unwrap();
+    client.call_tool("exit", NONE).await.unwrap_err();
+    for _ in 0..4 {
+        assert_eq!(client.list_tools().await, Err(CallError::NotSent));
+    }
+}
+
+#[test]
+fn a_shutdown_waits_until_a_slow_client_has_all() {
+    let mut server = Command::new(LAB)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut input = server.stdin.take().unwrap();
+    input
+        .write_all(
+            (call_line(1, "fill", r#"{"amount":100000}"#) + &call_line(2, "stop", "{}")).as_bytes(),
+        )
+        .unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    let output = server.wait_with_output().unwrap().stdout;
+    assert!(output.len() > 100_000 && output.ends_with(b"}\n"));
+}
+
+#[tokio::test]
+async fn a_server_whose_output_is_closed_ends_with_its_next_message() {
+    let mut server = Command::new(LAB)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    drop(server.stdout.take());
+    server
+        .stdin
+        .as_mut()
+        .unwrap()
+        .write_all(call_line(1, "hang", "{}").as_bytes())
+        .unwrap();
+    eventually("it has ended", || server.try_wait().unwrap().is_some()).await;
+    assert!(server.wait().unwrap().success());
+}

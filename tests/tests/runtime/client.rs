@@ -214,3 +214,39 @@ async fn a_server_that_ends_or_is_silent_fails_the_opening() {
     let silent = speaking(&ERAS[1]).connect_streams(silent, tokio::io::sink());
     assert!(matches!(opening(silent.await), CallError::TimedOut(_)));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_time_limit_holds_while_a_call_waits_its_turn() {
+    let server = lab::builder().build().unwrap();
+    let client = speaking(&PROTOCOL_VERSION).with_limits(Limits::new().with_max_requests(1));
+    let client = client.connect_in_memory(&server).await.unwrap();
+    let _stuck = tokio::spawn(client.call_tool("hang", NONE));
+    eventually("it runs", || server.state().hanging() == 1).await;
+    let limit = Duration::from_secs(1);
+    assert_eq!(client.ping(limit).await, Err(CallError::TimedOut(limit)));
+    assert_eq!(
+        client.call_tool("hang", NONE).within(limit, None).await,
+        Err(CallError::TimedOut(limit))
+    );
+}
+
+#[test]
+fn what_a_user_keeps_can_be_shared_between_tasks() {
+    use mcp_wire_tokio::*;
+    fn shared<T: Send + Sync + std::fmt::Debug + 'static>() {}
+    shared::<(
+        Client,
+        Call<CallToolResult>,
+        Notifications,
+        Subscription,
+        ConnectError,
+    )>();
+    shared::<(
+        Server,
+        Context,
+        ToolContext,
+        HttpService,
+        HttpBody,
+        InvalidTool,
+    )>();
+}

@@ -12,8 +12,8 @@ use futures_util::future::try_join_all;
 use mcp_wire::bridge::{CallError, Limits};
 use mcp_wire::streamable::EndpointLimits;
 use mcp_wire::v2026_07_28::*;
-use mcp_wire_tests::lab::{self, Nothing};
-use mcp_wire_tokio::{CallerName, ConnectError, HttpOptions};
+use mcp_wire_tests::lab::{self, Lab, Nothing};
+use mcp_wire_tokio::{CallerName, ConnectError, HttpOptions, Server};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::subscriptions::{update, uri_in, watchable, watching};
@@ -301,7 +301,7 @@ async fn own_headers_are_sent_and_never_to_another_origin() {
     let builder = || {
         speaking(&PROTOCOL_VERSION)
             .with_headers(headers.clone())
-            .with_reqwest(reqwest::Client::builder())
+            .with_reqwest(|it| it.no_proxy())
     };
     builder()
         .connect_url(&url.replace("mcp", "near"))
@@ -377,4 +377,56 @@ async fn a_shutdown_waits_for_the_calls_in_flight_and_no_longer() {
             503
         );
     }
+}
+
+#[tokio::test]
+async fn a_callback_that_never_returns_is_given_up() {
+    let url = listen(router(&lab::builder().build().unwrap()).layer(from_fn(authenticate))).await;
+    let limits = Limits::new().with_input_timeout(Duration::from_millis(50));
+    let builder = speaking(&PROTOCOL_VERSION)
+        .with_limits(limits)
+        .with_challenges(|_| std::future::pending());
+    assert!(
+        builder
+            .connect_url(&url)
+            .await
+            .unwrap_err()
+            .to_string()
+            .contains("401")
+    );
+}
+
+#[tokio::test]
+async fn the_drop_of_an_extension_may_use_the_server() {
+    struct Presence(Server<Lab>, Arc<AtomicUsize>);
+    impl Drop for Presence {
+        fn drop(&mut self) {
+            self.0.announce(update("a:b"));
+            self.1.fetch_add(1, SeqCst);
+        }
+    }
+    let (server, dropped) = (
+        lab::builder().build().unwrap(),
+        Arc::new(AtomicUsize::new(0)),
+    );
+    let (routes, count) = (router(&server), dropped.clone());
+    let url = listen(
+        routes.layer(from_fn(move |mut request: Request, next: Next| {
+            request
+                .extensions_mut()
+                .insert(Arc::new(Presence(server.clone(), count.clone())));
+            next.run(request)
+        })),
+    )
+    .await;
+    for tool in ["fill", "count"] {
+        post_call(&url, tool, r#"{"amount":1}"#)
+            .send()
+            .await
+            .unwrap()
+            .text()
+            .await
+            .unwrap();
+    }
+    eventually("both are dropped", || dropped.load(SeqCst) == 2).await;
 }

@@ -142,3 +142,52 @@ async fn a_subscription_says_how_it_ended() {
     server.shut_down().await;
     assert_eq!((ended.next().await, ended.next().await), (None, None));
 }
+
+#[tokio::test]
+async fn a_subscription_that_its_grant_or_its_handler_ends_is_cancelled() {
+    use mcp_wire::ext::tasks::TasksExtensionCapability;
+    let (opened, mut contexts) = unbounded_channel();
+    let capabilities = ServerCapabilities::new().with_extension(TasksExtensionCapability::new());
+    let server = lab::builder()
+        .with_capabilities(capabilities)
+        .with_subscriptions(move |filter, context| {
+            opened.send(context).unwrap();
+            std::future::ready(Ok(filter))
+        });
+    let client = joined(&server.build().unwrap(), &PROTOCOL_VERSION).await;
+
+    let undeclared = RequestMetaObject::new(ClientCapabilities::new(), PROTOCOL_VERSION);
+    let params = SubscriptionsListenRequestParams::new(
+        undeclared,
+        SubscriptionFilter::new().with_task_ids(["1".to_owned()]),
+    );
+    assert_eq!(
+        server_error(
+            client
+                .request(SubscriptionsListenRequest::new(params))
+                .await
+        )
+        .code,
+        -32021
+    );
+    assert!(contexts.recv().await.unwrap().is_cancelled());
+
+    let _changes = client.subscribe(SubscriptionFilter::new()).await.unwrap();
+    let context = contexts.recv().await.unwrap();
+    context.notify(CancelledNotification::new(
+        CancelledNotificationParams::new(0),
+    ));
+    assert!(context.is_cancelled());
+}
+
+#[tokio::test]
+async fn a_reader_that_has_stopped_costs_another_nothing() {
+    let server = watchable().build().unwrap();
+    let client = joined(&server, &PROTOCOL_VERSION).await;
+    let _changes = client.subscribe(watching("a:b")).await.unwrap();
+    let (_stopped, mut reading) = (client.notifications(), client.notifications());
+    (0..5000).for_each(|index| server.announce(update(&format!("a:b/{index}"))));
+    for index in 0..5000 {
+        assert_eq!(uri_in(reading.next().await), format!("a:b/{index}"));
+    }
+}

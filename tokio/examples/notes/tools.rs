@@ -78,15 +78,17 @@ struct Confirmation {
     sure: bool,
 }
 
+fn digest_in(notes: &BTreeMap<String, String>, title: &str) -> Option<String> {
+    Some(hex::encode(Sha256::digest(notes.get(title)?)))
+}
+
 /// It runs twice: to ask, and with the answer. The state says which text the user was asked about.
 pub async fn delete(
     Delete { title }: Delete,
     context: ToolContext<Notes>,
 ) -> Result<CallToolOutcome, ToolError> {
     let (notes, user, params) = (context.state(), context.caller(), context.params());
-    let digest = notes.of(user, |it| {
-        it.get(&title).map(|text| hex::encode(Sha256::digest(text)))
-    });
+    let digest = notes.of(user, |it| digest_in(it, &title));
     let digest = digest.ok_or_else(|| format!("There is no note {title:?}"))?;
     let asked_about: Option<String> = params.open_state(&notes.key, user, SystemTime::now())?;
     let answer = params.input_response::<ElicitResult>("confirm")?;
@@ -109,7 +111,10 @@ pub async fn delete(
     {
         return Ok(CallToolResult::text("The note is kept").into());
     }
-    notes.of(user, |it| it.remove(&title));
+    notes.of(user, |it| match digest_in(it, &title) == asked_about {
+        true => Ok(it.remove(&title)),
+        false => Err("The note has just changed"),
+    })?;
     announce(&context, &title, true);
     Ok(CallToolResult::text("The note is deleted").into())
 }

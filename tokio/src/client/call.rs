@@ -13,7 +13,8 @@ use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::oneshot;
 
 use super::Client;
-use super::driver::{self, Readers, Waiter};
+use super::driver::{self, Reader, Waiter};
+use crate::runtime::Exclusive;
 
 /// A call that the session has. To drop it cancels that.
 pub(super) struct Sent {
@@ -25,7 +26,7 @@ pub(super) struct Sent {
 impl Sent {
     pub fn begin(
         client: &Client,
-        updates: Option<Readers>,
+        updates: Option<Reader>,
         send: impl FnOnce(&mut ClientSession, Instant) -> CallId,
     ) -> Result<Self, CallError> {
         let (sender, outcome) = oneshot::channel();
@@ -43,9 +44,10 @@ impl Sent {
 
     pub async fn complete(
         client: &Client,
+        timeout: Option<Duration>,
         send: impl FnOnce(&mut ClientSession, Instant) -> CallId,
     ) -> Result<Reply, CallError> {
-        let _turn = client.0.turns.acquire().await;
+        let _turn = client.turn(timeout).await?;
         Self::begin(client, None, send)?.outcome().await
     }
 
@@ -83,7 +85,7 @@ impl Plan {
             (self.client.look(|it| it.edit_meta(&mut self.request, ask)))
                 .map_err(CallError::Refused)?;
         }
-        let _turn = self.client.0.turns.acquire().await;
+        let _turn = self.client.turn(self.time.map(|(it, _)| it)).await?;
         let (sender, updates) = (!self.listeners.is_empty()).then(driver::updates).unzip();
         let mut sent = Sent::begin(&self.client, sender, |session, now| match self.time {
             Some((timeout, hard_limit)) => {
@@ -112,7 +114,7 @@ impl Plan {
 /// order and ahead of the result.
 #[must_use = "a call is sent only when it is awaited"]
 pub struct Call<T> {
-    stage: Stage,
+    stage: Exclusive<Stage>,
     parse: fn(&Reply) -> Result<T, RpcError>,
 }
 
@@ -136,6 +138,7 @@ impl<T> Call<T> {
             log_level: None,
             listeners: Vec::new(),
         }));
+        let stage = Exclusive::new(stage);
         Self { stage, parse }
     }
 
@@ -193,7 +196,7 @@ impl<T> Call<T> {
     }
 
     fn plan(mut self, edit: impl FnOnce(&mut Plan)) -> Self {
-        if let Stage::Planned(plan) = &mut self.stage {
+        if let Stage::Planned(plan) = self.stage.get() {
             edit(plan);
         }
         self
@@ -211,15 +214,16 @@ impl<T> Future for Call<T> {
     type Output = Result<T, CallError>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        self.stage = match std::mem::replace(&mut self.stage, Stage::Ended) {
+        let stage = self.stage.get();
+        *stage = match std::mem::replace(stage, Stage::Ended) {
             Stage::Planned(plan) => Stage::Running(plan.carry_out().boxed()),
-            stage => stage,
+            begun => begun,
         };
-        let Stage::Running(running) = &mut self.stage else {
+        let Stage::Running(running) = stage else {
             return Poll::Pending;
         };
         let reply = ready!(running.poll_unpin(context));
-        self.stage = Stage::Ended;
+        *stage = Stage::Ended;
         Poll::Ready((self.parse)(&reply?).map_err(CallError::Unreadable))
     }
 }

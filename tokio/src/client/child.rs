@@ -9,7 +9,7 @@ use std::time::Duration;
 use mcp_wire::Decoder;
 use mcp_wire::bridge::{CallError, Limits};
 use tokio::process::{ChildStderr, Command};
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::builder::open;
@@ -83,11 +83,14 @@ async fn supervise(
                 1
             };
             driver.drive(|it, now| {
-                if deaths >= MAX_DEATHS && !it.session.may_have_died_of_probe() {
+                let gives_up = deaths >= MAX_DEATHS && !it.session.may_have_died_of_probe();
+                it.session.reopen(now);
+                if gives_up {
+                    // Only the subscriptions are left to fail.
                     it.session.handle_close();
+                    it.session.reopen(now);
                     deaths = 0;
                 }
-                it.session.reopen(now);
             });
         };
         let ended = match child {
@@ -123,14 +126,8 @@ async fn live(
     let (mut last_lines, is_over) = (VecDeque::new(), CancellationToken::new());
     let life = async {
         // A process that it has started may hold its output open.
-        let exit = async {
-            process.exit().await;
-            sleep(LINGER).await;
-        };
-        tokio::select! {
-            () = streams::carry(driver, LineReader::new(&mut stdout, limits), stdin, batch) => {}
-            () = exit => {}
-        }
+        let lines = LineReader::new(&mut stdout, limits);
+        streams::carry(driver, lines, stdin, batch, process.exit()).await;
         let has_died = !driver.is_closing.is_cancelled();
         if has_died {
             reopen();

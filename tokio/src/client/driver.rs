@@ -28,9 +28,9 @@ pub(super) type Answerer =
 
 /// Notifications, and the statuses of a task.
 pub(super) type Updates = broadcast::Receiver<Arc<ClientEvent>>;
-pub(super) type Readers = broadcast::Sender<Arc<ClientEvent>>;
+pub(super) type Reader = broadcast::Sender<Arc<ClientEvent>>;
 
-pub(super) fn updates() -> (Readers, Updates) {
+pub(super) fn updates() -> (Reader, Updates) {
     broadcast::channel(MAX_UNREAD)
 }
 
@@ -48,7 +48,7 @@ pub(super) trait Transport: Send + 'static {
 
 pub(super) struct Waiter {
     pub outcome: oneshot::Sender<Result<Reply, CallError>>,
-    pub updates: Option<Readers>,
+    pub updates: Option<Reader>,
 }
 
 pub(super) struct Driver<T: ?Sized = dyn Transport> {
@@ -64,8 +64,9 @@ pub(super) struct Driver<T: ?Sized = dyn Transport> {
 pub(super) struct State<T: ?Sized> {
     waiters: HashMap<CallId, Waiter>,
     questions: HashMap<QuestionId, AbortOnDropHandle<()>>,
-    /// `None` once the client is closed.
-    all: Option<Readers>,
+    /// Those of all notifications. Each has its own queue, so that the input can wait for each.
+    readers: Vec<Reader>,
+    is_closed: bool,
     alarm: Alarm,
     pub transport: T,
 }
@@ -94,7 +95,8 @@ impl<T: Transport> Driver<T> {
             state: Mutex::new(State {
                 waiters: HashMap::new(),
                 questions: HashMap::new(),
-                all: Some(updates().0),
+                readers: Vec::new(),
+                is_closed: false,
                 alarm: Alarm::default(),
                 transport: transport(this.clone()),
             }),
@@ -119,7 +121,9 @@ impl<T: Transport + ?Sized> Driver<T> {
         send: impl FnOnce(&mut ClientSession, Instant) -> CallId,
     ) -> Result<CallId, CallError> {
         self.drive_state(|state, now| {
-            state.all.as_ref().ok_or(CallError::Closed)?;
+            if state.is_closed {
+                return Err(CallError::Closed);
+            }
             let call = send(state.transport.session(), now);
             state.waiters.insert(call, waiter);
             Ok(call)
@@ -136,16 +140,21 @@ impl<T: Transport + ?Sized> Driver<T> {
     }
 
     pub fn all_notifications(&self) -> Updates {
-        let all = self.lock().all.as_ref().map(broadcast::Sender::subscribe);
-        all.unwrap_or_else(|| broadcast::channel(1).1)
+        let (mut state, (reader, updates)) = (self.lock(), updates());
+        state.readers.retain(|it| it.receiver_count() > 0);
+        if !state.is_closed {
+            state.readers.push(reader);
+        }
+        updates
     }
 
     pub fn close(&self) {
         self.drive_state(|state, now| {
-            if state.all.take().is_some() {
+            if !std::mem::replace(&mut state.is_closed, true) {
                 for (call, _) in state.waiters.drain() {
                     state.transport.session().cancel(call);
                 }
+                state.readers.clear();
                 state.questions.clear();
                 state.transport.close(now);
             }
@@ -166,28 +175,19 @@ impl<T: Transport + ?Sized> Driver<T> {
     }
 
     fn drive_state<R>(&self, step: impl FnOnce(&mut State<T>, Instant) -> R) -> R {
-        let state = &mut *self.lock();
-        let now = now();
-        let outcome = step(state, now);
-        self.settle(state, now);
-        outcome
-    }
-
-    fn settle(&self, state: &mut State<T>, now: Instant) {
+        let (mut state, now) = (self.lock(), now());
+        let outcome = step(&mut state, now);
+        let mut remarks = Vec::new();
         while let Some(event) = state.transport.poll_event(now) {
-            self.deliver(state, event, now);
+            remarks.extend(self.deliver(&mut state, event, now));
         }
         state.transport.send(now);
-        if let Some(deadline) = state
-            .transport
-            .poll_timeout()
-            .filter(|&it| state.alarm.is_late_for(it))
-        {
-            let this = self.this.clone();
-            state.alarm.set(deadline, &self.runtime, move || {
-                this.upgrade().iter().for_each(|it| it.ring())
-            });
-        }
+        let deadline = state.transport.poll_timeout();
+        (state.alarm).set(deadline, &self.runtime, &self.this, Driver::ring);
+        // The user's subscriber may want the lock.
+        drop(state);
+        remarks.iter().for_each(log);
+        outcome
     }
 
     fn ring(&self) {
@@ -197,52 +197,46 @@ impl<T: Transport + ?Sized> Driver<T> {
         });
     }
 
-    fn deliver(&self, state: &mut State<T>, event: ClientEvent, now: Instant) {
+    /// Gives back an event that nobody waits for.
+    fn deliver(
+        &self,
+        state: &mut State<T>,
+        event: ClientEvent,
+        now: Instant,
+    ) -> Option<ClientEvent> {
         match event {
             ClientEvent::Response { call, outcome } => {
-                // Its updates end first, so that none is taken to come after it.
-                let waiter = state.waiters.remove(&call).map(|it| it.outcome);
-                waiter.map(|it| it.send(outcome));
+                state.waiters.remove(&call)?.outcome.send(outcome).ok();
             }
             ClientEvent::Notification { call, .. } => {
-                let update = Arc::new(event);
-                self.offer(state.updates_of(call), &update);
-                self.offer(state.all.as_ref(), &update);
+                let own = call.and_then(|it| state.reader_of(it));
+                self.offer(own.into_iter().chain(&state.readers), event);
             }
-            ClientEvent::TaskStatus { call, .. } => {
-                self.offer(state.updates_of(Some(call)), &Arc::new(event))
-            }
+            ClientEvent::TaskStatus { call, .. } => self.offer(state.reader_of(call), event),
             ClientEvent::Question {
                 question, request, ..
-            } => match self.answerer.as_ref().filter(|_| state.all.is_some()) {
-                Some(answerer) => {
-                    _ = state
-                        .questions
-                        .insert(question, self.ask(answerer, question, request))
-                }
-                None => {
-                    state
-                        .transport
-                        .session()
-                        .refuse(question, RpcError::method_not_found(), now)
-                }
-            },
+            } => {
+                let Some(answerer) = self.answerer.as_ref().filter(|_| !state.is_closed) else {
+                    let session = state.transport.session();
+                    session.refuse(question, RpcError::method_not_found(), now);
+                    return None;
+                };
+                let task = self.ask(answerer, question, request);
+                state.questions.insert(question, task);
+            }
             ClientEvent::Withdrawn { question, .. } => drop(state.questions.remove(&question)),
-            ClientEvent::Ignored { excerpt, error } => {
-                tracing::warn!(excerpt, %error, "the server's input is ignored")
-            }
-            ClientEvent::Lost { method, paths } => {
-                tracing::info!(method, ?paths, "a message has lost these members")
-            }
-            _ => {}
+            remark => return Some(remark),
         }
+        None
     }
 
-    fn offer(&self, readers: Option<&Readers>, update: &Arc<ClientEvent>) {
-        let readers = readers.filter(|it| it.send(Arc::clone(update)).is_ok());
-        if readers.is_some_and(|it| (MAX_UNREAD / 2..MAX_UNREAD).contains(&it.len())) {
-            self.owed_pauses.fetch_add(1, Relaxed);
+    fn offer<'a>(&self, readers: impl IntoIterator<Item = &'a Reader>, update: ClientEvent) {
+        let (update, mut is_behind) = (Arc::new(update), false);
+        for reader in readers {
+            reader.send(Arc::clone(&update)).ok();
+            is_behind |= (MAX_UNREAD / 2..MAX_UNREAD).contains(&reader.len());
         }
+        self.owed_pauses.fetch_add(is_behind.into(), Relaxed);
     }
 
     fn ask(
@@ -268,7 +262,19 @@ impl<T: Transport + ?Sized> Driver<T> {
 }
 
 impl<T: ?Sized> State<T> {
-    fn updates_of(&self, call: Option<CallId>) -> Option<&Readers> {
-        self.waiters.get(&call?)?.updates.as_ref()
+    fn reader_of(&self, call: CallId) -> Option<&Reader> {
+        self.waiters.get(&call)?.updates.as_ref()
+    }
+}
+
+fn log(remark: &ClientEvent) {
+    match remark {
+        ClientEvent::Ignored { excerpt, error } => {
+            tracing::warn!(excerpt, %error, "the server's input is ignored")
+        }
+        ClientEvent::Lost { method, paths } => {
+            tracing::info!(method, ?paths, "a message has lost these members")
+        }
+        _ => {}
     }
 }

@@ -10,7 +10,7 @@ use bytes::Bytes;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use http::{HeaderMap, Request};
-use mcp_wire::bridge::{ClientEvent, ClientSession};
+use mcp_wire::bridge::{ClientEvent, ClientSession, Limits};
 use mcp_wire::streamable::{self, Action, Challenge, ExchangeId, Failure};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
@@ -30,12 +30,24 @@ const PIECE_BYTES: usize = 16 << 10;
 
 type Authorizer = Arc<dyn Fn(Challenge) -> BoxFuture<'static, Option<String>> + Send + Sync>;
 
-#[derive(Default)]
 pub(super) struct Settings {
     token: Option<String>,
     headers: HeaderMap,
     authorizer: Option<Authorizer>,
-    library: Option<reqwest::ClientBuilder>,
+    library: reqwest::ClientBuilder,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let agent = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
+        let library = reqwest::Client::builder().user_agent(agent);
+        Self {
+            token: None,
+            headers: HeaderMap::new(),
+            authorizer: None,
+            library: library.connect_timeout(CONNECT_TIMEOUT),
+        }
+    }
 }
 
 impl ClientBuilder {
@@ -54,7 +66,8 @@ impl ClientBuilder {
     /// Asks `authorize` for a new bearer token when an HTTP server answers 401, or 403 for a scope.
     ///
     /// It runs once for all the calls that were refused, which wait for it within their time limit. With
-    /// a token they are sent again. With `None`, or without this, they fail with that status.
+    /// a token they are sent again. With `None`, or without this, they fail with that status. It is dropped
+    /// after [`input_timeout`](Limits::input_timeout), so that a user who has walked away is asked anew.
     pub fn with_challenges<R>(
         mut self,
         authorize: impl Fn(Challenge) -> R + Send + Sync + 'static,
@@ -66,12 +79,15 @@ impl ClientBuilder {
         self
     }
 
-    /// Makes the HTTP requests with these settings of `reqwest`, such as a proxy or a certificate.
+    /// Lets `edit` change the settings of `reqwest` 0.13, as for a proxy or a certificate.
     ///
     /// Its redirects and retries are switched off, as the client does both itself. Set no `timeout`,
     /// which would cut a stream.
-    pub fn with_reqwest(mut self, settings: reqwest::ClientBuilder) -> Self {
-        self.http.library = Some(settings);
+    pub fn with_reqwest(
+        mut self,
+        edit: impl FnOnce(reqwest::ClientBuilder) -> reqwest::ClientBuilder,
+    ) -> Self {
+        self.http.library = edit(self.http.library);
         self
     }
 
@@ -82,12 +98,13 @@ impl ClientBuilder {
     /// If the URL or the token is unusable, or the server is not reached or refuses.
     pub async fn connect_url(mut self, url: &str) -> Result<Client, ConnectError> {
         let settings = std::mem::take(&mut self.http);
-        let mut http = Http::new(self.session(), url, settings).map_err(|error| {
-            ConnectError::Setup(io::Error::new(
-                io::ErrorKind::InvalidInput,
-                with_causes(&*error),
-            ))
-        })?;
+        let mut http =
+            Http::new(self.session(), &self.limits(), url, settings).map_err(|error| {
+                ConnectError::Setup(io::Error::new(
+                    io::ErrorKind::InvalidInput,
+                    with_causes(&*error),
+                ))
+            })?;
         let is_closed = http.is_closed.clone();
         let transport = |driver| {
             http.driver = driver;
@@ -110,24 +127,25 @@ struct Http {
     requests: HashMap<ExchangeId, AbortOnDropHandle<()>>,
     authorizer: Option<Authorizer>,
     authorizing: Option<AbortOnDropHandle<()>>,
+    /// How long the authorizer may take.
+    patience: Duration,
     is_closed: CancellationToken,
 }
 
 impl Http {
-    fn new(session: ClientSession, url: &str, settings: Settings) -> Result<Self, Box<dyn Error>> {
+    fn new(
+        session: ClientSession,
+        limits: &Limits,
+        url: &str,
+        settings: Settings,
+    ) -> Result<Self, Box<dyn Error>> {
         let mut client = streamable::Client::new(session, url)?;
         client.set_headers(settings.headers);
         if let Some(token) = settings.token {
             (client.set_bearer_token(&token))
                 .or(Err("The token has a character that no header can hold"))?;
         }
-        let usual = || {
-            let agent = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
-            reqwest::Client::builder()
-                .user_agent(agent)
-                .connect_timeout(CONNECT_TIMEOUT)
-        };
-        let library = (settings.library.unwrap_or_else(usual))
+        let library = (settings.library)
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never());
         Ok(Self {
@@ -138,6 +156,7 @@ impl Http {
             requests: HashMap::new(),
             authorizer: settings.authorizer,
             authorizing: None,
+            patience: limits.input_timeout,
             is_closed: CancellationToken::new(),
         })
     }
@@ -151,15 +170,14 @@ impl Http {
         let (Some(authorizer), driver) = (self.authorizer.clone(), self.driver.clone()) else {
             return self.client.refuse_challenge(now);
         };
+        let patience = self.patience;
         let authorizing = async move {
-            let token = contained(async { authorizer(challenge).await }).await;
+            let asking = contained(async { authorizer(challenge).await });
+            let token = tokio::time::timeout(patience, asking).await;
             drive(&driver, |it, now| {
                 it.authorizing = None;
-                let accepted = token
-                    .ok()
-                    .flatten()
-                    .map(|token| it.client.set_bearer_token(&token));
-                if !matches!(accepted, Some(Ok(()))) {
+                if !matches!(token, Ok(Ok(Some(token))) if it.client.set_bearer_token(&token).is_ok())
+                {
                     it.client.refuse_challenge(now);
                 }
             });
@@ -203,12 +221,12 @@ impl Transport for Http {
             }
         }
         if self.client.is_closed() {
+            self.authorizing = None;
             self.is_closed.cancel();
         }
     }
 
     fn close(&mut self, now: Instant) {
-        (self.authorizer, self.authorizing) = (None, None);
         self.client.close(now);
     }
 }

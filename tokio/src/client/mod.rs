@@ -24,7 +24,7 @@ use std::time::Duration;
 
 use mcp_wire::bridge::{CallError, ClientSession};
 use mcp_wire::v2026_07_28::*;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use call::Sent;
 use driver::Driver;
@@ -145,7 +145,7 @@ impl Client {
     where
         R: Paged + Into<RequestFromClient>,
     {
-        let reply = Sent::complete(self, |session, now| session.list(request, now)).await?;
+        let reply = Sent::complete(self, None, |session, now| session.list(request, now)).await?;
         Ok(R::into_items(
             reply.parse::<R>().map_err(CallError::Unreadable)?,
         ))
@@ -175,7 +175,10 @@ impl Client {
     ///
     /// If it does not answer within `timeout`.
     pub async fn ping(&self, timeout: Duration) -> Result<(), CallError> {
-        let _reply = Sent::complete(self, |session, now| session.ping(timeout, now)).await?;
+        let _reply = Sent::complete(self, Some(timeout), |session, now| {
+            session.ping(timeout, now)
+        })
+        .await?;
         Ok(())
     }
 
@@ -216,6 +219,14 @@ impl Client {
     pub async fn close(&self) {
         self.0.driver.close();
         self.0.driver.has_ended.cancelled().await;
+    }
+
+    /// A call with a `timeout` of its own waits no longer than that.
+    async fn turn(&self, timeout: Option<Duration>) -> Result<SemaphorePermit<'_>, CallError> {
+        let timeout = timeout.unwrap_or(Duration::MAX);
+        let turn = tokio::time::timeout(timeout, self.0.turns.acquire()).await;
+        turn.or(Err(CallError::TimedOut(timeout)))?
+            .or(Err(CallError::Closed))
     }
 
     fn first_page(&self) -> PaginatedRequestParams {

@@ -12,6 +12,7 @@ use tokio::sync::broadcast::error::RecvError;
 use super::Client;
 use super::call::{Sent, notification_in};
 use super::driver::{self, Updates};
+use crate::runtime::Exclusive;
 
 type Item = Result<NotificationFromServer, NotificationError>;
 
@@ -53,16 +54,20 @@ fn items(updates: Updates) -> impl Stream<Item = Item> {
 
 /// The [`Stream`] that [`Client::notifications`] gives. It ends when the client is closed.
 #[must_use]
-pub struct Notifications(BoxStream<'static, Item>);
+pub struct Notifications(Exclusive<BoxStream<'static, Item>>);
 
 impl Notifications {
     pub(super) fn new(updates: Updates) -> Self {
-        Self(items(updates).fuse().boxed())
+        Self::of(items(updates))
+    }
+
+    fn of(items: impl Stream<Item = Item> + Send + 'static) -> Self {
+        Self(Exclusive::new(items.fuse().boxed()))
     }
 
     /// The next one. None is lost if this future is dropped.
     pub async fn next(&mut self) -> Option<Result<NotificationFromServer, NotificationError>> {
-        self.0.next().await
+        self.0.get().next().await
     }
 }
 
@@ -70,7 +75,7 @@ impl Stream for Notifications {
     type Item = Result<NotificationFromServer, NotificationError>;
 
     fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Item>> {
-        self.0.poll_next_unpin(context)
+        self.0.get().poll_next_unpin(context)
     }
 }
 
@@ -101,7 +106,7 @@ impl Subscription {
         use NotificationFromServer::SubscriptionsAcknowledgedNotification as Acknowledged;
         let (sender, updates) = driver::updates();
         let mut granted = request.params.notifications.clone();
-        let turn = client.0.turns.acquire().await;
+        let turn = client.turn(None).await?;
         let mut sent = Sent::begin(client, Some(sender), |session, now| {
             session.request(request, now)
         })?;
@@ -122,7 +127,7 @@ impl Subscription {
         });
         let end = stream::once(async move { sent.outcome().await.err() });
         let end = end.filter_map(async |error| error.map(NotificationError::Failed).map(Err));
-        let changes = Notifications(changes.chain(end).fuse().boxed());
+        let changes = Notifications::of(changes.chain(end));
         Ok(Self { granted, changes })
     }
 

@@ -1,12 +1,13 @@
 //! A server on a pair of streams.
 
-use std::future::poll_fn;
+use std::future::{pending, poll_fn};
 use std::io;
 use std::task::{Poll, Waker};
 use std::time::{Duration, Instant};
 
 use mcp_wire::bridge::{ClientEvent, ClientSession, Limits};
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use tokio_util::sync::CancellationToken;
 
 use super::driver::{Driver, Transport};
 use crate::lines::{self, LineReader};
@@ -77,21 +78,33 @@ pub(super) async fn run(
     output: impl AsyncWrite + Unpin,
     limits: &Limits,
 ) {
-    carry(driver, LineReader::new(input, limits), output, Vec::new()).await;
+    carry(
+        driver,
+        LineReader::new(input, limits),
+        output,
+        Vec::new(),
+        pending(),
+    )
+    .await;
     driver.drive(|it, _| it.session.handle_close());
 }
 
-/// Sends `batch` and all that follows, until the server is gone or the client is closed.
+/// Sends `batch` and all that follows, until the client is closed or the server is gone, which `exit` may tell.
 pub(super) async fn carry(
     driver: &Driver<Streams>,
     mut lines: LineReader<impl AsyncRead + Unpin>,
     mut output: impl AsyncWrite + Unpin,
     mut batch: Vec<u8>,
+    exit: impl Future<Output = ()>,
 ) {
+    let is_over = CancellationToken::new();
     let reading = async {
         let take = |line: &[u8]| driver.drive(|it, now| it.session.handle_input(line, now));
         while lines.read(take).await?.is_some() {
-            driver.let_readers_catch_up().await;
+            // What a server said last must be read within `LINGER`.
+            is_over
+                .run_until_cancelled(driver.let_readers_catch_up())
+                .await;
         }
         io::Result::Ok(())
     };
@@ -105,9 +118,13 @@ pub(super) async fn carry(
             }
         }
     };
-    // A server that reads no more may have answered before.
-    let writing = async {
-        let outcome = writing.await;
+    // A server that has exited or reads no more may have answered before.
+    let ending = async {
+        let outcome = tokio::select! {
+            outcome = writing => outcome,
+            () = exit => Err(io::Error::other("it has exited")),
+        };
+        is_over.cancel();
         if outcome.is_err() {
             tokio::time::sleep(LINGER).await;
         }
@@ -118,9 +135,10 @@ pub(super) async fn carry(
         tokio::time::sleep(LINGER).await;
     };
     let outcome = tokio::select! {
-        outcome = reading => outcome,
-        outcome = writing => outcome,
+        biased;
         () = closing => Ok(()),
+        outcome = ending => outcome,
+        outcome = reading => outcome,
     };
     if let Err(error) = outcome {
         tracing::debug!(%error, "the server's stream has failed");

@@ -90,7 +90,8 @@ impl<S: Send + Sync + 'static> ServerBuilder<S> {
     }
 
     /// Lets `grant` narrow or refuse each subscription. It gets what the client asks for and the server
-    /// declares, all of which is granted without this.
+    /// declares, all of which is granted without this. It also gets the members of unknown extensions,
+    /// in `extra`: take out those that you do not serve.
     ///
     /// The context is [`cancelled`](Context::cancelled) when the subscription ends. A legacy client makes
     /// one for the lists as it connects, and one for each resource that it watches.

@@ -13,7 +13,7 @@ use super::link::{Link, Machine};
 use super::{Core, Server};
 
 /// Who sent a request.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct Origin {
     /// `None` is the empty name.
     pub caller: Option<Arc<str>>,
@@ -22,6 +22,14 @@ pub(super) struct Origin {
 }
 
 impl Origin {
+    pub fn named(caller: &str) -> Self {
+        Self {
+            caller: Some(caller.into()),
+            #[cfg(feature = "http-server")]
+            extensions: None,
+        }
+    }
+
     pub fn caller(&self) -> &str {
         self.caller.as_deref().unwrap_or_default()
     }
@@ -116,7 +124,8 @@ impl<S> Context<S> {
 
     fn command(&self, command: impl FnOnce(&mut (dyn Machine + 'static), CallId, Instant)) {
         if let Some(link) = self.call.link.upgrade() {
-            link.drive(|machine, now| command(machine, self.call.id, now));
+            let call = self.call.id;
+            link.command(call, |machine, now| command(machine, call, now));
         }
     }
 }

@@ -1,10 +1,15 @@
 //! Takes each request to the user's code.
 
+use std::sync::Arc;
+
 use futures_util::future::BoxFuture;
 use mcp_wire::v2026_07_28::*;
+use tokio::runtime::Handle;
+use tracing::Instrument;
 
 use super::context::ServedCall;
 use super::tools::Tools;
+use crate::runtime::contained;
 
 pub(super) type Handler<I, O> =
     Box<dyn Fn(I, ServedCall) -> BoxFuture<'static, Result<O, RpcError>> + Send + Sync>;
@@ -16,17 +21,19 @@ pub(super) struct Handlers {
     pub subscriptions: Option<Handler<SubscriptionFilter, SubscriptionFilter>>,
 }
 
-/// An answer that is there, or that the user's code will give.
-#[allow(clippy::large_enum_variant)] // It is taken apart at once.
-pub(super) enum Answer {
-    Ready(Result<ResultFromServer, RpcError>),
+/// What the user's code will give.
+enum Answer {
     Result(BoxFuture<'static, Result<ResultFromServer, RpcError>>),
     /// To a subscription. `None` is all that the server declares.
     Grant(Option<BoxFuture<'static, Result<SubscriptionFilter, RpcError>>>),
 }
 
+fn ready(outcome: Result<ResultFromServer, RpcError>) -> Answer {
+    Answer::Result(Box::pin(std::future::ready(outcome)))
+}
+
 impl Handlers {
-    pub fn answer(&self, request: RequestFromClient, call: ServedCall) -> Answer {
+    fn answer(&self, request: RequestFromClient, call: ServedCall) -> Answer {
         use RequestFromClient as Request;
         let (request, otherwise) = match request {
             Request::CallToolRequest(it) => match self.tools.get(&it.params.name) {
@@ -40,7 +47,7 @@ impl Handlers {
                 none if none.tools.is_empty() => {
                     (request, self.declares_tools.then(|| Ok(none.into())))
                 }
-                list => return Answer::Ready(Ok(list.into())),
+                list => return ready(Ok(list.into())),
             },
             Request::SubscriptionsListenRequest(it) => {
                 let declared = &call.core.discovery.capabilities;
@@ -53,7 +60,7 @@ impl Handlers {
             _ => (request, None),
         };
         let Some(handle) = &self.requests else {
-            return Answer::Ready(otherwise.unwrap_or_else(|| Err(RpcError::method_not_found())));
+            return ready(otherwise.unwrap_or_else(|| Err(RpcError::method_not_found())));
         };
         let handling = handle(request, call);
         Answer::Result(Box::pin(async move {
@@ -62,5 +69,32 @@ impl Handlers {
                 (outcome, _) => outcome,
             }
         }))
+    }
+}
+
+pub(super) fn spawn(runtime: &Handle, request: Box<RequestFromClient>, call: ServedCall) {
+    let (method, caller) = (request.method(), call.origin.caller());
+    let tool = request.as_call_tool_request().map(|it| &*it.params.name);
+    let span = tracing::info_span!("request", method, tool, caller);
+    runtime.spawn(serve(request, call).instrument(span));
+}
+
+async fn serve(request: Box<RequestFromClient>, call: ServedCall) {
+    let (id, link, cancellation) = (call.id, call.link.clone(), call.cancellation.clone());
+    let respond = |outcome| link.upgrade().map_or((), |it| it.respond(id, outcome));
+    let grant = |filter| link.upgrade().map_or((), |it| it.grant(id, filter));
+    let work = contained(async {
+        let answer = Arc::clone(&call.core).handlers.answer(*request, call);
+        match answer {
+            Answer::Result(outcome) => respond(outcome.await),
+            Answer::Grant(None) => grant(None),
+            Answer::Grant(Some(filter)) => match filter.await {
+                Ok(filter) => grant(Some(filter)),
+                Err(error) => respond(Err(error)),
+            },
+        }
+    });
+    if let Some(Err(panic)) = cancellation.run_until_cancelled(work).await {
+        respond(Err(panic));
     }
 }

@@ -8,13 +8,12 @@ use mcp_wire::bridge::{CallId, ServerEvent};
 use mcp_wire::v2026_07_28::*;
 use tokio::runtime::Handle;
 use tokio_util::sync::{CancellationToken, DropGuard};
-use tracing::Instrument;
 
 use super::Core;
 use super::context::{Origin, ServedCall};
-use super::handlers::Answer;
+use super::handlers;
 use super::tools::Tools;
-use crate::runtime::{Alarm, contained, lock, now};
+use crate::runtime::{Alarm, lock, now};
 
 /// How far, of how much, and a message.
 pub(super) type Progress<'a> = (f64, Option<f64>, Option<&'a str>);
@@ -26,6 +25,7 @@ pub(super) trait Machine: Send + 'static {
     fn handle_timeout(&mut self, now: Instant);
     /// Follows each step, after which so many handlers are at work.
     fn wake(&mut self, working: usize);
+    fn is_open(&self, call: CallId) -> bool;
     fn is_shut_down(&self) -> bool;
 
     fn respond(&mut self, call: CallId, outcome: Result<&ResultFromServer, RpcError>, now: Instant);
@@ -44,7 +44,7 @@ pub(super) struct Link<M: ?Sized = dyn Machine> {
     id: u64,
     core: Arc<Core>,
     this: Weak<Link>,
-    runtime: Handle,
+    pub runtime: Handle,
     has_ended: CancellationToken,
     state: Mutex<State<M>>,
 }
@@ -54,6 +54,21 @@ pub(super) struct State<M: ?Sized> {
     listening: HashMap<CallId, DropGuard>,
     alarm: Alarm,
     pub machine: M,
+}
+
+impl<M: Machine + ?Sized> State<M> {
+    fn forget_if_ended(&mut self, call: CallId) {
+        if !self.machine.is_open(call) {
+            self.working.remove(&call);
+            self.listening.remove(&call);
+        }
+    }
+}
+
+/// What follows a step once the lock is free, as the user's subscriber or `Drop` may want that lock.
+enum Sequel {
+    Serve(Box<RequestFromClient>, ServedCall),
+    Log(Box<ServerEvent>, Origin),
 }
 
 impl<M: Machine> Link<M> {
@@ -109,59 +124,60 @@ impl<M: Machine + ?Sized> Link<M> {
         self.drive_state(|state, now| step(&mut state.machine, now))
     }
 
+    /// [`Self::drive`] for a command, which may end `call`.
+    pub fn command(&self, call: CallId, command: impl FnOnce(&mut M, Instant)) {
+        self.drive_state(|state, now| {
+            command(&mut state.machine, now);
+            state.forget_if_ended(call);
+        });
+    }
+
     fn drive_state<T>(&self, step: impl FnOnce(&mut State<M>, Instant) -> T) -> T {
-        let state = &mut *self.lock();
-        let outcome = step(state, now());
-        self.settle(state);
+        let mut state = self.lock();
+        let outcome = step(&mut state, now());
+        let sequels = self.settle(&mut state);
+        drop(state);
+        for sequel in sequels {
+            match sequel {
+                Sequel::Serve(request, call) => handlers::spawn(&self.runtime, request, call),
+                Sequel::Log(event, origin) => log(&event, origin.caller()),
+            }
+        }
         outcome
     }
 
-    fn settle(&self, state: &mut State<M>) {
+    fn settle(&self, state: &mut State<M>) -> Vec<Sequel> {
+        let mut sequels = Vec::new();
         while let Some((event, origin)) = state.machine.poll_event() {
-            match event {
-                ServerEvent::Request { call, request } => {
-                    state
-                        .working
-                        .insert(call, self.spawn(call, request, origin));
+            sequels.push(match event {
+                ServerEvent::Request { call: id, request } => {
+                    let cancellation = CancellationToken::new();
+                    state.working.insert(id, cancellation.clone().drop_guard());
+                    let (core, link) = (Arc::clone(&self.core), self.this.clone());
+                    Sequel::Serve(
+                        Box::new(request),
+                        ServedCall {
+                            id,
+                            origin,
+                            cancellation,
+                            core,
+                            link,
+                        },
+                    )
                 }
-                ServerEvent::Cancelled { call } => {
-                    drop(
-                        state
-                            .working
-                            .remove(&call)
-                            .or_else(|| state.listening.remove(&call)),
-                    );
+                event => {
+                    if let ServerEvent::Cancelled { call } = event {
+                        state.forget_if_ended(call);
+                    }
+                    Sequel::Log(Box::new(event), origin)
                 }
-                ServerEvent::Overflowed => {
-                    tracing::warn!(
-                        caller = origin.caller(),
-                        "a client does not read, and misses messages"
-                    );
-                }
-                ServerEvent::Lost { method, paths } => {
-                    tracing::debug!(method, ?paths, "the client's revision lacks these members");
-                }
-                ServerEvent::Abandoned { error, .. } => {
-                    tracing::debug!(?error, "a question got no answer")
-                }
-                ServerEvent::Notification(it) => {
-                    tracing::debug!(it.method, "a notification is not handled")
-                }
-                _ => {}
-            }
-        }
-        state.machine.wake(state.working.len());
-        if let Some(deadline) = state
-            .machine
-            .poll_timeout()
-            .filter(|&it| state.alarm.is_late_for(it))
-        {
-            let this = self.this.clone();
-            state.alarm.set(deadline, &self.runtime, move || {
-                this.upgrade().iter().for_each(|it| it.ring())
             });
         }
+        state.machine.wake(state.working.len());
+        let deadline = state.machine.poll_timeout();
+        (state.alarm).set(deadline, &self.runtime, &self.this, Link::ring);
         self.note_end(&state.machine);
+        sequels
     }
 
     fn note_end(&self, machine: &M) {
@@ -177,62 +193,40 @@ impl<M: Machine + ?Sized> Link<M> {
         });
     }
 
-    fn spawn(&self, id: CallId, request: RequestFromClient, origin: Origin) -> DropGuard {
-        let tool = request
-            .as_call_tool_request()
-            .map(|it| it.params.name.as_str());
-        let span = tracing::info_span!(
-            "request",
-            method = request.method(),
-            tool,
-            caller = origin.caller()
-        );
-        let call = ServedCall {
-            id,
-            origin,
-            cancellation: CancellationToken::new(),
-            core: Arc::clone(&self.core),
-            link: self.this.clone(),
-        };
-        let guard = call.cancellation.clone().drop_guard();
-        self.runtime
-            .spawn(serve(Box::new(request), call).instrument(span));
-        guard
-    }
-
-    fn respond(&self, call: CallId, outcome: Result<ResultFromServer, RpcError>) {
+    pub fn respond(&self, call: CallId, outcome: Result<ResultFromServer, RpcError>) {
         self.drive_state(|state, now| {
             state.working.remove(&call).map(DropGuard::disarm);
             (state.machine).respond(call, outcome.as_ref().map_err(RpcError::clone), now);
         });
     }
 
-    fn grant(&self, call: CallId, filter: Option<SubscriptionFilter>) {
+    pub fn grant(&self, call: CallId, filter: Option<SubscriptionFilter>) {
         self.drive_state(|state, now| {
             state.listening.extend(state.working.remove_entry(&call));
             state.machine.grant(call, filter, now);
+            state.forget_if_ended(call);
         });
     }
 }
 
-async fn serve(request: Box<RequestFromClient>, call: ServedCall) {
-    let (id, link, cancellation) = (call.id, call.link.clone(), call.cancellation.clone());
-    let respond = |outcome| link.upgrade().map_or((), |it| it.respond(id, outcome));
-    let grant = |filter| link.upgrade().map_or((), |it| it.grant(id, filter));
-    let work = contained(async {
-        let answer = Arc::clone(&call.core).handlers.answer(*request, call);
-        match answer {
-            Answer::Ready(outcome) => respond(outcome),
-            Answer::Result(outcome) => respond(outcome.await),
-            Answer::Grant(None) => grant(None),
-            Answer::Grant(Some(filter)) => match filter.await {
-                Ok(filter) => grant(Some(filter)),
-                Err(error) => respond(Err(error)),
-            },
+fn log(event: &ServerEvent, caller: &str) {
+    match event {
+        ServerEvent::Overflowed => {
+            tracing::warn!(caller, "a client does not read, and misses messages")
         }
-    });
-    if let Some(Err(panic)) = cancellation.run_until_cancelled(work).await {
-        respond(Err(panic));
+        ServerEvent::Lost { method, paths } => tracing::debug!(
+            caller,
+            method,
+            ?paths,
+            "the client's revision lacks these members"
+        ),
+        ServerEvent::Abandoned { error, .. } => {
+            tracing::debug!(caller, ?error, "a question got no answer")
+        }
+        ServerEvent::Notification(it) => {
+            tracing::debug!(caller, it.method, "a notification is not handled")
+        }
+        _ => {}
     }
 }
 

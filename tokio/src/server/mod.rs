@@ -119,7 +119,7 @@ impl<S> Server<S> {
         input: impl AsyncRead + Unpin,
         output: impl AsyncWrite + Unpin,
     ) -> io::Result<()> {
-        streams::serve(&self.core, caller, input, output).await
+        streams::open(&self.core, caller).serve(input, output).await
     }
 
     /// All of Streamable HTTP as a `tower` service, for one path of your router.

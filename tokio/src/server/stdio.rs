@@ -8,6 +8,7 @@ use std::thread;
 
 use tokio::io::duplex;
 use tokio::sync::oneshot;
+use tokio::time::timeout;
 use tokio_util::io::SyncIoBridge;
 
 use super::Core;
@@ -51,11 +52,17 @@ pub(super) async fn serve(core: &Arc<Core>) -> io::Result<()> {
     let (stdin, stdout) = take_over()?;
     let ((input, to_input), (output, from_output)) = (duplex(BATCH_BYTES), duplex(BATCH_BYTES));
     let mut read = pump("mcp-stdin", stdin, SyncIoBridge::new(to_input))?;
-    let written = pump("mcp-stdout", SyncIoBridge::new(from_output), stdout)?;
-    streams::serve(core, "", input, output).await?;
-    let written = tokio::time::timeout(core.closing_time(), written).await;
-    let written = written
-        .map_err(|_| left_unread())?
-        .map_err(io::Error::other)?;
+    let mut written = pump("mcp-stdout", SyncIoBridge::new(from_output), stdout)?;
+    // It stays open until the thread has written all, so that a shutdown waits for that.
+    let connection = streams::open(core, "");
+    let written = tokio::select! {
+        biased;
+        served = connection.serve(input, output) => {
+            served?;
+            timeout(core.closing_time(), written).await.map_err(|_| left_unread())?
+        }
+        broken = &mut written => broken,
+    };
+    let written = written.map_err(io::Error::other)?;
     unless_client_left(written.and(read.try_recv().unwrap_or(Ok(()))))
 }

@@ -71,6 +71,10 @@ impl Machine for Streams {
         }
     }
 
+    fn is_open(&self, call: CallId) -> bool {
+        self.session.is_open(call)
+    }
+
     /// It is once all is written, and then the link is dropped.
     fn is_shut_down(&self) -> bool {
         false
@@ -119,17 +123,16 @@ impl Machine for Streams {
     }
 }
 
-pub(super) async fn serve(
-    core: &Arc<Core>,
-    caller: &str,
-    input: impl AsyncRead + Unpin,
-    output: impl AsyncWrite + Unpin,
-) -> io::Result<()> {
-    let (mut origin, ending) = (Origin::default(), CancellationToken::new());
-    origin.caller = Some(caller.into());
+/// The server counts it as open until it is dropped.
+pub(super) struct Connection<'a> {
+    core: &'a Core,
+    link: Arc<Link<Streams>>,
+}
+
+pub(super) fn open<'a>(core: &'a Arc<Core>, caller: &str) -> Connection<'a> {
     let streams = Streams {
         session: core.session(),
-        origin,
+        origin: Origin::named(caller),
         max_requests: core.limits.max_requests,
         working: 0,
         batch: Vec::new(),
@@ -137,24 +140,35 @@ pub(super) async fn serve(
         is_ending: false,
         reader: None,
         writer: None,
-        ending: ending.clone(),
+        ending: CancellationToken::new(),
     };
     let link = Link::new(core, Handle::current(), streams);
-    let mut read_outcome = Ok(());
-    let reading = async {
-        read_outcome = read(&link, LineReader::new(input, &core.limits)).await;
-        link.drive(|it, now| {
-            it.session.handle_input_end(now);
-            it.shut_down(now);
-        });
-        pending().await
-    };
-    let written = tokio::select! {
-        biased;
-        written = write(&link, output, &ending, core.closing_time()) => written,
-        never = reading => never,
-    };
-    unless_client_left(written.and(read_outcome))
+    Connection { core, link }
+}
+
+impl Connection<'_> {
+    pub async fn serve(
+        &self,
+        input: impl AsyncRead + Unpin,
+        output: impl AsyncWrite + Unpin,
+    ) -> io::Result<()> {
+        let Self { core, link } = self;
+        let (ending, mut read_outcome) = (link.lock().machine.ending.clone(), Ok(()));
+        let reading = async {
+            read_outcome = read(link, LineReader::new(input, &core.limits)).await;
+            link.drive(|it, now| {
+                it.session.handle_input_end(now);
+                it.shut_down(now);
+            });
+            pending().await
+        };
+        let written = tokio::select! {
+            biased;
+            written = write(link, output, &ending, core.closing_time()) => written,
+            never = reading => never,
+        };
+        unless_client_left(written.and(read_outcome))
+    }
 }
 
 /// A client that leaves is the usual end.

@@ -20,7 +20,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::bridge::abilities::Abilities;
 use crate::bridge::dialect::Dialect;
 use crate::bridge::ids::OurId;
-use crate::bridge::indexes::Timers;
+use crate::bridge::indexes::{Timers, free_if_empty};
 use crate::bridge::interests::{Interests, sorted, sorted_allows};
 use crate::bridge::outbox::Origin;
 use crate::bridge::requests::Retry;
@@ -89,7 +89,7 @@ pub(super) struct Subscription {
     repeats: BTreeSet<Origin>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, PartialEq)]
 pub(super) enum StandIn {
     /// The list changes that it gets unasked.
     Lists,
@@ -157,7 +157,8 @@ impl Call {
 struct Indexes {
     by_request: BTreeMap<Origin, CallId>,
     by_question: BTreeMap<OurId, CallId>,
-    by_stand_in: BTreeMap<StandIn, CallId>,
+    /// A legacy client's subscriptions to resources.
+    by_uri: BTreeMap<String, CallId>,
     interests: Interests,
     timers: Timers<CallId>,
     in_flight: usize,
@@ -181,8 +182,8 @@ impl Indexes {
             for repeat in &it.repeats {
                 self.by_request.insert(repeat.clone(), id);
             }
-            if let Some(stand_in) = &it.stand_in {
-                self.by_stand_in.insert(stand_in.clone(), id);
+            if let Some(StandIn::Resource(uri)) = &it.stand_in {
+                self.by_uri.insert(uri.clone(), id);
             }
             self.interests.insert(id, &it.agreed);
             self.in_flight += it.repeats.len();
@@ -206,8 +207,8 @@ impl Indexes {
             for repeat in &it.repeats {
                 self.by_request.remove(repeat);
             }
-            if let Some(stand_in) = &it.stand_in {
-                self.by_stand_in.remove(stand_in);
+            if let Some(StandIn::Resource(uri)) = &it.stand_in {
+                self.by_uri.remove(uri);
             }
             self.interests.remove(id, &it.agreed);
             self.in_flight -= it.repeats.len();
@@ -298,8 +299,8 @@ impl Calls {
         later.map_while(move |(origin, &call)| (origin.id == first.id).then_some((origin, call)))
     }
 
-    pub fn standing_for(&self, stand_in: &StandIn) -> Option<CallId> {
-        self.indexes.by_stand_in.get(stand_in).copied()
+    pub fn standing_for(&self, uri: &str) -> Option<CallId> {
+        self.indexes.by_uri.get(uri).copied()
     }
 
     pub fn interests(&self) -> &Interests {
@@ -308,6 +309,13 @@ impl Calls {
 
     pub fn timers(&self) -> &Timers<CallId> {
         &self.indexes.timers
+    }
+
+    pub fn shrink(&mut self) {
+        free_if_empty(&mut self.entries);
+        free_if_empty(&mut self.indexes.by_request);
+        free_if_empty(&mut self.indexes.by_question);
+        self.indexes.timers.shrink();
     }
 
     fn round_mut(&mut self, id: CallId) -> Option<&mut Round> {

@@ -111,9 +111,10 @@ impl ServerSession {
         let line = self.discovery_line(&RequestId::Integer(0), dialect, &mut discovery);
         let response = line.clone().and_then(|line| under_id(&line, &origin.id));
         self.send_response(origin, dialect, response);
-        let Ok(line) = line else {
+        let Ok(mut line) = line else {
             return self.end_unopened_session();
         };
+        line.shrink_to_fit();
         let capabilities = discovery.capabilities;
         self.state.welcome(Welcome { capabilities, line });
         self.listen_for_lists(now);

@@ -1,6 +1,5 @@
 //! What an HTTP endpoint needs of the many sessions that it hosts.
 
-use super::calls::CallState;
 use super::{Limits, ServerSession};
 use crate::bridge::ids::Counter;
 use crate::bridge::outbox::Origin;
@@ -88,11 +87,6 @@ impl ServerSession {
         Some(self.calls.get(call)?.origin.as_ref()?.stream)
     }
 
-    /// Whether the handler can still do anything for `call`.
-    pub(crate) fn is_with_handler(&self, call: CallId) -> bool {
-        (self.calls.get(call)).is_some_and(|it| !matches!(it.state, CallState::AwaitingInput(..)))
-    }
-
     /// Fails the call that this request waits for.
     pub(crate) fn abort(&mut self, id: RequestId, stream: StreamId, error: RpcError) {
         if let Some(call) = self.calls.awaited_by(&Origin { id, stream }) {
@@ -111,6 +105,7 @@ impl ServerSession {
 
     /// Frees what only a busy session needs.
     pub(crate) fn shrink(&mut self) {
+        self.calls.shrink();
         self.events.shrink();
         self.outbox.shrink();
     }

@@ -17,6 +17,12 @@ impl ServerSession {
         Some(&self.calls.get(call)?.origin.as_ref()?.id)
     }
 
+    /// Whether you can still do anything for `call`. Your own command can end it without an event, as
+    /// a [grant](Self::grant) that is refused does.
+    pub fn is_open(&self, call: CallId) -> bool {
+        (self.calls.get(call)).is_some_and(|it| !matches!(it.state, CallState::AwaitingInput(..)))
+    }
+
     /// Gives the handler its time anew, as far as the hard limit allows.
     pub(super) fn extend(&mut self, id: CallId, now: Instant) {
         if let Some(work) = self

@@ -33,7 +33,9 @@ pub(super) struct Hello(JsonValue);
 impl Hello {
     pub fn of(params: &mut old::InitializeRequestParams) -> Result<Self, RpcError> {
         params.meta = None;
-        Ok(Self(JsonValue::from_compact(write(params)?)))
+        let mut text = write(params)?;
+        text.shrink_to_fit();
+        Ok(Self(JsonValue::from_compact(text)))
     }
 }
 

@@ -143,7 +143,7 @@ impl ServerSession {
             Err(error) => return self.send_error(origin, error, Status::Served),
         };
         let stand_in = StandIn::Resource(uri.clone());
-        let earlier = self.calls.standing_for(&stand_in);
+        let earlier = self.calls.standing_for(&uri);
         let admitted = self.admit(&origin, self.state.dialect());
         let outcome = match earlier.and_then(|it| Some(&self.calls.get(it)?.state)) {
             Some(CallState::Listening(_)) => return self.outbox.respond_empty(origin),
@@ -170,7 +170,7 @@ impl ServerSession {
             Ok(request) => request.params.uri,
             Err(error) => return self.send_error(origin, error, Status::Served),
         };
-        let watching = self.calls.standing_for(&StandIn::Resource(uri));
+        let watching = self.calls.standing_for(&uri);
         if let Some(mut call) = watching.and_then(|id| self.withdraw(id, None)) {
             // A `resources/subscribe` that still waits has been overtaken, which is no failure.
             call.take_origins()

@@ -10,30 +10,37 @@ pub(super) struct Accept {
     pub stream: bool,
 }
 
-impl Accept {
-    pub fn of(headers: &HeaderMap) -> Self {
-        Self {
-            json: allows(headers, [JSON, "application/*", "*/*"]),
-            stream: allows(headers, [EVENT_STREAM, "text/*", "*/*"]),
-        }
-    }
-}
+/// The media ranges that allow JSON and those that allow a stream, the most specific first.
+const RANGES: [[&str; 3]; 2] = [
+    [JSON, "application/*", "*/*"],
+    [EVENT_STREAM, "text/*", "*/*"],
+];
 
-/// The first of the `ranges` that the client names decides. One that names nothing takes all.
-fn allows(headers: &HeaderMap, ranges: [&str; 3]) -> bool {
-    let named = || {
+impl Accept {
+    /// The most specific range that the client names decides. One that names nothing takes all.
+    pub fn of(headers: &HeaderMap) -> Self {
         let values = headers.get_all(ACCEPT).into_iter();
         let entries = values.flat_map(|it| it.to_str().unwrap_or_default().split(','));
-        entries.filter(|it| !it.trim().is_empty())
-    };
-    let verdict = |range: &&str| {
-        named().find_map(|entry| {
-            let mut parts = entry.split(';').map(str::trim);
-            let is_it = parts.next()?.eq_ignore_ascii_case(range);
-            is_it.then(|| !parts.any(is_zero_weight))
-        })
-    };
-    (ranges.iter().find_map(verdict)).unwrap_or_else(|| named().next().is_none())
+        let (mut verdicts, mut names_nothing) = ([[None; 3]; 2], true);
+        for entry in entries.filter(|it| !it.trim_ascii().is_empty()) {
+            names_nothing = false;
+            let mut parts = entry.split(';').map(str::trim_ascii);
+            let (named, is_allowed) =
+                (parts.next().unwrap_or_default(), !parts.any(is_zero_weight));
+            for (range, verdict) in RANGES
+                .as_flattened()
+                .iter()
+                .zip(verdicts.as_flattened_mut())
+            {
+                if named.eq_ignore_ascii_case(range) {
+                    verdict.get_or_insert(is_allowed);
+                }
+            }
+        }
+        let [json, stream] =
+            verdicts.map(|it| it.into_iter().flatten().next().unwrap_or(names_nothing));
+        Self { json, stream }
+    }
 }
 
 fn is_zero_weight(parameter: &str) -> bool {

@@ -75,6 +75,11 @@ impl<C> Endpoint<C> {
         peer.session.request_id(call)
     }
 
+    /// Whether you can still do anything for `call`. See [`ServerSession::is_open`].
+    pub fn is_open(&self, call: CallId) -> bool {
+        self.shared.calls.contains_key(&call)
+    }
+
     /// Each open subscription with what it was granted and whose it is. See
     /// [`ServerSession::subscriptions`].
     pub fn subscriptions(&self) -> impl Iterator<Item = (CallId, &SubscriptionFilter, &Caller<C>)> {
@@ -150,7 +155,7 @@ impl<C> Endpoint<C> {
         };
         let outcome = self.drive(peer, now, |peer, shared| {
             let outcome = command(&mut peer.session);
-            if !peer.session.is_with_handler(call) {
+            if !peer.session.is_open(call) {
                 shared.calls.remove(&call);
             }
             outcome

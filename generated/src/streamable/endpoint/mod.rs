@@ -282,7 +282,7 @@ impl<C> Endpoint<C> {
         let is_held = |(&call, &peer)| {
             self.peers
                 .get(peer)
-                .is_some_and(|it| it.session.is_with_handler(call))
+                .is_some_and(|it| it.session.is_open(call))
         };
         require(self.shared.calls.iter().all(is_held), "a call has ended")?;
         require(

@@ -6,7 +6,7 @@ use super::events::Channel;
 use super::replay::Replay;
 use super::session_id::SessionKey;
 use super::{Caller, EndpointLimits};
-use crate::bridge::indexes::Timers;
+use crate::bridge::indexes::{Timers, free_if_empty};
 use crate::bridge::time::earlier;
 use crate::bridge::{Instant, ServerSession, StreamId};
 use crate::streamable::ExchangeId;
@@ -62,6 +62,8 @@ impl<C> Peer<C> {
             (is_idle && self.attached.is_empty()).then(|| kept.idle_since.unwrap_or(now));
         if is_idle {
             self.session.shrink();
+            free_if_empty(&mut self.callers);
+            free_if_empty(&mut self.attached);
         }
         self.session.legacy_version().is_none() || kept.expiry(limits).is_some_and(|it| it <= now)
     }

@@ -53,10 +53,7 @@ impl<C> Endpoint<C> {
     ) -> Result<ExchangeId, Refusal> {
         let pairs = request.headers.iter();
         let headers = Vec::from_iter(pairs.map(|(name, value)| (name.as_str(), value.as_bytes())));
-        let post = Post {
-            headers: &headers,
-            supported: self.template.versions(),
-        };
+        let post = Post::new(&headers, self.template.versions());
         let decoder = &self.template.limits().decoder;
         let input = Input::read(&request.body, decoder, post.may_be_batch());
         let input = input.ok_or_else(|| bad_request("The body is empty"))?;
@@ -154,6 +151,7 @@ impl<C> Endpoint<C> {
             .get(peer)
             .and_then(|it| it.session.legacy_version());
         if is_batch && !version.is_some_and(ProtocolVersion::has_batches) {
+            self.settle(peer, now);
             return Err(bad_request(
                 "This session's protocol version has no batches",
             ));

@@ -79,6 +79,7 @@ impl<C> Endpoint<C> {
     }
 
     /// The session that a request names, which is taken up from its id if it is not here.
+    /// [`Self::settle`] must follow.
     pub(super) fn session_of(
         &mut self,
         headers: &HeaderMap,
@@ -94,9 +95,7 @@ impl<C> Endpoint<C> {
         {
             peer.caller = caller.clone();
             peer.kept.iter_mut().for_each(|it| it.idle_since = None);
-            let peer = peer.id;
-            self.settle(peer, now);
-            return Ok(peer);
+            return Ok(peer.id);
         }
         let opened = self.session_ids.open(id, caller.name(), now);
         let opened = opened
@@ -131,11 +130,8 @@ impl<C> Endpoint<C> {
         }
         let name = PROTOCOL_VERSION;
         let versions = headers.get_all(&name).into_iter();
-        let post = Post {
-            headers: &Vec::from_iter(versions.map(|it| (name.as_str(), it.as_bytes()))),
-            supported: self.template.versions(),
-        };
-        post.check_session_version()
+        let versions = Vec::from_iter(versions.map(|it| (name.as_str(), it.as_bytes())));
+        Post::new(&versions, self.template.versions()).check_session_version()
     }
 
     /// Opens the GET stream or resumes any. A connection that it had so far is ended.

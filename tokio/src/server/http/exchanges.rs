@@ -1,26 +1,54 @@
 //! The endpoint, and the task that waits for each of its responses.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::task::Waker;
 use std::time::Instant;
 
+use http::Extensions;
 use mcp_wire::bridge::{CallId, ServerEvent};
 use mcp_wire::streamable::{Endpoint, ExchangeId};
 use mcp_wire::v2026_07_28::*;
+use tokio::runtime::Handle;
 
 use crate::runtime::lock;
 use crate::server::context::Origin;
 use crate::server::link::{Machine, Progress};
 use crate::server::tools::Tools;
 
+/// Who sent a request, as the endpoint keeps them: a session holds on to its latest.
+pub(super) struct Sender {
+    origin: Mutex<Origin>,
+    runtime: Handle,
+}
+
+impl Sender {
+    pub fn new(origin: Origin, runtime: Handle) -> Self {
+        let origin = Mutex::new(origin);
+        Self { origin, runtime }
+    }
+
+    pub fn take_extensions(&self) -> Option<Arc<Extensions>> {
+        lock(&self.origin).extensions.take()
+    }
+}
+
+/// The endpoint drops it under the lock, which the `Drop` of an extension may want.
+impl Drop for Sender {
+    fn drop(&mut self) {
+        if let Some(extensions) = self.take_extensions() {
+            self.runtime.spawn(async move { drop(extensions) });
+        }
+    }
+}
+
 pub(super) struct Exchanges {
-    pub endpoint: Endpoint<Mutex<Origin>>,
+    pub endpoint: Endpoint<Sender>,
     pub wakers: HashMap<ExchangeId, Waker>,
 }
 
 impl Exchanges {
-    pub fn new(endpoint: Endpoint<Mutex<Origin>>) -> Self {
+    pub fn new(endpoint: Endpoint<Sender>) -> Self {
         let wakers = HashMap::new();
         Self { endpoint, wakers }
     }
@@ -29,7 +57,7 @@ impl Exchanges {
 impl Machine for Exchanges {
     fn poll_event(&mut self) -> Option<(ServerEvent, Origin)> {
         let (event, caller) = self.endpoint.poll_event()?;
-        Some((event, lock(caller.context()).clone()))
+        Some((event, lock(&caller.context().origin).clone()))
     }
 
     fn poll_timeout(&self) -> Option<Instant> {
@@ -47,6 +75,10 @@ impl Machine for Exchanges {
                 .into_iter()
                 .for_each(Waker::wake);
         }
+    }
+
+    fn is_open(&self, call: CallId) -> bool {
+        self.endpoint.is_open(call)
     }
 
     fn is_shut_down(&self) -> bool {

@@ -10,7 +10,7 @@ pub use response::HttpBody;
 use std::convert::Infallible;
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::{fmt, io};
 
@@ -23,7 +23,7 @@ use tokio::runtime::Handle;
 use super::Core;
 use super::context::Origin;
 use super::link::Link;
-use exchanges::Exchanges;
+use exchanges::{Exchanges, Sender};
 use response::Exchange;
 
 /// Who sent an HTTP request. Your middleware authenticates them, and puts this among its extensions.
@@ -75,7 +75,8 @@ impl HttpService {
             caller: extensions.get().map(|CallerName(name)| Arc::clone(name)),
             extensions: Some(Arc::new(extensions)),
         };
-        let caller = Caller::new(origin.caller().to_owned(), Mutex::new(origin));
+        let name = origin.caller().to_owned();
+        let caller = Caller::new(name, Sender::new(origin, self.0.runtime.clone()));
         let id =
             (self.0).drive(|it, now| it.endpoint.handle_request(incoming, caller.clone(), now));
         Exchange::new(self.0, id).into_response(caller).await

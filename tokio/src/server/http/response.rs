@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::fmt;
 use std::future::poll_fn;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use bytes::Bytes;
@@ -12,9 +12,7 @@ use http::{Response, StatusCode};
 use http_body::{Body, Frame, SizeHint};
 use mcp_wire::streamable::{Caller, ExchangeId, ResponsePart};
 
-use super::exchanges::Exchanges;
-use crate::runtime::lock;
-use crate::server::context::Origin;
+use super::exchanges::{Exchanges, Sender};
 use crate::server::link::Link;
 
 /// The HTTP server drops it when the client hangs up.
@@ -34,12 +32,11 @@ impl Exchange {
         }
     }
 
-    pub async fn into_response(mut self, caller: Caller<Mutex<Origin>>) -> Response<HttpBody> {
+    pub async fn into_response(mut self, caller: Caller<Sender>) -> Response<HttpBody> {
         match poll_fn(|context| self.poll_part(context)).await {
             ResponsePart::Whole(response) => {
-                // A session keeps its latest caller, and an extension may pin the connection's buffer.
-                let extensions = lock(caller.context()).extensions.take();
-                drop(extensions);
+                // An extension may pin its connection's buffer, and an idle session must not.
+                drop(caller.context().take_extensions());
                 response.map(|bytes| HttpBody(Content::Whole(bytes)))
             }
             ResponsePart::Head(head) => head.map(|()| HttpBody(Content::Stream(self))),
