@@ -60,11 +60,13 @@ async fn call(client: &Client, index: usize) {
             server_error(client.call_tool("panic", NONE).await).code,
             -32603
         ),
-        1 => drop(
-            timeout(Duration::from_millis(1), client.call_tool("hang", NONE))
-                .await
-                .unwrap_err(),
-        ),
+        1 => {
+            let (running, mut runs) = tokio::sync::mpsc::channel(1);
+            tokio::select! {
+                outcome = client.call_tool("hang", NONE).on_progress(move |_| running.try_send(()).unwrap()) => panic!("{outcome:?}"),
+                _ = runs.recv() => {}
+            }
+        }
         2 => assert_eq!(text(client.call_tool("ask", NONE)).await, r#"Ada for """#),
         3 => assert_eq!(
             text(
@@ -80,6 +82,14 @@ async fn call(client: &Client, index: usize) {
                 .subscribe(SubscriptionFilter::new().with_tools_list_changed(true))
                 .await
                 .unwrap(),
+        ),
+        // So early, a legacy cancellation over HTTP can overtake its call, which must then end by itself.
+        5 => drop(
+            timeout(
+                Duration::from_millis(1),
+                client.call_tool("sleep", [("amount", 20)]),
+            )
+            .await,
         ),
         _ => assert_eq!(
             text(client.call_tool("greet", [("name", "Ada")])).await,

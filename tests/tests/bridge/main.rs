@@ -8,6 +8,7 @@ mod host;
 mod http;
 #[cfg(feature = "oracle")]
 mod judge;
+mod lines;
 #[cfg(feature = "oracle")]
 mod pairs;
 mod server;

@@ -254,3 +254,23 @@ fn a_legacy_servers_code_that_is_now_reserved_moves_into_the_data() {
         }
     }
 }
+
+#[test]
+fn the_meta_of_any_request_can_be_edited() {
+    use mcp_wire::v2026_07_28::*;
+    let mut client = Client::open(MODERN, Limits::new());
+    let list = ListToolsRequest::new(PaginatedRequestParams::new(client.session.meta()));
+    for mut request in [
+        list.into(),
+        RequestFromClient::from(CustomRequest::new("com.example/count")),
+    ] {
+        let edit = |meta: &mut RequestMetaObject| meta.log_level = Some(LoggingLevel::Info);
+        client.session.edit_meta(&mut request, edit).unwrap();
+        client.session.request(request, client.now);
+        let meta = &only(client.sent())["params"]["_meta"];
+        assert!(
+            meta[LOG_LEVEL] == "info" && meta[VERSION] == MODERN,
+            "{meta}"
+        );
+    }
+}

@@ -1,4 +1,4 @@
-//! `shut_down` on a bare session.
+//! `shut_down` and `handle_input_end` on a bare session.
 
 use mcp_wire::bridge::*;
 use serde_json::json;
@@ -86,4 +86,26 @@ fn a_subscription_ends_with_its_result_whenever_it_is_acknowledged() {
         assert_eq!(end["result"]["_meta"][SUBSCRIPTION], 7);
         assert_eq!(server.events(), [ServerEvent::Cancelled { call }]);
     }
+}
+
+#[test]
+fn once_the_input_has_ended_only_a_call_that_needs_an_answer_fails() {
+    let mut server = Server::open(LATEST_LEGACY, Limits::new());
+    let [asked, asks_later, works] = [1, 2, 3].map(|id| server.call(id));
+    server.respond(asked, asking(&["who"], "state"));
+    server.sent();
+    server.session.handle_input_end(server.now);
+    assert_error(
+        server.sent().last().unwrap(),
+        1,
+        -32603,
+        "closed its stream",
+    );
+
+    server.respond(asks_later, asking(&["who"], "state"));
+    assert_error(&only(server.sent()), 2, -32603, "closed its stream");
+    assert!(server.session.is_open(works) && !server.session.is_open(asks_later));
+    server.respond(works, text("done"));
+    assert_eq!(only(server.sent())["result"]["content"][0]["text"], "done");
+    assert!(server.session.is_idle());
 }
