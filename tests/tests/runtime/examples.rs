@@ -263,3 +263,19 @@ async fn notes_keeps_each_users_own_in_both_eras() {
         assert!(server.wait().await.unwrap().success());
     }
 }
+
+#[tokio::test]
+async fn plain_http_needs_no_certificates() {
+    let url = listen(router(&lab::builder().build().unwrap())).await;
+    let nowhere = [
+        ("SSL_CERT_FILE", "/no/such/file"),
+        ("SSL_CERT_DIR", "/no/such/folder"),
+    ];
+    let output = Command::new(HOST)
+        .arg(url)
+        .envs(nowhere)
+        .output()
+        .await
+        .unwrap();
+    assert!(output.status.success(), "{output:?}");
+}

@@ -46,7 +46,10 @@ async fn authenticate(mut request: Request, next: Next) -> Response {
 }
 
 fn post(url: &str, body: impl Into<reqwest::Body>) -> reqwest::RequestBuilder {
-    reqwest::Client::new()
+    reqwest::Client::builder()
+        .tls_certs_only([])
+        .build()
+        .unwrap()
         .post(url)
         .header("content-type", "application/json")
         .body(body)

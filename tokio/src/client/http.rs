@@ -145,9 +145,13 @@ impl Http {
             (client.set_bearer_token(&token))
                 .or(Err("The token has a character that no header can hold"))?;
         }
-        let library = (settings.library)
+        let mut library = (settings.library)
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never());
+        // It never leaves its origin, and a slim container has no certificates to load.
+        if reqwest::Url::parse(url)?.scheme() == "http" {
+            library = library.tls_certs_only([]);
+        }
         Ok(Self {
             client,
             library: library.build()?,
