@@ -81,8 +81,8 @@ impl ClientBuilder {
 
     /// Lets `edit` change the settings of `reqwest` 0.13, as for a proxy or a certificate.
     ///
-    /// Its redirects and retries are switched off, as the client does both itself. Set no `timeout`,
-    /// which would cut a stream.
+    /// Its redirects are switched off, as the client follows them itself. Set no `timeout`, which would cut
+    /// a stream, and no `retry`, which could run a call twice.
     pub fn with_reqwest(
         mut self,
         edit: impl FnOnce(reqwest::ClientBuilder) -> reqwest::ClientBuilder,
@@ -145,9 +145,8 @@ impl Http {
             (client.set_bearer_token(&token))
                 .or(Err("The token has a character that no header can hold"))?;
         }
-        let mut library = (settings.library)
-            .redirect(reqwest::redirect::Policy::none())
-            .retry(reqwest::retry::never());
+        // Its retries stay: they are only for what HTTP/2 has refused unread, as when a proxy retires a connection.
+        let mut library = (settings.library).redirect(reqwest::redirect::Policy::none());
         // It never leaves its origin, and a slim container has no certificates to load.
         if reqwest::Url::parse(url)?.scheme() == "http" {
             library = library.tls_certs_only([]);

@@ -35,7 +35,7 @@ const CLOSING_TIME: Duration = Duration::from_secs(5);
 #[allow(clippy::large_enum_variant)] // The large one is the usual one.
 pub enum Action {
     /// Make this request now, beside those that are open. Do not let the library follow redirects,
-    /// retry or time out.
+    /// time out, or retry what the server may have read.
     Send(ExchangeId, Request<Bytes>),
     /// Drop this request with its connection, if it is still open. Nothing more is wanted of it.
     Abort(ExchangeId),
