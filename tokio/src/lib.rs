@@ -52,11 +52,21 @@ mod lines;
 mod runtime;
 mod server;
 
+#[doc(no_inline)]
+pub use mcp_wire::bridge::{CallError, Limits};
+#[cfg(feature = "http-client")]
+#[doc(no_inline)]
+pub use mcp_wire::streamable::Challenge;
+#[cfg(feature = "http-server")]
+#[doc(no_inline)]
+pub use mcp_wire::streamable::EndpointLimits;
+
 pub use client::{
     Call, Client, ClientBuilder, ConnectError, NotificationError, Notifications, Subscription,
 };
 #[cfg(feature = "http-server")]
 pub use server::{CallerName, HttpBody, HttpOptions, HttpService};
 pub use server::{
-    Context, IntoTool, InvalidTool, Json, Server, ServerBuilder, ToolContext, ToolError, ToolOutput,
+    Context, IntoTool, Json, RegistrationError, Server, ServerBuilder, ToolContext, ToolError,
+    ToolOutput,
 };

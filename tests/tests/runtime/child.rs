@@ -182,7 +182,7 @@ fn a_runtime_that_ends_takes_its_servers_with_it_in_order() {
     drop(runtime);
     assert!(!is_running(&grandchild) && std::fs::exists(farewell).unwrap());
     let later = tokio::runtime::Runtime::new().unwrap();
-    assert_eq!(later.block_on(client.list_tools()), Err(CallError::Closed));
+    assert_eq!(later.block_on(client.list_tools()), Err(CallError::NotSent));
 }
 
 #[tokio::test]

@@ -160,6 +160,7 @@ async fn every_page_is_listed() {
         .into())
     };
     let server = Server::builder("pages", "1")
+        .with_capabilities(ServerCapabilities::new().with_prompts(ListChangedCapability::new()))
         .with_handler(handle)
         .build()
         .unwrap();
@@ -184,7 +185,7 @@ async fn closing_fails_the_calls_and_leaves_no_task() {
         eventually("it runs", || server.state().hanging() == 1).await;
         client.close().await;
         assert_eq!(call.await.unwrap(), Err(CallError::Closed));
-        assert_eq!(client.list_tools().await, Err(CallError::Closed));
+        assert_eq!(client.list_tools().await, Err(CallError::NotSent));
         assert_eq!(all.next().await, None);
         drop(client);
         timeout(
@@ -247,6 +248,6 @@ fn what_a_user_keeps_can_be_shared_between_tasks() {
         ToolContext,
         HttpService,
         HttpBody,
-        InvalidTool,
+        RegistrationError,
     )>();
 }

@@ -95,10 +95,20 @@ async fn the_caller_and_the_extensions_reach_each_round_of_a_call() {
             bob.subscribe(watching("a:b"))
         )
         .unwrap();
-        server.announce_to("ada", update("a:b/private"));
+        server.announce_to(["ada", "eve"], update("a:b/private"));
         server.announce(update("a:b/public"));
         assert_eq!(uri_in(adas.next().await), "a:b/private");
         assert_eq!(uri_in(bobs.next().await), "a:b/public");
+
+        server.end_subscriptions("bob");
+        assert_eq!(uri_in(adas.next().await), "a:b/public");
+        let mut later = bob.subscribe(watching("a:c")).await.unwrap();
+        server.announce(update("a:b/after"));
+        server.announce(update("a:c"));
+        assert_eq!(uri_in(adas.next().await), "a:b/after");
+        assert_eq!(uri_in(later.next().await), "a:c");
+        bob.close().await;
+        assert_eq!(bobs.next().await, None);
     }
 }
 

@@ -176,7 +176,34 @@ async fn the_handler_gets_all_else() {
         }
         _ => Err(RpcError::method_not_found()),
     };
-    let capabilities = ServerCapabilities::new().with_tools(ListChangedCapability::new());
+    let undeclared = Server::builder("own", "1")
+        .with_handler(handle)
+        .build()
+        .unwrap();
+    let error = server_error(
+        joined(&undeclared, &PROTOCOL_VERSION)
+            .await
+            .get_prompt("hi", [("a", "b")])
+            .await,
+    );
+    assert!(
+        error.code == RpcError::METHOD_NOT_FOUND && error.message.contains("prompts"),
+        "{error}"
+    );
+    let twice = Server::builder("own", "1")
+        .with_handler(handle)
+        .with_handler(handle);
+    assert!(
+        twice
+            .build()
+            .unwrap_err()
+            .to_string()
+            .contains("one handler")
+    );
+
+    let capabilities = ServerCapabilities::new()
+        .with_tools(ListChangedCapability::new())
+        .with_prompts(ListChangedCapability::new());
     let server = Server::builder("own", "1")
         .with_capabilities(capabilities)
         .with_handler(handle);
@@ -258,5 +285,33 @@ async fn a_shutdown_gives_the_calls_in_flight_their_grace() {
             .connect_in_memory(&server)
             .await
             .unwrap_err();
+    }
+}
+
+#[tokio::test]
+async fn a_tool_that_a_caller_is_not_shown_is_unknown_to_them() {
+    let server = lab::builder()
+        .with_tool_filter(|tool, context| tool.name == "fill" || context.caller() == "ada");
+    let server = server.build().unwrap();
+    for version in &ERAS {
+        let connect = |caller| speaking(version).connect_in_memory_as(&server, caller);
+        let (ada, bob) = tokio::try_join!(connect("ada"), connect("bob")).unwrap();
+        assert!(ada.list_tools().await.unwrap().len() > 1);
+        assert_eq!(
+            text(ada.call_tool("greet", [("name", "A")])).await,
+            "Hello, A!"
+        );
+        let page = bob
+            .request(ListToolsRequest::new(PaginatedRequestParams::new(
+                bob.meta(),
+            )))
+            .await
+            .unwrap();
+        assert_eq!(
+            (page.tools.len(), page.cache_scope),
+            (1, CacheScope::Private)
+        );
+        let error = server_error(bob.call_tool("greet", [("name", "B")]).await);
+        assert_eq!(error.message, "Unknown tool: greet");
     }
 }

@@ -4,6 +4,7 @@ use mcp_wire::bridge::CallError;
 use mcp_wire::v2026_07_28::*;
 use mcp_wire_tests::lab::{self, Lab, Nothing};
 use mcp_wire_tokio::{NotificationError, ServerBuilder};
+use tokio::io::duplex;
 use tokio::sync::mpsc::unbounded_channel;
 
 use crate::support::*;
@@ -102,7 +103,7 @@ async fn the_server_grants_each_subscription_and_sees_its_end() {
             .unwrap();
         let context = contexts.recv().await.unwrap();
         server.announce(update("a:secret"));
-        server.announce_to("somebody", update("a:open/1"));
+        server.announce_to(["somebody"], update("a:open/1"));
         server.announce(update("a:open/2"));
         assert_eq!(uri_in(changes.next().await), "a:open/2");
         assert!(!context.is_cancelled());
@@ -125,22 +126,39 @@ async fn a_reader_that_falls_behind_is_told_and_goes_on() {
 }
 
 #[tokio::test]
-async fn a_subscription_says_how_it_ended() {
+async fn a_subscription_ends_with_an_error_only_if_its_server_is_lost() {
     let server = watchable().build().unwrap();
-    let (staying, leaving) = (
-        joined(&server, &PROTOCOL_VERSION).await,
-        joined(&server, &PROTOCOL_VERSION).await,
-    );
-    let mut failed = leaving.subscribe(watching("a:b")).await.unwrap();
-    let mut ended = staying.subscribe(watching("a:b")).await.unwrap();
-    leaving.close().await;
+    let ((input, to_server), (from_server, output)) = (duplex(4096), duplex(4096));
+    let handle = server.clone();
+    let serving = tokio::spawn(async move { handle.serve("", input, output).await });
+    let losing = speaking(&PROTOCOL_VERSION)
+        .connect_streams(from_server, to_server)
+        .await
+        .unwrap();
+    let mut lost = losing.subscribe(watching("a:b")).await.unwrap();
+    serving.abort();
     assert_eq!(
-        failed.next().await,
+        lost.next().await,
         Some(Err(NotificationError::Failed(CallError::Closed)))
     );
-    assert_eq!(failed.next().await, None);
+    assert_eq!(lost.next().await, None);
+
+    let subscribe = async |caller| {
+        let client = speaking(&PROTOCOL_VERSION)
+            .connect_in_memory_as(&server, caller)
+            .await
+            .unwrap();
+        (client.subscribe(watching("a:b")).await.unwrap(), client)
+    };
+    let ((mut closed, client), (mut revoked, _), (mut last, _)) =
+        tokio::join!(subscribe("ada"), subscribe("bob"), subscribe("eve"));
+    client.close().await;
+    server.end_subscriptions("bob");
+    server.announce(update("a:b"));
+    assert_eq!((closed.next().await, revoked.next().await), (None, None));
+    assert_eq!(uri_in(last.next().await), "a:b");
     server.shut_down().await;
-    assert_eq!((ended.next().await, ended.next().await), (None, None));
+    assert_eq!((last.next().await, last.next().await), (None, None));
 }
 
 #[tokio::test]

@@ -13,9 +13,8 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use futures_util::stream::{self, StreamExt};
-use mcp_wire::bridge::Limits;
 use mcp_wire::v2026_07_28::*;
-use mcp_wire_tokio::Client;
+use mcp_wire_tokio::{Client, Limits};
 
 use options::{Options, Target};
 

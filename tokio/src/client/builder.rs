@@ -128,9 +128,26 @@ impl ClientBuilder {
     where
         S: Send + Sync + 'static,
     {
+        self.connect_in_memory_as(server, "").await
+    }
+
+    /// [`Self::connect_in_memory`] as this [`caller`](crate::Context::caller).
+    ///
+    /// # Errors
+    ///
+    /// As for that.
+    pub async fn connect_in_memory_as<S>(
+        self,
+        server: &Server<S>,
+        caller: &str,
+    ) -> Result<Client, ConnectError>
+    where
+        S: Send + Sync + 'static,
+    {
+        let caller = caller.to_owned();
         let (ours, theirs) = duplex(BATCH_BYTES);
         let (server, (input, output)) = (server.clone(), split(theirs));
-        tokio::spawn(async move { server.serve("", input, output).await }.in_current_span());
+        tokio::spawn(async move { server.serve(&caller, input, output).await }.in_current_span());
         let (input, output) = split(ours);
         self.connect_streams(input, output).await
     }

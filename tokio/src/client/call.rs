@@ -51,6 +51,11 @@ impl Sent {
         Self::begin(client, None, send)?.outcome().await
     }
 
+    /// `None` if the client was closed meanwhile.
+    pub async fn failure(mut self) -> Option<CallError> {
+        (&mut self.outcome).await.ok()?.err()
+    }
+
     pub async fn outcome(&mut self) -> Result<Reply, CallError> {
         (&mut self.outcome).await.unwrap_or(Err(CallError::Closed))
     }
@@ -164,6 +169,8 @@ impl<T> Call<T> {
     }
 
     /// Asks the server for its log messages from `level` up, and gives each to `take`.
+    ///
+    /// Except on HTTP a log message names no call, and goes to the oldest in flight that asked for its level.
     pub fn on_log(
         self,
         level: LoggingLevel,

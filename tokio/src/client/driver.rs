@@ -122,7 +122,7 @@ impl<T: Transport + ?Sized> Driver<T> {
     ) -> Result<CallId, CallError> {
         self.drive_state(|state, now| {
             if state.is_closed {
-                return Err(CallError::Closed);
+                return Err(CallError::NotSent);
             }
             let call = send(state.transport.session(), now);
             state.waiters.insert(call, waiter);

@@ -57,7 +57,8 @@ impl Client {
         ClientBuilder::new(Implementation::from_name_and_version(name, version))
     }
 
-    /// Calls a tool, with arguments from pairs, a [`JsonObject`] or `json!({…})`.
+    /// Calls a tool, with arguments from pairs, a [`JsonObject`] or `json!({…})`. For a type of your own,
+    /// use [`JsonObject::from_serialize`].
     ///
     /// A tool that fails is no error here: its result has `is_error`, and a text for the model.
     pub fn call_tool(
@@ -155,7 +156,8 @@ impl Client {
     ///
     /// # Errors
     ///
-    /// If it refuses, or is gone.
+    /// If the server is gone, or a modern one refuses. What a legacy one refuses, and what a server has
+    /// not declared, is only missing from [`Subscription::granted`].
     pub async fn subscribe(&self, filter: SubscriptionFilter) -> Result<Subscription, CallError> {
         let params = SubscriptionsListenRequestParams::new(self.meta(), filter);
         Subscription::open(self, SubscriptionsListenRequest::new(params)).await

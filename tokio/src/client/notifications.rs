@@ -89,8 +89,8 @@ impl fmt::Debug for Notifications {
 
 /// The [`Stream`] of changes that [`Client::subscribe`] gives. To drop it unsubscribes.
 ///
-/// It outlasts an outage and a restart of the server. If the server itself ends it, as in a shutdown,
-/// the stream ends without an error, and you may subscribe anew.
+/// It outlasts an outage and a restart of the server. It ends without an error when you close the
+/// client, or when a modern server ends it, as in a shutdown. You may subscribe anew then.
 #[derive(Debug)]
 #[must_use]
 pub struct Subscription {
@@ -125,7 +125,7 @@ impl Subscription {
             Ok(Acknowledged(_)) => Err(NotificationError::Missed),
             other => other,
         });
-        let end = stream::once(async move { sent.outcome().await.err() });
+        let end = stream::once(sent.failure());
         let end = end.filter_map(async |error| error.map(NotificationError::Failed).map(Err));
         let changes = Notifications::of(changes.chain(end));
         Ok(Self { granted, changes })

@@ -7,9 +7,9 @@ use mcp_wire::v2026_07_28::*;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use super::handlers::{Handler, Handlers};
+use super::handlers::{Handler, Handlers, ToolFilter};
 use super::tools::{Entry, Tools};
-use super::{Context, Core, IntoTool, InvalidTool, Server, ToolContext, ToolOutput};
+use super::{Context, Core, IntoTool, RegistrationError, Server, ToolContext, ToolOutput};
 
 /// Sets up a [`Server`]. [`Server::builder`] begins one.
 #[must_use]
@@ -25,7 +25,9 @@ struct Settings {
     versions: Vec<ProtocolVersion>,
     limits: Limits,
     tools: Vec<Entry>,
-    requests: Option<Handler<RequestFromClient, ResultFromServer>>,
+    tool_filter: Option<ToolFilter>,
+    /// More than one is an error.
+    requests: Vec<Handler<RequestFromClient, ResultFromServer>>,
     subscriptions: Option<Handler<SubscriptionFilter, SubscriptionFilter>>,
 }
 
@@ -38,7 +40,8 @@ impl ServerBuilder {
             versions: ProtocolVersion::ENABLED.to_vec(),
             limits: Limits::new(),
             tools: Vec::new(),
-            requests: None,
+            tool_filter: None,
+            requests: Vec::new(),
             subscriptions: None,
         };
         let state = Arc::new(());
@@ -73,9 +76,21 @@ impl<S: Send + Sync + 'static> ServerBuilder<S> {
         self
     }
 
-    /// Sets the handler of every other request: resources, prompts, completions and extensions.
-    /// [Declare](Self::with_capabilities) those that it serves, and give
-    /// [`RpcError::method_not_found`] for the rest.
+    /// Shows a caller only the tools for which `is_shown` says so. To call another is to call an unknown one.
+    pub fn with_tool_filter(
+        mut self,
+        is_shown: impl Fn(&Tool, &Context<S>) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        let state = Arc::clone(&self.state);
+        self.settings.tool_filter = Some(Box::new(move |tool, call| {
+            is_shown(tool, &Context::new(call.clone(), &state))
+        }));
+        self
+    }
+
+    /// Sets the one handler of every other request: resources, prompts, completions and extensions.
+    /// It gets those of the core protocol only if you [declare](Self::with_capabilities) them. Give
+    /// [`RpcError::method_not_found`] for what it does not serve.
     ///
     /// It also gets the calls of tools that you did not add, and `tools/list` while there are none.
     pub fn with_handler<R>(
@@ -85,7 +100,7 @@ impl<S: Send + Sync + 'static> ServerBuilder<S> {
     where
         R: Future<Output = Result<ResultFromServer, RpcError>> + Send + 'static,
     {
-        self.settings.requests = Some(self.erase(handle));
+        self.settings.requests.push(self.erase(handle));
         self
     }
 
@@ -142,8 +157,8 @@ impl<S: Send + Sync + 'static> ServerBuilder<S> {
     ///
     /// # Errors
     ///
-    /// If two tools have one name, or an `x-mcp-header` in a schema breaks the specification's rules.
-    pub fn build(self) -> Result<Server<S>, InvalidTool> {
+    /// If there are two handlers or two tools with one name, or an `x-mcp-header` in a schema breaks the specification's rules.
+    pub fn build(self) -> Result<Server<S>, RegistrationError> {
         let (core, state) = (Arc::new(self.settings.into_core()?), self.state);
         Ok(Server { core, state })
     }
@@ -161,7 +176,10 @@ impl<S: Send + Sync + 'static> ServerBuilder<S> {
 }
 
 impl Settings {
-    fn into_core(self) -> Result<Core, InvalidTool> {
+    fn into_core(self) -> Result<Core, RegistrationError> {
+        if self.requests.len() > 1 {
+            return Err(RegistrationError::second_handler());
+        }
         let mut capabilities = self.capabilities;
         capabilities.logging.get_or_insert_default();
         if !self.tools.is_empty() {
@@ -170,8 +188,8 @@ impl Settings {
         }
         let handlers = Handlers {
             tools: Tools::of(self.tools)?,
-            declares_tools: capabilities.tools.is_some(),
-            requests: self.requests,
+            tool_filter: self.tool_filter,
+            requests: self.requests.into_iter().next(),
             subscriptions: self.subscriptions,
         };
         let mut discovery = DiscoverResult::new(capabilities, [PROTOCOL_VERSION])

@@ -14,9 +14,11 @@ use crate::runtime::contained;
 pub(super) type Handler<I, O> =
     Box<dyn Fn(I, ServedCall) -> BoxFuture<'static, Result<O, RpcError>> + Send + Sync>;
 
+pub(super) type ToolFilter = Box<dyn Fn(&Tool, &ServedCall) -> bool + Send + Sync>;
+
 pub(super) struct Handlers {
     pub tools: Tools,
-    pub declares_tools: bool,
+    pub tool_filter: Option<ToolFilter>,
     pub requests: Option<Handler<RequestFromClient, ResultFromServer>>,
     pub subscriptions: Option<Handler<SubscriptionFilter, SubscriptionFilter>>,
 }
@@ -35,30 +37,36 @@ fn ready(outcome: Result<ResultFromServer, RpcError>) -> Answer {
 impl Handlers {
     fn answer(&self, request: RequestFromClient, call: ServedCall) -> Answer {
         use RequestFromClient as Request;
+        let declared = &call.core.discovery.capabilities;
+        let is_shown = |tool: &Tool| self.tool_filter.as_ref().is_none_or(|it| it(tool, &call));
         let (request, otherwise) = match request {
             Request::CallToolRequest(it) => match self.tools.get(&it.params.name) {
-                Some(tool) => return Answer::Result((tool.run)(it.params, call)),
-                None => {
-                    let unknown = self.declares_tools.then(|| Err(it.params.unknown_tool()));
-                    (it.into(), unknown)
+                Some(entry) if is_shown(&entry.tool) => {
+                    return Answer::Result((entry.run)(it.params, call));
+                }
+                _ => {
+                    let unknown = Err(it.params.unknown_tool());
+                    (it.into(), Some(unknown))
                 }
             },
-            Request::ListToolsRequest(_) => match ListToolsResult::new(self.tools.list()) {
-                none if none.tools.is_empty() => {
-                    (request, self.declares_tools.then(|| Ok(none.into())))
+            Request::ListToolsRequest(_) => {
+                let mut tools = self.tools.list();
+                if !tools.is_empty() {
+                    tools.retain(is_shown);
+                    return ready(Ok(ListToolsResult::new(tools).into()));
                 }
-                list => return ready(Ok(list.into())),
-            },
+                (request, Some(Ok(ListToolsResult::new([]).into())))
+            }
             Request::SubscriptionsListenRequest(it) => {
-                let declared = &call.core.discovery.capabilities;
-                let (grant, filter) = (
-                    self.subscriptions.as_ref(),
-                    it.params.notifications.supported_by(declared),
-                );
-                return Answer::Grant(grant.map(|grant| grant(filter, call)));
+                let filter = it.params.notifications.supported_by(declared);
+                return Answer::Grant(self.subscriptions.as_ref().map(|it| it(filter, call)));
             }
             _ => (request, None),
         };
+        // Else a server that has not declared its prompts would pass its tests, and no host would show them.
+        if let Err(undeclared) = declared.check_request(&request) {
+            return ready(Err(undeclared));
+        }
         let Some(handle) = &self.requests else {
             return ready(otherwise.unwrap_or_else(|| Err(RpcError::method_not_found())));
         };

@@ -26,13 +26,19 @@ pub(super) trait Machine: Send + 'static {
     /// Follows each step, after which so many handlers are at work.
     fn wake(&mut self, working: usize);
     fn is_open(&self, call: CallId) -> bool;
+    fn subscriptions_of(&self, caller: &str) -> Vec<CallId>;
     fn is_shut_down(&self) -> bool;
 
     fn respond(&mut self, call: CallId, outcome: Result<&ResultFromServer, RpcError>, now: Instant);
     fn grant(&mut self, call: CallId, filter: Option<SubscriptionFilter>, now: Instant);
     fn notify(&mut self, call: CallId, notification: NotificationFromServer, now: Instant);
     fn report_progress(&mut self, call: CallId, progress: Progress<'_>, now: Instant);
-    fn broadcast(&mut self, caller: Option<&str>, change: NotificationFromServer, now: Instant);
+    fn broadcast(
+        &mut self,
+        pick: &dyn Fn(&str) -> bool,
+        change: NotificationFromServer,
+        now: Instant,
+    );
     fn shut_down(&mut self, now: Instant);
     fn set_tools(&mut self, _tools: &Tools) {}
     #[cfg(feature = "http-server")]
@@ -197,6 +203,16 @@ impl<M: Machine + ?Sized> Link<M> {
         self.drive_state(|state, now| {
             state.working.remove(&call).map(DropGuard::disarm);
             (state.machine).respond(call, outcome.as_ref().map_err(RpcError::clone), now);
+        });
+    }
+
+    pub fn end_subscriptions(&self, caller: &str) {
+        let end = EmptyResult::new().into();
+        self.drive_state(|state, now| {
+            for call in state.machine.subscriptions_of(caller) {
+                state.machine.respond(call, Ok(&end), now);
+                state.forget_if_ended(call);
+            }
         });
     }
 

@@ -2,6 +2,7 @@
 
 mod builder;
 mod context;
+mod error;
 mod handlers;
 #[cfg(feature = "http-server")]
 mod http;
@@ -14,11 +15,13 @@ mod tools;
 
 pub use builder::ServerBuilder;
 pub use context::{Context, ToolContext};
+pub use error::RegistrationError;
 #[cfg(feature = "http-server")]
 pub use http::{CallerName, HttpBody, HttpOptions, HttpService};
 pub use output::{Json, ToolError, ToolOutput};
-pub use tools::{IntoTool, InvalidTool};
+pub use tools::IntoTool;
 
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use std::{fmt, io};
@@ -73,13 +76,13 @@ impl Core {
         links.iter().for_each(|link| link.drive(&command));
     }
 
-    fn announce(&self, caller: Option<&str>, change: &NotificationFromServer) {
-        self.command_each(|it, now| it.broadcast(caller, change.clone(), now));
+    fn announce(&self, pick: &dyn Fn(&str) -> bool, change: &NotificationFromServer) {
+        self.command_each(|it, now| it.broadcast(pick, change.clone(), now));
     }
 
     fn note_tools_changed(&self) {
         self.command_each(|it, _| it.set_tools(&self.handlers.tools));
-        self.announce(None, &ToolListChangedNotification::new().into());
+        self.announce(&|_| true, &ToolListChangedNotification::new().into());
     }
 }
 
@@ -141,12 +144,25 @@ impl<S> Server<S> {
     /// `ResourceUpdatedNotification` or a task's status. The server must
     /// [declare](ServerBuilder::with_capabilities) that kind of change.
     pub fn announce(&self, change: impl Into<NotificationFromServer>) {
-        self.core.announce(None, &change.into());
+        self.core.announce(&|_| true, &change.into());
     }
 
-    /// [`Self::announce`] to the clients of one [`caller`](Context::caller).
-    pub fn announce_to(&self, caller: &str, change: impl Into<NotificationFromServer>) {
-        self.core.announce(Some(caller), &change.into());
+    /// [`Self::announce`] to the clients of these [`callers`](Context::caller) alone.
+    pub fn announce_to(
+        &self,
+        callers: impl IntoIterator<Item = impl Into<String>>,
+        change: impl Into<NotificationFromServer>,
+    ) {
+        let callers: HashSet<String> = callers.into_iter().map(Into::into).collect();
+        self.core
+            .announce(&|it| callers.contains(it), &change.into());
+    }
+
+    /// Ends each open subscription of this [`caller`](Context::caller), which would else outlive the
+    /// token that opened it. A legacy client is not told, and only hears no more.
+    pub fn end_subscriptions(&self, caller: &str) {
+        let links = lock(&self.core.links).all();
+        links.iter().for_each(|it| it.end_subscriptions(caller));
     }
 
     /// Takes a tool away and announces that, if there is one of this name. Its calls in flight go on.
@@ -183,7 +199,7 @@ impl<S: Send + Sync + 'static> Server<S> {
         &self,
         tool: impl IntoTool,
         run: impl Fn(A, ToolContext<S>) -> R + Send + Sync + 'static,
-    ) -> Result<(), InvalidTool>
+    ) -> Result<(), RegistrationError>
     where
         A: DeserializeOwned + JsonSchema + 'static,
         R: Future<Output: ToolOutput> + Send + 'static,

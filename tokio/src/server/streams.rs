@@ -75,6 +75,14 @@ impl Machine for Streams {
         self.session.is_open(call)
     }
 
+    fn subscriptions_of(&self, caller: &str) -> Vec<CallId> {
+        let own = self
+            .session
+            .subscriptions()
+            .filter(|_| caller == self.origin.caller());
+        own.map(|(call, _)| call).collect()
+    }
+
     /// It is once all is written, and then the link is dropped.
     fn is_shut_down(&self) -> bool {
         false
@@ -110,8 +118,13 @@ impl Machine for Streams {
             .report_progress(call, done, total, message, now);
     }
 
-    fn broadcast(&mut self, caller: Option<&str>, change: NotificationFromServer, _: Instant) {
-        if caller.is_none_or(|it| it == self.origin.caller()) {
+    fn broadcast(
+        &mut self,
+        pick: &dyn Fn(&str) -> bool,
+        change: NotificationFromServer,
+        _: Instant,
+    ) {
+        if pick(self.origin.caller()) {
             self.session.broadcast(change);
         }
     }

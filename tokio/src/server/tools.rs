@@ -1,7 +1,6 @@
 //! The table of tools.
 
 use std::collections::HashMap;
-use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use futures_util::future::{self, FutureExt};
@@ -12,13 +11,14 @@ use serde::de::DeserializeOwned;
 
 use super::handlers::Handler;
 use super::output::Output;
-use super::{Context, ToolContext, ToolOutput};
+use super::{Context, RegistrationError, ToolContext, ToolOutput};
 use crate::runtime::lock;
 
 /// What names a tool: a string, or a [`Tool`] with more to say, such as
 /// `Tool::for_input::<Search>("search").with_title("Search the notes")`.
 ///
-/// A `Tool` is listed as it is, but for an output schema that it lacks. For a schema that is known only
+/// A `Tool` is listed as it is, but for an output schema that it lacks, so make it from the type that the
+/// function takes. For a schema that is known only
 /// at run time, take the arguments as a [`JsonObject`]. It cannot be implemented outside this crate.
 pub trait IntoTool: Naming {}
 
@@ -46,27 +46,8 @@ impl Naming for Tool {
     }
 }
 
-/// A tool that cannot be served. Its message has the name and the reason.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct InvalidTool {
-    name: String,
-    reason: String,
-}
-
-impl fmt::Display for InvalidTool {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            formatter,
-            "the tool {:?} cannot be served: {}",
-            self.name, self.reason
-        )
-    }
-}
-
-impl std::error::Error for InvalidTool {}
-
 pub(super) struct Entry {
-    tool: Tool,
+    pub tool: Tool,
     pub run: Handler<CallToolRequestParams, ResultFromServer>,
 }
 
@@ -106,23 +87,24 @@ struct Table {
 }
 
 impl Tools {
-    pub fn of(entries: Vec<Entry>) -> Result<Self, InvalidTool> {
+    pub fn of(entries: Vec<Entry>) -> Result<Self, RegistrationError> {
         let tools = Self::default();
         for entry in entries {
             if let Some(twin) = tools.insert(entry)? {
-                let (name, reason) = (twin.tool.name.clone(), "two have this name".to_owned());
-                return Err(InvalidTool { name, reason });
+                return Err(RegistrationError::of_tool(
+                    &twin.tool.name,
+                    "two have this name",
+                ));
             }
         }
         Ok(tools)
     }
 
     /// Gives the tool whose place it takes.
-    pub fn insert(&self, entry: Entry) -> Result<Option<Arc<Entry>>, InvalidTool> {
+    pub fn insert(&self, entry: Entry) -> Result<Option<Arc<Entry>>, RegistrationError> {
         let (name, entry) = (entry.tool.name.clone(), Arc::new(entry));
         if let Err(fault) = ParamHeaders::from_input_schema(&entry.tool.input_schema) {
-            let reason = fault.to_string();
-            return Err(InvalidTool { name, reason });
+            return Err(RegistrationError::of_tool(&name, fault));
         }
         let mut table = lock(&self.0);
         match table.listed.iter_mut().find(|it| it.tool.name == name) {

@@ -94,8 +94,8 @@ pub enum CallError {
     TimedOut(Duration),
     /// The server is gone, or ended the call's stream without a response. The call may have run.
     Closed,
-    /// The session was [reopened](super::ClientSession::reopen) before the server had the call. It
-    /// has not run, so it is safe to send again.
+    /// The server was gone before it had the call, as when the session is
+    /// [reopened](super::ClientSession::reopen). It has not run, so it is safe to send again.
     NotSent,
     /// HTTP gave no response of the protocol: there was no connection, or a status that refuses.
     #[non_exhaustive]

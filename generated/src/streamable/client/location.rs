@@ -19,13 +19,18 @@ impl fmt::Display for InvalidUrl {
 impl std::error::Error for InvalidUrl {}
 
 pub(super) fn parse(url: &str) -> Result<Uri, InvalidUrl> {
-    let url = Uri::try_from(url.trim());
-    let url = url.or(Err(InvalidUrl(
-        "is malformed, or has a character that needs escaping",
-    )))?;
-    if !matches!(url.scheme_str(), Some("http" | "https")) {
+    let scheme = url
+        .trim()
+        .split_once("://")
+        .map_or("", |(scheme, _)| scheme);
+    if !["http", "https"]
+        .iter()
+        .any(|it| it.eq_ignore_ascii_case(scheme))
+    {
         return Err(InvalidUrl("must begin with http:// or https://"));
     }
+    let malformed = InvalidUrl("is malformed, or has a character that needs escaping");
+    let url = Uri::try_from(url.trim()).or(Err(malformed))?;
     match Origin::of(&url) {
         Some(_) => Ok(url),
         None => Err(InvalidUrl(

@@ -81,6 +81,12 @@ impl Machine for Exchanges {
         self.endpoint.is_open(call)
     }
 
+    fn subscriptions_of(&self, caller: &str) -> Vec<CallId> {
+        let all = self.endpoint.subscriptions();
+        let own = all.filter(|(.., owner)| owner.name() == caller);
+        own.map(|(call, ..)| call).collect()
+    }
+
     fn is_shut_down(&self) -> bool {
         self.endpoint.is_shut_down()
     }
@@ -115,12 +121,13 @@ impl Machine for Exchanges {
             .report_progress(call, done, total, message, now);
     }
 
-    fn broadcast(&mut self, caller: Option<&str>, change: NotificationFromServer, now: Instant) {
-        (self.endpoint).broadcast_to(
-            |it| caller.is_none_or(|name| name == it.name()),
-            change,
-            now,
-        );
+    fn broadcast(
+        &mut self,
+        pick: &dyn Fn(&str) -> bool,
+        change: NotificationFromServer,
+        now: Instant,
+    ) {
+        (self.endpoint).broadcast_to(|it| pick(it.name()), change, now);
     }
 
     fn shut_down(&mut self, now: Instant) {

@@ -5,12 +5,13 @@ use super::*;
 #[test]
 fn a_url_must_be_of_http_and_without_a_user() {
     for (url, words) in [
-        ("mcp.test/mcp", "malformed"),
+        ("mcp.test/mcp", "http://"),
         ("ws://mcp.test", "http://"),
         ("https://ada:hunter2@mcp.test", "user's name"),
         ("https://mcp.test:99999", "port"),
         ("https://mcp.test/a b", "escaping"),
-        ("", "malformed"),
+        ("", "http://"),
+        ("http://", "malformed"),
     ] {
         let session = ClientSession::new(RequestMetaObject::new(
             ClientCapabilities::new(),
