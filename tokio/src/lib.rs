@@ -51,6 +51,7 @@ mod client;
 mod lines;
 mod runtime;
 mod server;
+mod versions;
 
 #[doc(no_inline)]
 pub use mcp_wire::bridge::{CallError, Limits};

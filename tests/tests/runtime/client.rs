@@ -237,7 +237,7 @@ fn what_a_user_keeps_can_be_shared_between_tasks() {
     fn shared<T: Send + Sync + std::fmt::Debug + 'static>() {}
     shared::<(
         Client,
-        Call<CallToolResult>,
+        Call<'static, CallToolResult>,
         Notifications,
         Subscription,
         ConnectError,
@@ -250,4 +250,36 @@ fn what_a_user_keeps_can_be_shared_between_tasks() {
         HttpBody,
         RegistrationError,
     )>();
+}
+
+#[tokio::test]
+async fn a_callback_may_borrow() {
+    let (client, mut reports) = (
+        joined(&lab::builder().build().unwrap(), &PROTOCOL_VERSION).await,
+        0,
+    );
+    client
+        .call_tool("count", [("amount", 3)])
+        .on_progress(|_| reports += 1)
+        .await
+        .unwrap();
+    assert_eq!(reports, 3);
+}
+
+#[tokio::test]
+async fn a_mistyped_revision_is_named_on_both_sides() {
+    let (server, mistyped) = (
+        lab::builder().build().unwrap(),
+        ProtocolVersion::from("2025-11-05"),
+    );
+    let error = speaking(&mistyped)
+        .connect_in_memory(&server)
+        .await
+        .unwrap_err();
+    assert!(
+        error.to_string().contains(r#"no revision "2025-11-05""#),
+        "{error}"
+    );
+    let error = lab::builder().with_versions(&[]).build().unwrap_err();
+    assert!(error.to_string().contains("names no revision"), "{error}");
 }

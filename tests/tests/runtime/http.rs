@@ -99,16 +99,6 @@ async fn the_caller_and_the_extensions_reach_each_round_of_a_call() {
         server.announce(update("a:b/public"));
         assert_eq!(uri_in(adas.next().await), "a:b/private");
         assert_eq!(uri_in(bobs.next().await), "a:b/public");
-
-        server.end_subscriptions("bob");
-        assert_eq!(uri_in(adas.next().await), "a:b/public");
-        let mut later = bob.subscribe(watching("a:c")).await.unwrap();
-        server.announce(update("a:b/after"));
-        server.announce(update("a:c"));
-        assert_eq!(uri_in(adas.next().await), "a:b/after");
-        assert_eq!(uri_in(later.next().await), "a:c");
-        bob.close().await;
-        assert_eq!(bobs.next().await, None);
     }
 }
 
@@ -442,4 +432,37 @@ async fn the_drop_of_an_extension_may_use_the_server() {
             .unwrap();
     }
     eventually("both are dropped", || dropped.load(SeqCst) == 2).await;
+}
+
+#[tokio::test]
+async fn a_caller_who_is_disconnected_loses_all_that_is_open_and_may_come_back() {
+    let server = watchable().build().unwrap();
+    let url = listen(router(&server).layer(from_fn(authenticate))).await;
+    for version in &ERAS {
+        let connect = |token| speaking(version).with_bearer_token(token).connect_url(&url);
+        let (ada, bob) = tokio::try_join!(connect("ada"), connect("bob")).unwrap();
+        let (mut adas, mut bobs) = tokio::try_join!(
+            ada.subscribe(watching("a:b")),
+            bob.subscribe(watching("a:b"))
+        )
+        .unwrap();
+        let [kept, cut] = [&ada, &bob].map(|it| tokio::spawn(it.call_tool("hang", NONE)));
+        eventually("both run", || server.state().hanging() == 2).await;
+
+        server.disconnect("bob");
+        server.announce(update("a:b/1"));
+        assert!(server_error(cut.await.unwrap()).message.contains("ended"));
+        assert!(
+            bobs.next().await.unwrap().is_err(),
+            "it has failed, or is made anew"
+        );
+        assert_eq!(uri_in(adas.next().await), "a:b/1");
+        eventually("only one runs", || server.state().hanging() == 1).await;
+
+        let mut again = bob.subscribe(watching("a:c")).await.unwrap();
+        server.announce(update("a:c"));
+        assert_eq!(uri_in(again.next().await), "a:c");
+        kept.abort();
+        eventually("none runs", || server.state().hanging() == 0).await;
+    }
 }

@@ -291,8 +291,11 @@ async fn a_shutdown_gives_the_calls_in_flight_their_grace() {
 #[tokio::test]
 async fn a_tool_that_a_caller_is_not_shown_is_unknown_to_them() {
     let server = lab::builder()
-        .with_tool_filter(|tool, context| tool.name == "fill" || context.caller() == "ada");
-    let server = server.build().unwrap();
+        .with_tool_filter(|tool, context| tool.name == "fill" || context.caller() == "ada")
+        .with_tool_filter(|tool, _| tool.name != "panic")
+        .with_handler(async |_, _| Ok(CallToolResult::text("past the filter").into()))
+        .build()
+        .unwrap();
     for version in &ERAS {
         let connect = |caller| speaking(version).connect_in_memory_as(&server, caller);
         let (ada, bob) = tokio::try_join!(connect("ada"), connect("bob")).unwrap();

@@ -153,9 +153,13 @@ async fn a_subscription_ends_with_an_error_only_if_its_server_is_lost() {
     let ((mut closed, client), (mut revoked, _), (mut last, _)) =
         tokio::join!(subscribe("ada"), subscribe("bob"), subscribe("eve"));
     client.close().await;
-    server.end_subscriptions("bob");
+    server.disconnect("bob");
     server.announce(update("a:b"));
-    assert_eq!((closed.next().await, revoked.next().await), (None, None));
+    assert_eq!(closed.next().await, None);
+    assert!(matches!(
+        revoked.next().await,
+        Some(Err(NotificationError::Failed(_)))
+    ));
     assert_eq!(uri_in(last.next().await), "a:b");
     server.shut_down().await;
     assert_eq!((last.next().await, last.next().await), (None, None));

@@ -13,6 +13,7 @@ use super::streams::{self, Streams};
 use super::{Client, ConnectError, Connection};
 use crate::Server;
 use crate::lines::BATCH_BYTES;
+use crate::versions::check_versions;
 
 /// Sets up a [`Client`]. [`Client::builder`] begins one, and a `connect_*` method ends it.
 ///
@@ -109,7 +110,7 @@ impl ClientBuilder {
         input: impl AsyncRead + Unpin + Send + 'static,
         output: impl AsyncWrite + Unpin + Send + 'static,
     ) -> Result<Client, ConnectError> {
-        let (streams, limits) = (Streams::new(self.session()), self.limits());
+        let (streams, limits) = (Streams::new(self.session()?), self.limits());
         let (client, _task) = self.start(
             |_| streams,
             |driver| async move { streams::run(&driver, input, output, &limits).await },
@@ -156,7 +157,8 @@ impl ClientBuilder {
         self.limits
     }
 
-    pub(super) fn session(&self) -> ClientSession {
+    pub(super) fn session(&self) -> Result<ClientSession, ConnectError> {
+        check_versions(&self.versions).map_err(ConnectError::unusable)?;
         let mut meta = self.meta.clone();
         let declared = &mut meta.client_capabilities;
         if self.answerer.is_some() && declared.elicitation.is_none() && declared.sampling.is_none()
@@ -168,10 +170,10 @@ impl ClientBuilder {
             .with_limits(self.limits)
             .with_cache(self.cache_bytes)
             .with_tasks_followed();
-        match &self.roots {
+        Ok(match &self.roots {
             Some(roots) => session.with_roots(roots.clone()),
             None => session,
-        }
+        })
     }
 
     /// A client whose connection lasts as long as the task that `carry` gives.

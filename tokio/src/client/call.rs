@@ -67,18 +67,18 @@ impl Drop for Sent {
     }
 }
 
-type Listener = Box<dyn FnMut(&ClientEvent) + Send>;
+type Listener<'a> = Box<dyn FnMut(&ClientEvent) + Send + 'a>;
 
-struct Plan {
+struct Plan<'a> {
     client: Client,
     request: RequestFromClient,
     time: Option<(Duration, Option<Duration>)>,
     wants_progress: bool,
     log_level: Option<LoggingLevel>,
-    listeners: Vec<Listener>,
+    listeners: Vec<Listener<'a>>,
 }
 
-impl Plan {
+impl Plan<'_> {
     async fn carry_out(mut self) -> Result<Reply, CallError> {
         if self.wants_progress || self.log_level.is_some() {
             let ask = |meta: &mut RequestMetaObject| {
@@ -115,21 +115,21 @@ impl Plan {
 
 /// A request, as a future of its final result. It is sent when first polled, and cancelled when dropped.
 ///
-/// It borrows nothing, so it can be spawned. Its callbacks run wherever it is polled, in the server's
+/// It borrows only what its callbacks do, so it can be spawned. Those run wherever it is polled, in the server's
 /// order and ahead of the result.
 #[must_use = "a call is sent only when it is awaited"]
-pub struct Call<T> {
-    stage: Exclusive<Stage>,
+pub struct Call<'a, T> {
+    stage: Exclusive<Stage<'a>>,
     parse: fn(&Reply) -> Result<T, RpcError>,
 }
 
-enum Stage {
-    Planned(Box<Plan>),
-    Running(BoxFuture<'static, Result<Reply, CallError>>),
+enum Stage<'a> {
+    Planned(Box<Plan<'a>>),
+    Running(BoxFuture<'a, Result<Reply, CallError>>),
     Ended,
 }
 
-impl<T> Call<T> {
+impl<'a, T> Call<'a, T> {
     pub(super) fn new(
         client: &Client,
         request: impl Into<RequestFromClient>,
@@ -156,7 +156,7 @@ impl<T> Call<T> {
     /// Asks the server for progress, and gives each report to `take`.
     pub fn on_progress(
         self,
-        mut take: impl FnMut(&ProgressNotificationParams) + Send + 'static,
+        mut take: impl FnMut(&ProgressNotificationParams) + Send + 'a,
     ) -> Self {
         self.plan(|it| it.wants_progress = true)
             .listen(move |update| {
@@ -174,7 +174,7 @@ impl<T> Call<T> {
     pub fn on_log(
         self,
         level: LoggingLevel,
-        mut take: impl FnMut(&LoggingMessageNotificationParams) + Send + 'static,
+        mut take: impl FnMut(&LoggingMessageNotificationParams) + Send + 'a,
     ) -> Self {
         self.plan(|it| it.log_level = Some(level))
             .listen(move |update| {
@@ -187,7 +187,7 @@ impl<T> Call<T> {
     }
 
     /// If the server runs the call as a task, gives `take` its id and its message, and then each new message.
-    pub fn on_task_status(self, mut take: impl FnMut(&str, Option<&str>) + Send + 'static) -> Self {
+    pub fn on_task_status(self, mut take: impl FnMut(&str, Option<&str>) + Send + 'a) -> Self {
         self.listen(move |update| {
             if let ClientEvent::TaskStatus {
                 task_id, message, ..
@@ -198,11 +198,11 @@ impl<T> Call<T> {
         })
     }
 
-    fn listen(self, listener: impl FnMut(&ClientEvent) + Send + 'static) -> Self {
+    fn listen(self, listener: impl FnMut(&ClientEvent) + Send + 'a) -> Self {
         self.plan(|it| it.listeners.push(Box::new(listener)))
     }
 
-    fn plan(mut self, edit: impl FnOnce(&mut Plan)) -> Self {
+    fn plan(mut self, edit: impl FnOnce(&mut Plan<'a>)) -> Self {
         if let Stage::Planned(plan) = self.stage.get() {
             edit(plan);
         }
@@ -217,7 +217,7 @@ pub(super) fn notification_in(update: &ClientEvent) -> Option<&NotificationFromS
     }
 }
 
-impl<T> Future for Call<T> {
+impl<T> Future for Call<'_, T> {
     type Output = Result<T, CallError>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
@@ -235,7 +235,7 @@ impl<T> Future for Call<T> {
     }
 }
 
-impl<T> fmt::Debug for Call<T> {
+impl<T> fmt::Debug for Call<'_, T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Call").finish_non_exhaustive()
     }

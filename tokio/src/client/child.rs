@@ -40,8 +40,8 @@ impl ClientBuilder {
     /// If it cannot be started, ends, refuses or is silent, with the end of its standard error.
     pub async fn connect_child(self, command: impl Into<Command>) -> Result<Client, ConnectError> {
         let (mut command, limits) = (command.into(), self.limits());
+        let streams = Streams::new(self.session()?);
         let child = Child::start(&mut command).map_err(ConnectError::Setup)?;
-        let streams = Streams::new(self.session());
         let (client, task) = self.start(
             |_| streams,
             |driver| async move { supervise(&driver, command, child, &limits).await },

@@ -149,6 +149,8 @@ impl<T: Transport + ?Sized> Driver<T> {
     }
 
     pub fn close(&self) {
+        // First, so that the end of a child that follows is not taken for its death.
+        self.is_closing.cancel();
         self.drive_state(|state, now| {
             if !std::mem::replace(&mut state.is_closed, true) {
                 for (call, _) in state.waiters.drain() {
@@ -159,7 +161,6 @@ impl<T: Transport + ?Sized> Driver<T> {
                 state.transport.close(now);
             }
         });
-        self.is_closing.cancel();
     }
 
     /// Follows each piece of input, so that a burst does not overrun a reader that keeps up.

@@ -7,7 +7,7 @@ use mcp_wire::bridge::CallError;
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum ConnectError {
-    /// The program cannot be started, or the URL, the token or the HTTP client is unusable.
+    /// The program cannot be started, or a revision, the URL, the token or the HTTP client is unusable.
     Setup(io::Error),
     /// The server was not reached, refused, ended or was silent.
     #[non_exhaustive]
@@ -19,6 +19,12 @@ pub enum ConnectError {
         /// The last lines that a child process wrote to its standard error.
         stderr: String,
     },
+}
+
+impl ConnectError {
+    pub(super) fn unusable(cause: String) -> Self {
+        Self::Setup(io::Error::new(io::ErrorKind::InvalidInput, cause))
+    }
 }
 
 impl From<CallError> for ConnectError {

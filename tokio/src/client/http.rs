@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::error::Error;
-use std::io;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -66,7 +65,8 @@ impl ClientBuilder {
     /// Asks `authorize` for a new bearer token when an HTTP server answers 401, or 403 for a scope.
     ///
     /// It runs once for all the calls that were refused, which wait for it within their time limit. With
-    /// a token they are sent again. With `None`, or without this, they fail with that status. It is dropped
+    /// a token they are sent again, and if that is refused too it runs again, 3 times in all.
+    /// With `None`, or without this, they fail with that status. It is dropped
     /// after [`input_timeout`](Limits::input_timeout), so that a user who has walked away is asked anew.
     pub fn with_challenges<R>(
         mut self,
@@ -98,13 +98,8 @@ impl ClientBuilder {
     /// If the URL or the token is unusable, or the server is not reached or refuses.
     pub async fn connect_url(mut self, url: &str) -> Result<Client, ConnectError> {
         let settings = std::mem::take(&mut self.http);
-        let mut http =
-            Http::new(self.session(), &self.limits(), url, settings).map_err(|error| {
-                ConnectError::Setup(io::Error::new(
-                    io::ErrorKind::InvalidInput,
-                    with_causes(&*error),
-                ))
-            })?;
+        let http = Http::new(self.session()?, &self.limits(), url, settings);
+        let mut http = http.map_err(|error| ConnectError::unusable(with_causes(&*error)))?;
         let is_closed = http.is_closed.clone();
         let transport = |driver| {
             http.driver = driver;

@@ -61,11 +61,11 @@ impl Client {
     /// use [`JsonObject::from_serialize`].
     ///
     /// A tool that fails is no error here: its result has `is_error`, and a text for the model.
-    pub fn call_tool(
+    pub fn call_tool<'a>(
         &self,
         name: impl Into<String>,
         arguments: impl IntoArguments<JsonObject>,
-    ) -> Call<CallToolResult> {
+    ) -> Call<'a, CallToolResult> {
         let params = CallToolRequestParams::new(self.meta(), name).with_arguments(arguments);
         Call::new(self, CallToolRequest::new(params), |it| {
             it.parse::<CallToolRequest>()?.try_into()
@@ -73,7 +73,7 @@ impl Client {
     }
 
     /// Reads a resource.
-    pub fn read_resource(&self, uri: impl Into<String>) -> Call<ReadResourceResult> {
+    pub fn read_resource<'a>(&self, uri: impl Into<String>) -> Call<'a, ReadResourceResult> {
         let request = ReadResourceRequest::new(ReadResourceRequestParams::new(self.meta(), uri));
         Call::new(self, request, |it| {
             it.parse::<ReadResourceRequest>()?.try_into()
@@ -81,11 +81,11 @@ impl Client {
     }
 
     /// Gets a prompt, with arguments from pairs of strings or `json!({…})`.
-    pub fn get_prompt(
+    pub fn get_prompt<'a>(
         &self,
         name: impl Into<String>,
         arguments: impl IntoArguments<JsonMap<String>>,
-    ) -> Call<GetPromptResult> {
+    ) -> Call<'a, GetPromptResult> {
         let params = GetPromptRequestParams::new(self.meta(), name).with_arguments(arguments);
         Call::new(self, GetPromptRequest::new(params), |it| {
             it.parse::<GetPromptRequest>()?.try_into()
@@ -93,7 +93,10 @@ impl Client {
     }
 
     /// Sends any request, an extension's or your own too. Build it with [`Self::meta`].
-    pub fn request<R: McpRequest + Into<RequestFromClient>>(&self, request: R) -> Call<R::Result> {
+    pub fn request<'a, R: McpRequest + Into<RequestFromClient>>(
+        &self,
+        request: R,
+    ) -> Call<'a, R::Result> {
         Call::new(self, request, |it| it.parse::<R>())
     }
 

@@ -10,8 +10,11 @@ use serde::de::DeserializeOwned;
 use super::handlers::{Handler, Handlers, ToolFilter};
 use super::tools::{Entry, Tools};
 use super::{Context, Core, IntoTool, RegistrationError, Server, ToolContext, ToolOutput};
+use crate::versions::check_versions;
 
 /// Sets up a [`Server`]. [`Server::builder`] begins one.
+///
+/// Tools and their filters add up. Any other setting takes the place of an earlier one.
 #[must_use]
 pub struct ServerBuilder<S = ()> {
     state: Arc<S>,
@@ -25,7 +28,7 @@ struct Settings {
     versions: Vec<ProtocolVersion>,
     limits: Limits,
     tools: Vec<Entry>,
-    tool_filter: Option<ToolFilter>,
+    tool_filters: Vec<ToolFilter>,
     /// More than one is an error.
     requests: Vec<Handler<RequestFromClient, ResultFromServer>>,
     subscriptions: Option<Handler<SubscriptionFilter, SubscriptionFilter>>,
@@ -40,7 +43,7 @@ impl ServerBuilder {
             versions: ProtocolVersion::ENABLED.to_vec(),
             limits: Limits::new(),
             tools: Vec::new(),
-            tool_filter: None,
+            tool_filters: Vec::new(),
             requests: Vec::new(),
             subscriptions: None,
         };
@@ -77,12 +80,15 @@ impl<S: Send + Sync + 'static> ServerBuilder<S> {
     }
 
     /// Shows a caller only the tools for which `is_shown` says so. To call another is to call an unknown one.
+    ///
+    /// With several filters, a tool must pass all. With any, the [handler](Self::with_handler) gets no
+    /// request about tools.
     pub fn with_tool_filter(
         mut self,
         is_shown: impl Fn(&Tool, &Context<S>) -> bool + Send + Sync + 'static,
     ) -> Self {
         let state = Arc::clone(&self.state);
-        self.settings.tool_filter = Some(Box::new(move |tool, call| {
+        self.settings.tool_filters.push(Box::new(move |tool, call| {
             is_shown(tool, &Context::new(call.clone(), &state))
         }));
         self
@@ -157,7 +163,8 @@ impl<S: Send + Sync + 'static> ServerBuilder<S> {
     ///
     /// # Errors
     ///
-    /// If there are two handlers or two tools with one name, or an `x-mcp-header` in a schema breaks the specification's rules.
+    /// If a revision is unknown, there are two handlers or two tools with one name, or an
+    /// `x-mcp-header` in a schema breaks the specification's rules.
     pub fn build(self) -> Result<Server<S>, RegistrationError> {
         let (core, state) = (Arc::new(self.settings.into_core()?), self.state);
         Ok(Server { core, state })
@@ -178,8 +185,11 @@ impl<S: Send + Sync + 'static> ServerBuilder<S> {
 impl Settings {
     fn into_core(self) -> Result<Core, RegistrationError> {
         if self.requests.len() > 1 {
-            return Err(RegistrationError::second_handler());
+            return Err(RegistrationError::new(
+                "a server has one handler, and `with_handler` was called twice",
+            ));
         }
+        check_versions(&self.versions).map_err(RegistrationError::new)?;
         let mut capabilities = self.capabilities;
         capabilities.logging.get_or_insert_default();
         if !self.tools.is_empty() {
@@ -188,7 +198,7 @@ impl Settings {
         }
         let handlers = Handlers {
             tools: Tools::of(self.tools)?,
-            tool_filter: self.tool_filter,
+            tool_filters: self.tool_filters,
             requests: self.requests.into_iter().next(),
             subscriptions: self.subscriptions,
         };

@@ -1,6 +1,6 @@
 use std::fmt;
 
-/// A tool or a handler that cannot be served. Its message names that, and the reason.
+/// A tool, a handler or a revision that cannot be served. Its message names that, and the reason.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RegistrationError(String);
 
@@ -9,8 +9,8 @@ impl RegistrationError {
         Self(format!("the tool {name:?} cannot be served: {reason}"))
     }
 
-    pub(super) fn second_handler() -> Self {
-        Self("a server has one handler, and `with_handler` was called twice".into())
+    pub(super) fn new(message: impl Into<String>) -> Self {
+        Self(message.into())
     }
 }
 

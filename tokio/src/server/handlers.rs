@@ -18,7 +18,7 @@ pub(super) type ToolFilter = Box<dyn Fn(&Tool, &ServedCall) -> bool + Send + Syn
 
 pub(super) struct Handlers {
     pub tools: Tools,
-    pub tool_filter: Option<ToolFilter>,
+    pub tool_filters: Vec<ToolFilter>,
     pub requests: Option<Handler<RequestFromClient, ResultFromServer>>,
     pub subscriptions: Option<Handler<SubscriptionFilter, SubscriptionFilter>>,
 }
@@ -38,12 +38,15 @@ impl Handlers {
     fn answer(&self, request: RequestFromClient, call: ServedCall) -> Answer {
         use RequestFromClient as Request;
         let declared = &call.core.discovery.capabilities;
-        let is_shown = |tool: &Tool| self.tool_filter.as_ref().is_none_or(|it| it(tool, &call));
+        let is_shown = |tool: &Tool| self.tool_filters.iter().all(|it| it(tool, &call));
+        // What the handler made of a tool would get past the filters.
+        let is_filtered = !self.tool_filters.is_empty();
         let (request, otherwise) = match request {
             Request::CallToolRequest(it) => match self.tools.get(&it.params.name) {
                 Some(entry) if is_shown(&entry.tool) => {
                     return Answer::Result((entry.run)(it.params, call));
                 }
+                _ if is_filtered => return ready(Err(it.params.unknown_tool())),
                 _ => {
                     let unknown = Err(it.params.unknown_tool());
                     (it.into(), Some(unknown))
@@ -51,7 +54,7 @@ impl Handlers {
             },
             Request::ListToolsRequest(_) => {
                 let mut tools = self.tools.list();
-                if !tools.is_empty() {
+                if is_filtered || !tools.is_empty() {
                     tools.retain(is_shown);
                     return ready(Ok(ListToolsResult::new(tools).into()));
                 }

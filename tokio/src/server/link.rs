@@ -26,7 +26,6 @@ pub(super) trait Machine: Send + 'static {
     /// Follows each step, after which so many handlers are at work.
     fn wake(&mut self, working: usize);
     fn is_open(&self, call: CallId) -> bool;
-    fn subscriptions_of(&self, caller: &str) -> Vec<CallId>;
     fn is_shut_down(&self) -> bool;
 
     fn respond(&mut self, call: CallId, outcome: Result<&ResultFromServer, RpcError>, now: Instant);
@@ -39,6 +38,7 @@ pub(super) trait Machine: Send + 'static {
         change: NotificationFromServer,
         now: Instant,
     );
+    fn disconnect(&mut self, caller: &str, now: Instant);
     fn shut_down(&mut self, now: Instant);
     fn set_tools(&mut self, _tools: &Tools) {}
     #[cfg(feature = "http-server")]
@@ -160,16 +160,14 @@ impl<M: Machine + ?Sized> Link<M> {
                     let cancellation = CancellationToken::new();
                     state.working.insert(id, cancellation.clone().drop_guard());
                     let (core, link) = (Arc::clone(&self.core), self.this.clone());
-                    Sequel::Serve(
-                        Box::new(request),
-                        ServedCall {
-                            id,
-                            origin,
-                            cancellation,
-                            core,
-                            link,
-                        },
-                    )
+                    let call = ServedCall {
+                        id,
+                        origin,
+                        cancellation,
+                        core,
+                        link,
+                    };
+                    Sequel::Serve(Box::new(request), call)
                 }
                 event => {
                     if let ServerEvent::Cancelled { call } = event {
@@ -203,16 +201,6 @@ impl<M: Machine + ?Sized> Link<M> {
         self.drive_state(|state, now| {
             state.working.remove(&call).map(DropGuard::disarm);
             (state.machine).respond(call, outcome.as_ref().map_err(RpcError::clone), now);
-        });
-    }
-
-    pub fn end_subscriptions(&self, caller: &str) {
-        let end = EmptyResult::new().into();
-        self.drive_state(|state, now| {
-            for call in state.machine.subscriptions_of(caller) {
-                state.machine.respond(call, Ok(&end), now);
-                state.forget_if_ended(call);
-            }
         });
     }
 

@@ -158,11 +158,10 @@ impl<S> Server<S> {
             .announce(&|it| callers.contains(it), &change.into());
     }
 
-    /// Ends each open subscription of this [`caller`](Context::caller), which would else outlive the
-    /// token that opened it. A legacy client is not told, and only hears no more.
-    pub fn end_subscriptions(&self, caller: &str) {
-        let links = lock(&self.core.links).all();
-        links.iter().for_each(|it| it.end_subscriptions(caller));
+    /// Ends all that this [`caller`](Context::caller) has open, which would else outlive a revoked token:
+    /// their calls, subscriptions, sessions and pairs of streams. Refuse them in your middleware first.
+    pub fn disconnect(&self, caller: &str) {
+        self.core.command_each(|it, now| it.disconnect(caller, now));
     }
 
     /// Takes a tool away and announces that, if there is one of this name. Its calls in flight go on.

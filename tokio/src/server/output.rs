@@ -28,6 +28,10 @@ pub trait ToolOutput: Output {}
 
 impl<T: Output> ToolOutput for T {}
 
+#[diagnostic::on_unimplemented(
+    message = "a tool cannot return `{Self}`",
+    note = "return text, `mcp_wire_tokio::Json(value)` for a serde type, a `CallToolResult`, or a `Result` of one of these"
+)]
 pub trait Output: Sized + 'static {
     fn into_outcome(self) -> Result<ResultFromServer, RpcError>;
 

@@ -75,14 +75,6 @@ impl Machine for Streams {
         self.session.is_open(call)
     }
 
-    fn subscriptions_of(&self, caller: &str) -> Vec<CallId> {
-        let own = self
-            .session
-            .subscriptions()
-            .filter(|_| caller == self.origin.caller());
-        own.map(|(call, _)| call).collect()
-    }
-
     /// It is once all is written, and then the link is dropped.
     fn is_shut_down(&self) -> bool {
         false
@@ -126,6 +118,13 @@ impl Machine for Streams {
     ) {
         if pick(self.origin.caller()) {
             self.session.broadcast(change);
+        }
+    }
+
+    fn disconnect(&mut self, caller: &str, now: Instant) {
+        if caller == self.origin.caller() {
+            self.session.handle_close();
+            self.shut_down(now);
         }
     }
 

@@ -19,14 +19,8 @@ impl fmt::Display for InvalidUrl {
 impl std::error::Error for InvalidUrl {}
 
 pub(super) fn parse(url: &str) -> Result<Uri, InvalidUrl> {
-    let scheme = url
-        .trim()
-        .split_once("://")
-        .map_or("", |(scheme, _)| scheme);
-    if !["http", "https"]
-        .iter()
-        .any(|it| it.eq_ignore_ascii_case(scheme))
-    {
+    let (scheme, _) = url.trim().split_once("://").unwrap_or_default();
+    if !matches!(&*scheme.to_ascii_lowercase(), "http" | "https") {
         return Err(InvalidUrl("must begin with http:// or https://"));
     }
     let malformed = InvalidUrl("is malformed, or has a character that needs escaping");

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::peers::PeerId;
 use super::{Caller, Endpoint};
 use crate::bridge::{CallId, Instant, ServerSession};
 use crate::v2026_07_28::*;
@@ -125,6 +126,16 @@ impl<C> Endpoint<C> {
         })
     }
 
+    /// Ends all that the callers whom you `pick` have open, as when a token is revoked. Their calls and
+    /// subscriptions get an error and are cancelled, and their legacy sessions end.
+    ///
+    /// They may come back, so refuse them where you authenticate first.
+    pub fn disconnect(&mut self, pick: impl FnMut(&Caller<C>) -> bool, now: Instant) {
+        for peer in self.picked(pick) {
+            self.end_peer(peer, now);
+        }
+    }
+
     /// Ends the HTTP response of `call` while the call goes on, and says whether it did.
     ///
     /// Only a 2025-11-25 client allows that. It comes back after a second for the rest, so that a long
@@ -163,20 +174,19 @@ impl<C> Endpoint<C> {
         outcome.unwrap_or_default()
     }
 
+    fn picked(&self, mut pick: impl FnMut(&Caller<C>) -> bool) -> Vec<PeerId> {
+        let picked = self.peers.iter().filter(|it| pick(&it.caller));
+        picked.map(|it| it.id).collect()
+    }
+
     /// Says whether `command` said so for any session.
     fn command_each(
         &mut self,
-        mut pick: impl FnMut(&Caller<C>) -> bool,
+        pick: impl FnMut(&Caller<C>) -> bool,
         now: Instant,
         command: impl Fn(&mut ServerSession) -> bool,
     ) -> bool {
-        let picked = Vec::from_iter(
-            self.peers
-                .iter()
-                .filter(|it| pick(&it.caller))
-                .map(|it| it.id),
-        );
-        picked.into_iter().fold(false, |any, peer| {
+        self.picked(pick).into_iter().fold(false, |any, peer| {
             any | (self.drive(peer, now, |it, _| command(&mut it.session)) == Some(true))
         })
     }

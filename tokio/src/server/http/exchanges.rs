@@ -81,12 +81,6 @@ impl Machine for Exchanges {
         self.endpoint.is_open(call)
     }
 
-    fn subscriptions_of(&self, caller: &str) -> Vec<CallId> {
-        let all = self.endpoint.subscriptions();
-        let own = all.filter(|(.., owner)| owner.name() == caller);
-        own.map(|(call, ..)| call).collect()
-    }
-
     fn is_shut_down(&self) -> bool {
         self.endpoint.is_shut_down()
     }
@@ -128,6 +122,10 @@ impl Machine for Exchanges {
         now: Instant,
     ) {
         (self.endpoint).broadcast_to(|it| pick(it.name()), change, now);
+    }
+
+    fn disconnect(&mut self, caller: &str, now: Instant) {
+        self.endpoint.disconnect(|it| it.name() == caller, now);
     }
 
     fn shut_down(&mut self, now: Instant) {
