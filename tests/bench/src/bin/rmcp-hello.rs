@@ -1,6 +1,7 @@
 //! `rmcp-hello [ADDRESS]`: the example `hello` on `rmcp`, in its fastest setting.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use rmcp::model::*;
@@ -44,11 +45,11 @@ async fn main() -> Result<()> {
     };
     let mut config = StreamableHttpServerConfig::default();
     config.json_response = true;
-    let service = StreamableHttpService::new(
-        || Ok(Hello),
-        Arc::new(LocalSessionManager::default()),
-        config,
-    );
+    // By default it keeps each answered call for a minute, and looks through those at every message.
+    let mut sessions = LocalSessionManager::default();
+    sessions.session_config.completed_cache_ttl = Duration::ZERO;
+    sessions.session_config.sse_retry = None;
+    let service = StreamableHttpService::new(|| Ok(Hello), Arc::new(sessions), config);
     let listener = tokio::net::TcpListener::bind(address).await?;
     println!("http://{}/mcp", listener.local_addr()?);
     // Else each of its event streams waits for a delayed acknowledgement.
