@@ -5,8 +5,9 @@ mod child;
 mod client;
 #[cfg(unix)]
 mod examples;
-mod http;
 mod server;
+mod service;
 mod streams;
 mod subscriptions;
 mod support;
+mod url;

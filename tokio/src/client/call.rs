@@ -115,8 +115,8 @@ impl Plan<'_> {
 
 /// A request, as a future of its final result. It is sent when first polled, and cancelled when dropped.
 ///
-/// It borrows only what its callbacks do, so it can be spawned. Those run wherever it is polled, in the server's
-/// order and ahead of the result.
+/// It borrows only what its callbacks do, so it can be spawned. Those run wherever it is polled, in the
+/// server's order and ahead of the result.
 #[must_use = "a call is sent only when it is awaited"]
 pub struct Call<'a, T> {
     stage: Exclusive<Stage<'a>>,

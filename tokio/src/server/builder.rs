@@ -14,7 +14,7 @@ use crate::versions::check_versions;
 
 /// Sets up a [`Server`]. [`Server::builder`] begins one.
 ///
-/// Tools and their filters add up. Any other setting takes the place of an earlier one.
+/// Tools and their filters add up, and a second handler is an error. Any other setting takes the place of an earlier one.
 #[must_use]
 pub struct ServerBuilder<S = ()> {
     state: Arc<S>,
