@@ -80,7 +80,9 @@ fn workspace() -> Files {
     }
 
     let mut root: toml::Table = read("../Cargo.toml").parse().unwrap();
-    root["workspace"]["members"] = vec!["generated", "probe"].into();
+    for list in ["members", "default-members"] {
+        root["workspace"][list] = vec!["generated", "probe"].into();
+    }
     files.insert("Cargo.toml".to_owned(), root.to_string());
     files.insert("Cargo.lock".to_owned(), read("../Cargo.lock"));
     let examples = EXAMPLES.map(|name| {
