@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
 use serde::{Serialize, Serializer};
@@ -202,6 +202,18 @@ impl<K: Into<String>, T: Into<V>, V> FromIterator<(K, T)> for JsonMap<V> {
 
 impl<K: Into<String>, T: Into<V>, V, const N: usize> From<[(K, T); N]> for JsonMap<V> {
     fn from(members: [(K, T); N]) -> Self {
+        members.into_iter().collect()
+    }
+}
+
+impl<K: Into<String>, T: Into<V>, V> From<BTreeMap<K, T>> for JsonMap<V> {
+    fn from(members: BTreeMap<K, T>) -> Self {
+        members.into_iter().collect()
+    }
+}
+
+impl<K: Into<String>, T: Into<V>, V, S> From<HashMap<K, T, S>> for JsonMap<V> {
+    fn from(members: HashMap<K, T, S>) -> Self {
         members.into_iter().collect()
     }
 }

@@ -8,6 +8,7 @@ mod object;
 mod object_text;
 mod parse;
 mod serialize;
+mod site;
 pub(crate) mod split;
 mod value;
 
@@ -20,3 +21,4 @@ pub(crate) use node::Node;
 pub(crate) use object_text::ObjectText;
 pub(crate) use parse::{Coercion, parse};
 pub(crate) use serialize::Compact;
+pub(crate) use site::{Edit, Mend, Site, edited};

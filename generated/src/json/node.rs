@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
-use serde_json::{Number, Value};
+use serde_json::Value;
 
+use super::parse::exact_number;
 use super::split::item_end;
 use crate::syntax::read::scan::byte;
 use crate::syntax::read::{Decimal, unquote};
@@ -67,9 +68,7 @@ impl<'a> Node<'a> {
         match self {
             Self::Null => Value::Null,
             Self::Boolean(value) => value.into(),
-            Self::Number(text) => text
-                .parse::<Number>()
-                .map_or_else(|_| text.into(), Value::from),
+            Self::Number(text) => exact_number(text).map_or_else(|| text.into(), Value::from),
             Self::String(quoted) => unquote(quoted).into(),
             Self::Array(elements) => elements.into_iter().map(Self::into_value).collect(),
             Self::Object(members) => members

@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::ops::{Deref, DerefMut, Index};
 use std::sync::OnceLock;
@@ -279,6 +280,18 @@ impl From<JsonObject> for Value {
 impl<K: Into<String>, V: Into<JsonValue>> FromIterator<(K, V)> for JsonObject {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(members: I) -> Self {
         JsonMap::from_iter(members).into()
+    }
+}
+
+impl<K: Into<String>, V: Into<JsonValue>> From<BTreeMap<K, V>> for JsonObject {
+    fn from(members: BTreeMap<K, V>) -> Self {
+        members.into_iter().collect()
+    }
+}
+
+impl<K: Into<String>, V: Into<JsonValue>, S> From<HashMap<K, V, S>> for JsonObject {
+    fn from(members: HashMap<K, V, S>) -> Self {
+        members.into_iter().collect()
     }
 }
 

@@ -61,7 +61,7 @@ pub(crate) use broken::{BrokenMessage, END_BYTES, Role};
 pub(crate) use deserialize::deserialize;
 pub(crate) use method::{Keys, Method, MethodOption, Respelling};
 pub(crate) use methods::method;
-pub(crate) use parse::{parse, parse_object, parse_typed, parse_with};
+pub(crate) use parse::{parse, parse_leniently, parse_object, parse_typed};
 pub(crate) use reading::{read, read_request};
 pub(crate) use traits::{Call, forbid_id, require_id, retype};
 pub(crate) use writing::{display, own_result};

@@ -12,14 +12,22 @@ pub fn parse<T: DeserializeOwned>(json: &str, root: &str) -> Result<T, DecodeErr
     parse_with(json, root, Coercion::None)
 }
 
-pub fn parse_with<T: DeserializeOwned>(
+/// [`parse`], or where that fails with strings that stand for other values.
+pub fn parse_leniently<T: DeserializeOwned>(json: &str, root: &str) -> Result<T, DecodeError> {
+    parse(json, root).or_else(|_| parse_with(json, root, Coercion::Strings))
+}
+
+fn parse_with<T: DeserializeOwned>(
     json: &str,
     root: &str,
     coercion: Coercion,
 ) -> Result<T, DecodeError> {
-    json::parse(json, coercion).map_err(|mismatch| {
-        let (path, reason) = mismatch.explain(json);
-        DecodeError::new(RpcError::INVALID_PARAMS, root.to_owned() + &path, &reason)
+    json::parse(json, coercion).map_err(|why| {
+        DecodeError::new(
+            RpcError::INVALID_PARAMS,
+            root.to_owned() + &why.path,
+            &why.reason,
+        )
     })
 }
 

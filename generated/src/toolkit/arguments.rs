@@ -3,9 +3,8 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::json::{Coercion, JsonMap, JsonObject, JsonValue};
+use crate::json::{JsonMap, JsonObject, JsonValue};
 use crate::message::{self, DecodeError};
-use crate::syntax::read::push_segment;
 
 /// What `with_arguments` takes: anything that converts into the map `M`, or a `serde_json::Value`.
 ///
@@ -76,23 +75,6 @@ pub fn parse_strings<T: DeserializeOwned>(
     values: &JsonMap<String>,
     root: &str,
 ) -> Result<T, DecodeError> {
-    /// Each costs a further parse.
-    const MAX_BLANKS: usize = 32;
-
-    let mut members =
-        JsonObject::from_iter(values.iter().map(|(key, value)| (key, value.as_str())));
-    loop {
-        let error = match message::parse_with(&members.to_json(), root, Coercion::Strings) {
-            Err(error) if values.len() - members.len() < MAX_BLANKS => error,
-            outcome => return outcome,
-        };
-        let blank = values.iter().find(|(key, value)| {
-            let mut path = root.to_owned();
-            push_segment(&mut path, key);
-            value.is_empty() && path == error.path()
-        });
-        if blank.and_then(|(key, _)| members.remove(key)).is_none() {
-            return Err(error);
-        }
-    }
+    let members = JsonObject::from_iter(values.iter().map(|(key, value)| (key, value.as_str())));
+    message::parse_leniently(&members.to_json(), root)
 }

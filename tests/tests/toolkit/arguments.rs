@@ -160,3 +160,17 @@ fn the_released_ways_to_give_arguments_still_infer() {
     let collected = prompt().with_arguments(JsonMap::from_iter([("a", "b")]));
     assert_eq!(collected, prompt().with_arguments([("a", "b")]));
 }
+
+#[test]
+fn arguments_come_from_the_standard_maps() {
+    use std::collections::{BTreeMap, HashMap};
+
+    let pair = [("a".to_owned(), "b".to_owned())];
+    let (sorted, hashed) = (BTreeMap::from(pair.clone()), HashMap::from(pair.clone()));
+    let expected = prompt().with_arguments(pair.clone());
+    assert_eq!(prompt().with_arguments(sorted.clone()), expected);
+    assert_eq!(prompt().with_arguments(hashed.clone()), expected);
+    let expected = call().with_arguments(pair);
+    assert_eq!(call().with_arguments(sorted), expected);
+    assert_eq!(call().with_arguments(hashed), expected);
+}

@@ -5,6 +5,8 @@ mod constructors;
 mod forms;
 mod lists;
 mod media;
+mod mending;
+mod mending_properties;
 mod schema_properties;
 mod schemas;
 mod sealed_state;

@@ -4,7 +4,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::*;
-use crate::json::Coercion;
 use crate::{message, toolkit};
 
 const PATH: &str = "/params/arguments";
@@ -20,7 +19,8 @@ impl CallToolRequestParams {
         self
     }
 
-    /// Parses the arguments into a type of your own. No arguments count as `{}`.
+    /// Parses the arguments into a type of your own. No arguments count as `{}`, and a `null` that
+    /// a field cannot hold counts as absent.
     ///
     /// # Errors
     ///
@@ -31,7 +31,10 @@ impl CallToolRequestParams {
     }
 
     /// [`Self::parse_arguments`], but where the type needs it a string may stand for a number, a
-    /// `bool`, or a list or object as JSON text, as models often send them.
+    /// `bool`, or a list or object as JSON text, as models often send them. What they write for
+    /// "nothing", such as `""` or `"None"`, is absent for a field that cannot hold it.
+    ///
+    /// Only what the type refuses is mended, so a `String` or a free-form value stays as it came.
     ///
     /// # Errors
     ///
@@ -39,7 +42,7 @@ impl CallToolRequestParams {
     pub fn parse_arguments_leniently<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
         let none = JsonObject::new();
         let json = self.arguments.as_ref().unwrap_or(&none).to_json();
-        message::parse_with(&json, PATH, Coercion::Strings)
+        message::parse_leniently(&json, PATH)
     }
 
     /// The error for a server that has no tool of this name.

@@ -7,18 +7,18 @@ use super::deserializer::Parser;
 use super::scalar::Key;
 use crate::syntax::{PRIVATE_KEY, is_private_key};
 
-pub struct Items<'p, 'm, 'de> {
-    parser: &'p mut Parser<'m, 'de>,
+pub struct Items<'p, 'de> {
+    parser: &'p mut Parser<'de>,
     closing: u8,
     is_first: bool,
     is_closed: bool,
 }
 
-impl<'p, 'm, 'de> Items<'p, 'm, 'de> {
+impl<'p, 'de> Items<'p, 'de> {
     /// Lets `visit` take the items that `bracket` opens, and sees that it leaves none.
     #[inline]
     pub fn within<T>(
-        parser: &'p mut Parser<'m, 'de>,
+        parser: &'p mut Parser<'de>,
         bracket: u8,
         visit: impl FnOnce(&mut Self) -> Result<T, Mismatch>,
     ) -> Result<T, Mismatch> {
@@ -71,7 +71,7 @@ impl<'p, 'm, 'de> Items<'p, 'm, 'de> {
     }
 }
 
-impl<'de> SeqAccess<'de> for Items<'_, '_, 'de> {
+impl<'de> SeqAccess<'de> for Items<'_, 'de> {
     type Error = Mismatch;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(
@@ -82,7 +82,7 @@ impl<'de> SeqAccess<'de> for Items<'_, '_, 'de> {
     }
 }
 
-impl<'de> MapAccess<'de> for Items<'_, '_, 'de> {
+impl<'de> MapAccess<'de> for Items<'_, 'de> {
     type Error = Mismatch;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(
@@ -91,7 +91,7 @@ impl<'de> MapAccess<'de> for Items<'_, '_, 'de> {
     ) -> Result<Option<S::Value>, Mismatch> {
         let key = self.key()?.map(|key| seed.deserialize(key));
         key.transpose()
-            .map_err(|mismatch| mismatch.at(self.parser.reader.offset()))
+            .map_err(|mismatch| mismatch.in_key_before(self.parser.reader.offset()))
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Mismatch> {

@@ -1,33 +1,70 @@
 //! serde's view of our reader.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use serde::de::value::{MapAccessDeserializer, MapDeserializer};
 use serde::de::{Deserializer, Error, Visitor};
 
 use super::access::Items;
+use super::mismatch::DISGUISED_NUMBER;
 use super::scalar::{self, Key, Spelt, Want, by_want};
-use super::{Embedded, Mends, Mismatch};
+use super::{Mismatch, untagged};
 use crate::syntax::RAW_MARKER;
-use crate::syntax::read::{Reader, Step, Stop, whole};
+use crate::syntax::read::scan::trusted_string_end;
+use crate::syntax::read::{Reader, Step, Stop, unquote};
 
-pub struct Parser<'m, 'de> {
+/// The strings that have escapes, by their offsets. They are made ahead so that serde borrows every
+/// string, and the address of one that it refuses tells which it is.
+pub struct Unescaped(BTreeMap<usize, String>);
+
+impl Unescaped {
+    pub fn of(json: &str) -> Self {
+        let (mut found, mut end) = (BTreeMap::new(), 0);
+        while let Some(distance) = json.get(end..).and_then(|rest| rest.find('"')) {
+            let start = end + distance;
+            end = trusted_string_end(json.as_bytes(), start);
+            if let Cow::Owned(text) = unquote(json.get(start..end).unwrap_or_default()) {
+                found.insert(start, text);
+            }
+        }
+        Self(found)
+    }
+}
+
+pub struct Parser<'de> {
     pub reader: Reader<'de>,
     json: &'de str,
     /// Set where strings are coerced.
-    embedded: Option<&'de Embedded>,
-    mends: &'m mut Mends,
+    unescaped: Option<&'de Unescaped>,
+    /// The offsets, in order, of the nulls and numbers to hand to a buffer in a form that is taken
+    /// and refused as they are, but that an error tells from them.
+    disguised: &'de [usize],
 }
 
-impl<'m, 'de> Parser<'m, 'de> {
-    pub fn new(json: &'de str, embedded: Option<&'de Embedded>, mends: &'m mut Mends) -> Self {
+impl<'de> Parser<'de> {
+    pub fn new(json: &'de str, unescaped: Option<&'de Unescaped>, disguised: &'de [usize]) -> Self {
         let reader = Reader::new(json);
         Self {
             reader,
             json,
-            embedded,
-            mends,
+            unescaped,
+            disguised,
         }
+    }
+
+    /// The offset of the very value or key that `mismatch` is about, if it tells.
+    pub fn culprit(&self, mismatch: &Mismatch) -> Option<usize> {
+        if mismatch.is_disguised {
+            return self.disguised.first().copied();
+        }
+        let address = mismatch.address?;
+        let mut unescaped = self.unescaped.into_iter().flat_map(|it| &it.0);
+        if let Some((&at, _)) = unescaped.find(|(_, text)| text.as_ptr().addr() == address) {
+            return Some(at);
+        }
+        let quote = address.checked_sub(self.json.as_ptr().addr() + 1)?;
+        (self.json.as_bytes().get(quote) == Some(&b'"')).then_some(quote)
     }
 
     /// Takes a step of the reader, which on checked JSON stops only at the depth limit.
@@ -48,80 +85,61 @@ impl<'m, 'de> Parser<'m, 'de> {
     fn visit<V: Visitor<'de>>(&mut self, want: Want, visitor: V) -> Result<V::Value, Mismatch> {
         match self.token(want)? {
             Token::Null => visitor.visit_unit(),
+            Token::DisguisedNull => visitor.visit_none(),
             Token::Boolean(value) => visitor.visit_bool(value),
-            Token::Number(digits, want) => scalar::number(digits, want, visitor),
-            Token::String(text) => scalar::string(text, visitor),
-            Token::Spelt(text) => match Spelt::in_text(&text, want) {
+            Token::Number(digits) => scalar::number(digits, want, visitor),
+            Token::DisguisedNumber => visitor.visit_f64(DISGUISED_NUMBER),
+            Token::String(text) => match self.unescaped.and_then(|_| Spelt::in_text(&text, want)) {
                 Some(spelt) => spelt.visit(want, visitor),
                 None => scalar::string(text, visitor),
             },
             Token::Array => Items::within(self, b'[', |items| visitor.visit_seq(items)),
             Token::Object => Items::within(self, b'{', |items| visitor.visit_map(items)),
-            Token::Embedded(json) => {
-                // One level is enough, and it bounds the depth.
-                static NONE: Embedded = Embedded::new();
-                let outcome =
-                    Parser::new(json, Some(&NONE), &mut Mends::default()).visit(want, visitor);
-                outcome.map_err(|mismatch| mismatch.inside(json))
-            }
         }
     }
 
     /// Moves past a scalar, and stays before a bracket.
     fn token(&mut self, want: Want) -> Result<Token<'de>, Mismatch> {
         let at = self.reader.mark().at;
+        let is_disguised = want == Want::Any && self.disguised.binary_search(&at).is_ok();
         Ok(match self.reader.peek() {
-            b'"' => {
-                let text = self.step(Reader::string)?;
-                self.string(at, text, want)
-            }
+            b'"' => match self.unescaped.and_then(|it| it.0.get(&at)) {
+                Some(text) => self
+                    .step(Reader::skip)
+                    .map(|_| Token::String(text.into()))?,
+                None => Token::String(self.step(Reader::string)?),
+            },
             b'[' => Token::Array,
-            b'{' => Token::Object,
+            b'{' => {
+                // What was missed so far is no news of this object.
+                untagged::take_missed();
+                Token::Object
+            }
             b't' | b'f' => Token::Boolean(self.step(Reader::value)?),
-            _ if self.reader.null() => Token::Null,
-            _ => {
-                let digits = self.step(|reader| reader.number("a value"))?;
-                let is_mended = want == Want::Any
-                    && digits.contains(['.', 'e', 'E'])
-                    && whole(digits).is_some()
-                    && self.mends.number(at);
-                Token::Number(digits, if is_mended { Want::Integer } else { want })
-            }
+            _ if self.reader.null() => match is_disguised {
+                true => Token::DisguisedNull,
+                false => Token::Null,
+            },
+            _ => match self.step(|reader| reader.number("a value"))? {
+                _ if is_disguised => Token::DisguisedNumber,
+                digits => Token::Number(digits),
+            },
         })
-    }
-
-    fn string(&mut self, at: usize, text: Cow<'de, str>, want: Want) -> Token<'de> {
-        let Some(embedded) = self.embedded else {
-            return Token::String(text);
-        };
-        let json = embedded
-            .get(&at)
-            .filter(|_| matches!(want, Want::Collection | Want::Any));
-        let holds_json = json.is_some() || Spelt::in_text(&text, want).is_some();
-        match json {
-            _ if !holds_json || (want == Want::Any && !self.mends.string(at, &text)) => {
-                Token::String(text)
-            }
-            Some(json) => Token::Embedded(json),
-            None => Token::Spelt(text),
-        }
     }
 }
 
 enum Token<'de> {
     Null,
+    DisguisedNull,
     Boolean(bool),
-    Number(&'de str, Want),
+    Number(&'de str),
+    DisguisedNumber,
     String(Cow<'de, str>),
-    /// A string that stands for a number or a boolean.
-    Spelt(Cow<'de, str>),
-    /// The list or object in a string.
-    Embedded(&'de str),
     Array,
     Object,
 }
 
-impl<'de> Deserializer<'de> for &mut Parser<'_, 'de> {
+impl<'de> Deserializer<'de> for &mut Parser<'de> {
     type Error = Mismatch;
 
     by_want!();
@@ -170,9 +188,13 @@ impl<'de> Deserializer<'de> for &mut Parser<'_, 'de> {
     ) -> Result<V::Value, Mismatch> {
         match self.reader.peek() {
             b'"' => Key(self.step(Reader::string)?).deserialize_enum(name, variants, visitor),
-            b'{' => Items::within(self, b'{', |items| {
-                visitor.visit_enum(MapAccessDeserializer::new(items))
-            }),
+            b'{' => {
+                let object = self.json.get(self.reader.offset()..).unwrap_or_default();
+                let outcome = Items::within(self, b'{', |items| {
+                    visitor.visit_enum(MapAccessDeserializer::new(items))
+                });
+                outcome.map_err(|mismatch| mismatch.of_enum(object, variants))
+            }
             _ => self.visit(Want::Other, visitor),
         }
     }

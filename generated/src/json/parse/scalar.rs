@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde::de::{Deserializer, Error, IntoDeserializer, Visitor};
+use serde_json::Number;
 
 use super::Mismatch;
 use crate::syntax::read::{Reader, whole};
@@ -14,8 +15,9 @@ pub enum Want {
     Boolean,
     Integer,
     Wide,
+    /// By way of an `f64` it would be rounded twice.
+    Single,
     Float,
-    Collection,
     Other,
 }
 
@@ -25,12 +27,23 @@ pub fn number<'de, V: Visitor<'de>>(
     visitor: V,
 ) -> Result<V::Value, Mismatch> {
     match want == Want::Any && !is_plain(digits) {
-        // With `arbitrary_precision`, serde_json's own types then keep every digit.
-        true => Ok(digits
-            .parse::<serde_json::Number>()?
+        true => Ok(exact_number(digits)
+            .ok_or_else(out_of_range)?
             .deserialize_any(visitor)?),
         false => typed_number(digits, want, visitor),
     }
+}
+
+/// serde_json can miss the nearest `f64` by a digit. With `arbitrary_precision` it keeps them all.
+pub fn exact_number(digits: &str) -> Option<Number> {
+    let nearest = digits.parse().ok();
+    let theirs = digits.parse::<Number>().ok();
+    let theirs = theirs.filter(|number| number.as_f64().is_none_or(|it| Some(it) == nearest));
+    theirs.or_else(|| Number::from_f64(nearest?))
+}
+
+fn out_of_range() -> Mismatch {
+    Mismatch::custom("number out of range")
 }
 
 /// Whether it is an integer of 64 bits with no other way to spell it.
@@ -43,6 +56,11 @@ pub fn typed_number<'de, V: Visitor<'de>>(
     want: Want,
     visitor: V,
 ) -> Result<V::Value, Mismatch> {
+    if want == Want::Single {
+        if let Some(single) = digits.parse().ok().filter(|it: &f32| it.is_finite()) {
+            return visitor.visit_f32(single);
+        }
+    }
     let wants_integer = matches!(want, Want::Integer | Want::Wide);
     let integer = (wants_integer || is_plain(digits))
         .then(|| whole(digits))
@@ -58,7 +76,7 @@ pub fn typed_number<'de, V: Visitor<'de>>(
         (Want::Wide, _, Ok(unsigned), _) => visitor.visit_u128(unsigned),
         (Want::Wide, ..) if digits.parse() == Ok(i128::MIN) => visitor.visit_i128(i128::MIN),
         (.., Ok(float)) if float.is_finite() => visitor.visit_f64(float),
-        _ => Err(Mismatch::custom("number out of range")),
+        _ => Err(out_of_range()),
     }
 }
 
@@ -72,15 +90,12 @@ impl<'t> Spelt<'t> {
     pub fn in_text(text: &'t str, want: Want) -> Option<Self> {
         match want {
             Want::Boolean => text.trim_ascii().parse().ok().map(Self::Boolean),
-            Want::Integer | Want::Wide | Want::Float => {
+            Want::Integer | Want::Wide | Want::Single | Want::Float => {
                 Reader::run(text, |reader| reader.number(""))
                     .ok()
                     .map(Self::Number)
             }
-            Want::Any => {
-                Self::in_text(text, Want::Boolean).or_else(|| Self::in_text(text, Want::Float))
-            }
-            Want::Collection | Want::Other => None,
+            Want::Any | Want::Other => None,
         }
     }
 
@@ -108,10 +123,11 @@ macro_rules! by_want {
             Integer: deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64();
             Integer: deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64();
             Wide: deserialize_i128() deserialize_u128();
-            Float: deserialize_f32() deserialize_f64();
-            Collection: deserialize_seq() deserialize_map() deserialize_tuple(usize);
-            Collection: deserialize_tuple_struct(&'static str, usize);
-            Collection: deserialize_struct(&'static str, &'static [&'static str]);
+            Single: deserialize_f32();
+            Float: deserialize_f64();
+            Other: deserialize_seq() deserialize_map() deserialize_tuple(usize);
+            Other: deserialize_tuple_struct(&'static str, usize);
+            Other: deserialize_struct(&'static str, &'static [&'static str]);
             Other: deserialize_char() deserialize_str() deserialize_string();
             Other: deserialize_bytes() deserialize_byte_buf() deserialize_identifier();
         }
@@ -130,7 +146,7 @@ pub struct Key<'de>(pub Cow<'de, str>);
 
 impl<'de> Key<'de> {
     fn visit<V: Visitor<'de>>(self, want: Want, visitor: V) -> Result<V::Value, Mismatch> {
-        match Spelt::in_text(&self.0, if want == Want::Any { Want::Other } else { want }) {
+        match Spelt::in_text(&self.0, want) {
             // `1.0` is no key of a map of integers, in which it would silently replace `1`.
             Some(spelt) if want == Want::Integer => spelt.visit(Want::Float, visitor),
             Some(spelt) => spelt.visit(want, visitor),
