@@ -2,7 +2,8 @@
 //! which the rest of the template can finish. A pass from the left then never takes a wrong turn.
 
 use super::UriTemplate;
-use super::syntax::{Expression, Part};
+use super::found::Found;
+use super::syntax::{Expression, Modifier, Part, Variable};
 use crate::json::JsonMap;
 use crate::syntax::percent;
 
@@ -21,7 +22,7 @@ struct Run<'t> {
 
 #[derive(Clone, Copy)]
 enum Holds<'t> {
-    Value(&'t str),
+    Value(&'t Variable),
     /// `name=value` pairs with this separator.
     Pairs(&'t str),
 }
@@ -65,7 +66,7 @@ pub fn values(template: &UriTemplate, uri: &str) -> Option<JsonMap<String>> {
     }
     starts.has(0).then_some(())?;
 
-    let (mut values, mut at) = (JsonMap::new(), 0);
+    let (mut found, mut at) = (Found::default(), 0);
     for (index, step) in steps.iter().enumerate() {
         let ends = ends_by_step.pop()?;
         match step {
@@ -77,13 +78,16 @@ pub fn values(template: &UriTemplate, uri: &str) -> Option<JsonMap<String>> {
                 };
                 if let Some(end) = run.end(uri, at, &ends, next_lead) {
                     let text = uri.get(at + run.lead.len()..end)?;
-                    record(template, run.holds, text, &mut values)?;
+                    match run.holds {
+                        Holds::Value(variable) => found.value(variable, text)?,
+                        Holds::Pairs(separator) => found.pairs(template, separator, text)?,
+                    }
                     at = end;
                 }
             }
         }
     }
-    Some(values)
+    Some(found.into_values())
 }
 
 #[inline]
@@ -143,18 +147,21 @@ fn variables(expression: &Expression, claimed: String, in_query: bool) -> Vec<St
     let (mut steps, mut lead) = (Vec::new(), operator.first);
     let mut variables = expression.variables.iter().peekable();
     while let Some(variable) = variables.next() {
+        let is_exploded = variable.modifier == Modifier::Explode;
         let own = match () {
             () if operator.keeps_reserved => "",
-            () if variable.is_path => "?#",
+            () if is_exploded && operator.first == "/" => "?#",
             () if in_query => "&#",
+            // RFC 6570 would have escaped the slashes, but servers write `{path*}` to take them.
+            () if is_exploded && operator.first.is_empty() => "?#",
             () => "/?#",
         };
-        let has_next = variables.peek().is_some() && !variable.is_path;
+        let has_next = variables.peek().is_some() && !is_exploded;
         let separator = if has_next { operator.separator } else { "" };
         steps.push(Step::Run(Run {
             lead: std::mem::replace(&mut lead, operator.separator),
             stops: [own, separator, &claimed].concat(),
-            holds: Holds::Value(&variable.name),
+            holds: Holds::Value(variable),
         }));
     }
     steps
@@ -177,18 +184,21 @@ impl Step<'_> {
     #[inline]
     fn starts(&self, uri: &str, ends: &Offsets) -> Offsets {
         let mut starts = Offsets::none(uri);
-        // Whether a run that has come as far as the next offset can still end well.
-        let mut goes_on = false;
+        // The fewest characters with which a run that has come as far as the next offset ends well.
+        let mut to_go = None;
         for at in (0..=uri.len()).rev() {
             let fits = match self {
                 Self::Literal(spellings) => literal_end(spellings, uri, at, ends).is_some(),
                 Self::Run(run) => {
-                    let takes_one = goes_on && run.takes(uri, at);
-                    let is_led = goes_on && stands_at(uri, at, run.lead);
-                    goes_on = takes_one || (ends.has(at) && percent::is_boundary(uri, at));
+                    let is_boundary = percent::is_boundary(uri, at);
+                    let after_lead = to_go.filter(|_| stands_at(uri, at, run.lead));
+                    let from_here = to_go.filter(|_| run.takes(uri, at));
+                    let from_here = from_here.map(|it| it + usize::from(is_boundary));
+                    to_go = (ends.has(at) && is_boundary).then_some(0).or(from_here);
+                    let fits = |chars: Option<usize>| chars.is_some_and(|it| it <= run.max_chars());
                     match run.lead {
-                        "" => takes_one,
-                        _ => is_led || ends.has(at),
+                        "" => fits(from_here),
+                        _ => fits(after_lead) || ends.has(at),
                     }
                 }
             };
@@ -199,6 +209,14 @@ impl Step<'_> {
 }
 
 impl Run<'_> {
+    #[inline]
+    fn max_chars(&self) -> usize {
+        match self.holds {
+            Holds::Value(variable) => variable.modifier.max_chars(),
+            Holds::Pairs(_) => usize::MAX,
+        }
+    }
+
     #[inline]
     fn takes(&self, uri: &str, at: usize) -> bool {
         let byte = uri.as_bytes().get(at);
@@ -213,50 +231,20 @@ impl Run<'_> {
             lead => stands_at(uri, start, lead),
         };
         let (mut at, mut latest, mut before_lead) = (first.then_some(start + 1)?, None, None);
+        let mut chars = usize::from(self.lead.is_empty() && percent::is_boundary(uri, start));
         loop {
-            if ends.has(at) && percent::is_boundary(uri, at) {
+            let is_boundary = percent::is_boundary(uri, at);
+            if ends.has(at) && is_boundary {
                 latest = Some(at);
                 if stands_at(uri, at, next_lead) {
                     before_lead = latest;
                 }
             }
-            if !self.takes(uri, at) {
+            chars += usize::from(is_boundary);
+            if !self.takes(uri, at) || chars > self.max_chars() {
                 return before_lead.or(latest);
             }
             at += 1;
         }
     }
-}
-
-/// `None` if a value is not UTF-8, or differs from one that its variable already has.
-#[inline]
-fn record(
-    template: &UriTemplate,
-    holds: Holds<'_>,
-    text: &str,
-    values: &mut JsonMap<String>,
-) -> Option<()> {
-    let mut note = |name: &str, encoded: &str| {
-        let value = percent::decode(encoded)?;
-        let earlier = values.insert(name, value.as_str());
-        earlier.is_none_or(|earlier| earlier == value).then_some(())
-    };
-    let separator = match holds {
-        Holds::Value(name) => return note(name, text),
-        Holds::Pairs(separator) => separator,
-    };
-    for pair in text.split(separator) {
-        let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
-        let is_declared = template.expressions().any(|expression| {
-            expression.operator.separator == separator
-                && expression
-                    .variables
-                    .iter()
-                    .any(|variable| variable.name == name)
-        });
-        if is_declared {
-            note(name, value)?;
-        }
-    }
-    Some(())
 }

@@ -23,8 +23,26 @@ pub struct Expression {
 #[derive(Clone, PartialEq, Eq)]
 pub struct Variable {
     pub name: String,
-    /// Whether it is the `{/x*}` that stands for any number of segments.
-    pub is_path: bool,
+    pub modifier: Modifier,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Modifier {
+    None,
+    /// `:3`
+    Prefix(usize),
+    /// `*`
+    Explode,
+}
+
+impl Modifier {
+    #[inline]
+    pub fn max_chars(self) -> usize {
+        match self {
+            Self::Prefix(length) => length,
+            Self::None | Self::Explode => usize::MAX,
+        }
+    }
 }
 
 /// A column of the table in RFC 6570's appendix A.
@@ -111,23 +129,38 @@ fn expression(inside: &str) -> Result<Expression, DecodeError> {
     let (operator, names) = Operator::split(inside);
     let mut variables = Vec::new();
     for written in names.split(',') {
-        let path = written.strip_suffix('*').filter(|_| operator.first == "/");
-        let name = path.unwrap_or(written);
-        // RFC 6570 has no `-` in a name, but servers write it and the SDKs take it.
-        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-%".contains(&byte);
-        if name.contains([':', '*']) {
-            return refuse("no modifier but that of `{/x*}`", &format!("{{{inside}}}"));
+        let (name, modifier) = match (written.split_once(':'), written.strip_suffix('*')) {
+            (Some((name, digits)), _) => (name, prefix(digits)),
+            (None, Some(name)) => (name, Some(Modifier::Explode)),
+            (None, None) => (written, Some(Modifier::None)),
+        };
+        if !name.split('.').all(is_word) {
+            let expected = "names of letters, digits, `_` and escapes, with single dots between";
+            return refuse(expected, &format!("{{{inside}}}"));
         }
-        if name.is_empty() || !name.bytes().all(is_allowed) {
-            return refuse("names of letters, digits and `_`", &format!("{{{inside}}}"));
-        }
-        variables.push(Variable {
-            name: name.to_owned(),
-            is_path: path.is_some(),
-        });
+        let Some(modifier) = modifier else {
+            return refuse("a length of 1 to 9999 after `:`", &format!("{{{inside}}}"));
+        };
+        let name = name.to_owned();
+        variables.push(Variable { name, modifier });
     }
     Ok(Expression {
         operator,
         variables,
     })
+}
+
+fn prefix(digits: &str) -> Option<Modifier> {
+    let length = digits.parse().ok().filter(|length| *length < 10_000);
+    let is_plain = digits.starts_with(|first| matches!(first, '1'..='9'));
+    length.filter(|_| is_plain).map(Modifier::Prefix)
+}
+
+fn is_word(word: &str) -> bool {
+    let is_allowed = |(at, byte): (usize, u8)| match byte {
+        b'%' => percent::escape_at(word.as_bytes(), at).is_some(),
+        // RFC 6570 has no `-` in a name, but servers write it and the SDKs take it.
+        _ => byte.is_ascii_alphanumeric() || b"_-".contains(&byte),
+    };
+    !word.is_empty() && word.bytes().enumerate().all(is_allowed)
 }
