@@ -129,3 +129,62 @@ pub struct Forest {
 /// A newtype.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Wrapped(pub Stop);
+
+/// Finds someone.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Who {
+    /// By number.
+    Id {
+        id: u8,
+    },
+    Name {
+        first: String,
+        last: String,
+    },
+}
+
+/// Books a trip.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Trip {
+    pub speed: Speed,
+    #[serde(flatten)]
+    pub shape: Shape,
+    #[serde(flatten)]
+    pub who: Who,
+    pub legs: Vec<Leg>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Leg {
+    pub at: (f64, String, Option<Speed>),
+    pub by: Option<Way>,
+    pub extras: Vec<serde_json::Value>,
+    pub tags: serde_json::Map<String, serde_json::Value>,
+    #[serde(flatten)]
+    pub who: Who,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Way {
+    Known(Speed),
+    Other(String),
+}
+
+/// Filters, and recurses through a newtype variant.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "op", rename_all = "lowercase", deny_unknown_fields)]
+pub enum Filter {
+    /// Equals a text.
+    Is {
+        value: String,
+    },
+    Over {
+        value: u8,
+    },
+    Grown(Tree),
+    Not {
+        filter: Box<Filter>,
+    },
+}

@@ -73,6 +73,7 @@ pub enum Lint {
     MetaKeys,
     ExtensionIds,
     ImageUri,
+    InputSchema,
     Skill,
     Asks,
     None,

@@ -15,6 +15,7 @@ pub fn lint_of(owner: &str, key: &str) -> Lint {
         ("ResourceTemplateReference", "uri") => Lint::None,
         ("Root", "uri") => Lint::FileUri,
         ("SubscriptionFilter", "resourceSubscriptions") => Lint::Uri,
+        ("Tool", "inputSchema") => Lint::InputSchema,
         ("Tool", "name") => Lint::ToolName,
         ("Skill", "resources") => Lint::Skill,
         (_, "_meta") => Lint::MetaKeys,

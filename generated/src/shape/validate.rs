@@ -40,6 +40,7 @@ pub trait Validate: Shaped {
     /// - a URI without a scheme, or a root that is no `file://` URI;
     /// - an icon with another scheme than `https`, `http` or `data`, such as `javascript`;
     /// - a bad tool name, or one that a list has twice;
+    /// - a form in a tool's input schema that a model provider refuses, such as `oneOf` at the root;
     /// - a bad key in `_meta`, and an extension's id that is bad or has no prefix;
     /// - a skill's entry that a host must not load, or need not for its size;
     /// - a result that requires input and asks for none.

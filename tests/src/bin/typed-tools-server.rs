@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use mcp_wire::bridge::{ServerEvent, ServerSession};
 use mcp_wire::v2026_07_28::*;
-use mcp_wire_tests::typed_tools::{Forest, Nothing, Parcel, Search, Shape, Stock, Term, Tree};
+use mcp_wire_tests::typed_tools::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -18,7 +18,7 @@ fn echo<T: JsonSchema + Serialize + DeserializeOwned>(name: &str) -> (Tool, Run)
     })
 }
 
-fn tools() -> [(Tool, Run); 10] {
+fn tools() -> [(Tool, Run); 12] {
     [
         (Tool::for_input::<Nothing>("unit"), |params| {
             let Nothing = params.parse_arguments()?;
@@ -26,6 +26,8 @@ fn tools() -> [(Tool, Run); 10] {
         }),
         echo::<Parcel>("nested"),
         echo::<Shape>("enum"),
+        echo::<Trip>("flattened"),
+        echo::<Filter>("variants"),
         echo::<Search>("options"),
         echo::<Stock>("maps"),
         echo::<Tree>("recursive"),

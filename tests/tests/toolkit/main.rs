@@ -7,6 +7,7 @@ mod lists;
 mod media;
 mod mending;
 mod mending_properties;
+mod providers;
 mod schema_properties;
 mod schemas;
 mod sealed_state;

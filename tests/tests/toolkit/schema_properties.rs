@@ -1,4 +1,5 @@
 //! What fits a type's input schema parses, and what the type serialises fits its output schema.
+//! Where variants share one object, what fits parses or is refused with the names of members.
 #![cfg(feature = "oracle")]
 
 use fastrand::Rng;
@@ -98,7 +99,9 @@ impl Drawer<'_> {
 
     fn array(&mut self, schema: &Value, depth: u8) -> Value {
         let further = match schema.get("items") {
-            Some(items) if depth < 6 => vec![items; self.rng.usize(..3)],
+            Some(items) if depth < 6 && schema.get("prefixItems").is_none() => {
+                vec![items; self.rng.usize(..3)]
+            }
             _ => Vec::new(),
         };
         let items = list(&schema["prefixItems"]).iter().chain(further);
@@ -125,6 +128,22 @@ impl Drawer<'_> {
 
 #[track_caller]
 fn holds_for<T: JsonSchema + Serialize + DeserializeOwned>() {
+    assert_eq!(refusals_of::<T>(), []);
+}
+
+#[track_caller]
+fn holds_but_for_variants<T: JsonSchema + Serialize + DeserializeOwned>() {
+    let refusals = refusals_of::<T>();
+    assert!(!refusals.is_empty());
+    for (arguments, error) in refusals {
+        let is_named = error.message().contains('`') || error.path().ends_with("/value");
+        assert!(is_named, "{arguments}: {error}");
+    }
+}
+
+/// The arguments that fit and do not parse.
+#[track_caller]
+fn refusals_of<T: JsonSchema + Serialize + DeserializeOwned>() -> Vec<(Value, DecodeError)> {
     let tool = Tool::for_input::<T>("t").with_output::<T>();
     let (input, output) = (tool.input_schema.into(), tool.output_schema.unwrap().into());
     let [takes, gives] = [&input, &output].map(|schema| jsonschema::validator_for(schema).unwrap());
@@ -132,7 +151,7 @@ fn holds_for<T: JsonSchema + Serialize + DeserializeOwned>() {
         root: &input,
         rng: Rng::with_seed(14),
     };
-    let mut fitting = 0;
+    let (mut fitting, mut parsing, mut refusals) = (0, 0, Vec::new());
     for _ in 0..ROUNDS {
         let arguments = drawer.value(&input, 0);
         let call = CallToolRequestParams::new(super::meta(), "t").with_arguments(arguments.clone());
@@ -141,7 +160,10 @@ fn holds_for<T: JsonSchema + Serialize + DeserializeOwned>() {
             continue;
         }
         fitting += 1;
-        let value = parsed.unwrap_or_else(|error| panic!("{arguments} fits, but {error}"));
+        let Ok(value) = parsed.map_err(|error| refusals.push((arguments, error))) else {
+            continue;
+        };
+        parsing += 1;
         let written = CallToolResult::structured(&value)
             .unwrap()
             .structured_content;
@@ -151,9 +173,10 @@ fn holds_for<T: JsonSchema + Serialize + DeserializeOwned>() {
         }
     }
     assert!(
-        (ROUNDS / 4..ROUNDS).contains(&fitting),
-        "{fitting} values fit"
+        (ROUNDS / 4..ROUNDS).contains(&fitting) && parsing > 10,
+        "{fitting} values fit, and {parsing} parse"
     );
+    refusals
 }
 
 #[test]
@@ -171,8 +194,41 @@ fn of_structs() {
 
 #[test]
 fn of_enums() {
-    holds_for::<Shape>();
-    holds_for::<Payment>();
+    holds_for::<std::collections::HashMap<String, Shape>>();
+    holds_for::<std::collections::HashMap<String, Payment>>();
+}
+
+#[test]
+fn of_variants_in_one_object() {
+    holds_but_for_variants::<Shape>();
+    holds_but_for_variants::<Payment>();
+    holds_but_for_variants::<Who>();
+    holds_but_for_variants::<Term>();
+    holds_but_for_variants::<Trip>();
+    holds_but_for_variants::<Filter>();
+}
+
+#[test]
+fn every_variant_fits_the_one_object() {
+    fn holds<T: JsonSchema + DeserializeOwned>() {
+        // The output schema keeps the branches.
+        let tool = Tool::for_input::<T>("t").with_output::<T>();
+        let (input, exact) = (tool.input_schema.into(), tool.output_schema.unwrap().into());
+        let [takes, is_exact] = [&input, &exact].map(|it| jsonschema::validator_for(it).unwrap());
+        let (root, rng) = (&exact, Rng::with_seed(22));
+        let mut drawer = Drawer { root, rng };
+        let drawn = (0..ROUNDS).map(|_| drawer.value(&exact, 0));
+        // An input has no `null` for what it can leave out.
+        let drawn = drawn.filter(|it| it.is_object() && !it.to_string().contains(":null"));
+        let fitting = Vec::from_iter(drawn.filter(|it| is_exact.is_valid(it)));
+        assert!(fitting.len() > ROUNDS / 10);
+        assert_eq!(fitting.iter().find(|it| !takes.is_valid(it)), None);
+    }
+    holds::<Shape>();
+    holds::<Payment>();
+    holds::<Who>();
+    holds::<Term>();
+    holds::<Filter>();
 }
 
 #[test]
@@ -189,6 +245,5 @@ fn of_maps() {
 #[test]
 fn of_recursive_types() {
     holds_for::<Tree>();
-    holds_for::<Term>();
     holds_for::<Forest>();
 }

@@ -5,7 +5,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
 
-fn input<T: JsonSchema>() -> Value {
+pub fn input<T: JsonSchema>() -> Value {
     Tool::for_input::<T>("t").input_schema.into()
 }
 
@@ -63,6 +63,7 @@ fn nested_types_are_inlined_with_nothing_of_rusts() {
             "size": {
                 "type": "array",
                 "prefixItems": [{"type": "number"}, {"type": "number"}],
+                "items": {"type": "number"},
                 "minItems": 2,
                 "maxItems": 2,
             },
@@ -86,13 +87,16 @@ fn an_optional_input_has_its_plain_type_and_an_output_keeps_null() {
         json!({"type": "string", "enum": ["red", "green"]})
     );
     assert_eq!(fields["speed"]["type"], "string");
-    assert_eq!(fields["speed"]["oneOf"][0]["const"], "fast");
+    assert_eq!(fields["speed"]["enum"], json!(["fast", "slow"]));
     assert_eq!(fields["key"]["anyOf"][1], json!({"type": "string"}));
     assert_eq!(fields["near"], input::<Stop>());
     assert_eq!(fields["payment"]["type"], "object");
     assert_eq!(fields["anything"], json!({}));
     // An element cannot be left out, so it needs its `null`.
-    assert_eq!(fields["ranks"]["items"]["type"], json!(["integer", "null"]));
+    assert_eq!(
+        fields["ranks"]["items"]["anyOf"][1],
+        json!({"type": "null"})
+    );
     assert_eq!(schema.to_string().matches("null").count(), 1);
 
     let fields = &output::<Search>()["properties"];
@@ -132,11 +136,8 @@ fn only_a_recursive_type_is_referred_to() {
 fn arguments_lose_the_variants_that_are_no_objects_but_only_at_the_root() {
     let term = input::<Term>();
     assert_eq!(term["type"], "object");
-    assert_eq!(term["oneOf"].as_array().unwrap().len(), 2);
-    assert_eq!(
-        term["oneOf"][0]["properties"]["Next"],
-        json!({"$ref": "#/$defs/Term"})
-    );
+    assert_eq!(term["properties"].as_object().unwrap().len(), 2);
+    assert_eq!(term["properties"]["Next"], json!({"$ref": "#/$defs/Term"}));
     assert_eq!(term["$defs"]["Term"]["oneOf"][0]["enum"], json!(["Zero"]));
     assert_eq!(input::<Option<Stop>>(), input::<Stop>());
     assert_eq!(input::<Option<Shape>>()["type"], "object");
@@ -151,8 +152,14 @@ fn a_type_that_is_never_an_object_does_not_spoil_the_list() {
         input::<Key>(),
     ] {
         assert_eq!(
-            (&schema["type"], &schema["not"]),
-            (&json!("object"), &json!({}))
+            [
+                "type",
+                "properties",
+                "additionalProperties",
+                "minProperties"
+            ]
+            .map(|it| &schema[it]),
+            [&json!("object"), &json!({}), &json!(false), &json!(1)]
         );
         assert!(
             schema["$comment"]
@@ -206,7 +213,7 @@ fn a_map_beside_a_flattened_enum_is_tidied_too() {
         rest: std::collections::HashMap<String, u64>,
     }
     let expected = json!({"type": "integer", "minimum": 0});
-    assert_eq!(input::<Both>()["unevaluatedProperties"], expected);
+    assert_eq!(input::<Both>()["additionalProperties"], expected);
 }
 
 #[test]

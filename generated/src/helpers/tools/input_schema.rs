@@ -13,6 +13,9 @@ impl Tool {
     /// The schema is an object, also for `()` or a unit struct. It inlines every type that does not
     /// recurse, has only standard formats, and gives an optional member its plain type, without
     /// `null`. A `T` that no object can be, such as a `Vec`, gets a schema that nothing fits.
+    ///
+    /// It keeps to the forms that model providers take. So an enum as `T`, or a flattened one, is one
+    /// object with all its variants' members, and only the description says which go together.
     pub fn for_input<T: JsonSchema>(name: impl Into<String>) -> Self {
         Self::for_input_with::<T>(name, schemas::settings())
     }

@@ -1,5 +1,6 @@
 //! Finds what the schema lets through, though the specification forbids it or it is surely a slip.
 
+mod input_schema;
 mod rules;
 mod skill;
 #[rustfmt::skip]
@@ -120,6 +121,7 @@ impl Walk {
     fn apply(&mut self, lint: Lint, json: Cursor<'_>, path: &Path<'_>) {
         match lint {
             Lint::None | Lint::Asks | Lint::Skill => {}
+            Lint::InputSchema => self.input_schema(json, path),
             Lint::MetaKeys | Lint::ExtensionIds => {
                 for (key, _) in json.members() {
                     self.text(lint, &key.name(), &Path::Key(path, &key));

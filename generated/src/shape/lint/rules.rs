@@ -10,6 +10,7 @@ pub enum Lint {
     MetaKeys,
     ExtensionIds,
     ImageUri,
+    InputSchema,
     Skill,
     Asks,
     None,
@@ -40,14 +41,16 @@ impl Lint {
                 is_image_uri(text),
                 "a URI with the scheme https, http or data",
             ),
-            Self::UniqueNames | Self::Skill | Self::Asks | Self::None => (true, ""),
+            Self::UniqueNames | Self::InputSchema | Self::Skill | Self::Asks | Self::None => {
+                (true, "")
+            }
         };
         (!holds).then_some(expected)
     }
 }
 
 /// Whether it has only ASCII letters and digits, and `marks`.
-fn is_made_of(text: &str, marks: &str) -> bool {
+pub fn is_made_of(text: &str, marks: &str) -> bool {
     text.chars()
         .all(|next| next.is_ascii_alphanumeric() || marks.contains(next))
 }

@@ -21,7 +21,7 @@ pub struct Field {
 
 impl Fields {
     pub fn of<T: JsonSchema + DeserializeOwned>() -> Self {
-        let (mut schema, description) = super::input::<T>(super::settings());
+        let (mut schema, description) = super::exact_input::<T>(super::settings());
         let mut declared: &[&str] = &[];
         // It always fails, having noted the names.
         T::deserialize(NoteFields(&mut declared)).ok();
@@ -44,7 +44,7 @@ impl Fields {
         all.sort_by_key(|field| declared.iter().position(|name| *name == field.name));
         let is_plain_struct = root.iter().all(|(keyword, value)| match keyword.as_str() {
             "additionalProperties" | "unevaluatedProperties" => value == false,
-            "allOf" | "anyOf" | "not" | "oneOf" | "patternProperties" => false,
+            "allOf" | "anyOf" | "minProperties" | "not" | "oneOf" | "patternProperties" => false,
             _ => true,
         });
         Self {

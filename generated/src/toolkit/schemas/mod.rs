@@ -1,7 +1,10 @@
 //! Schemas from Rust types: schemars writes them, and this makes them what clients accept.
 
+mod choices;
 mod fields;
 pub(crate) mod form;
+mod one_object;
+mod portable;
 mod tidy;
 
 use std::borrow::Cow;
@@ -9,7 +12,7 @@ use std::marker::PhantomData;
 
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 pub(crate) use fields::Fields;
 
@@ -22,9 +25,19 @@ pub fn settings() -> SchemaSettings {
 }
 
 /// The schema of a tool's arguments, and apart from it their description.
-pub fn input<T: JsonSchema>(settings: SchemaSettings) -> (Schema, Option<String>) {
-    let mut settings = settings.for_deserialize();
+pub fn input<T: JsonSchema>(mut settings: SchemaSettings) -> (Schema, Option<String>) {
     let transforms = std::mem::take(&mut settings.transforms);
+    let (mut schema, description) = exact_input::<T>(settings);
+    portable::rewrite(&mut schema);
+    for mut transform in transforms {
+        transform.transform(&mut schema);
+    }
+    (schema, description)
+}
+
+/// With each enum's branches, which a form needs to tell what it can hold.
+fn exact_input<T: JsonSchema>(settings: SchemaSettings) -> (Schema, Option<String>) {
+    let settings = settings.for_deserialize();
     let mut schema = tidied::<T>(settings.clone());
     if schema.get("type").is_none_or(|kind| kind != "object") {
         // A recursive type must not refer to a root that is about to lose branches.
@@ -34,9 +47,6 @@ pub fn input<T: JsonSchema>(settings: SchemaSettings) -> (Schema, Option<String>
     let root = schema.ensure_object();
     root.entry("properties").or_insert(Map::new().into());
     let description = take_description(&mut schema);
-    for mut transform in transforms {
-        transform.transform(&mut schema);
-    }
     (schema, description)
 }
 
@@ -94,11 +104,15 @@ fn keep_objects(schema: &mut Schema) {
     if schema.get("type").is_some_and(|kind| kind == "null") {
         schema.insert("type".to_owned(), "object".into());
     }
-    if !narrow_to_object(schema.ensure_object()) {
+    if schema.get("not").is_some_and(|it| *it == json!({}))
+        || !narrow_to_object(schema.ensure_object())
+    {
         let description = schema.remove("description");
         *schema = json_schema!({
             "$comment": "No call fits: arguments are an object, and this tool's Rust type is not.",
-            "not": {},
+            // OpenAI refuses `not` at the root.
+            "additionalProperties": false,
+            "minProperties": 1,
         });
         let root = schema.ensure_object();
         root.extend(description.map(|text| ("description".to_owned(), text)));

@@ -4,7 +4,7 @@ use schemars::Schema;
 use schemars::transform::transform_subschemas;
 use serde_json::{Map, Value};
 
-type Keywords = Map<String, Value>;
+pub type Keywords = Map<String, Value>;
 
 pub const BRANCHES: [&str; 2] = ["anyOf", "oneOf"];
 
@@ -39,7 +39,7 @@ const RANGES: [(&str, i64, i64); 2] = [
 ];
 
 pub fn all(root: &mut Schema, is_input: bool) {
-    subschema(root, is_input);
+    from_the_inside(root, &mut |schema| subschema(schema, is_input));
     // A newtype whose inner type was not inlined.
     let reference = root.get("$ref").and_then(Value::as_str);
     let kind = reference.and_then(|target| root.pointer(target)?.get("type").cloned());
@@ -48,15 +48,23 @@ pub fn all(root: &mut Schema, is_input: bool) {
     }
 }
 
-fn subschema(schema: &mut Schema, is_input: bool) {
-    transform_subschemas(&mut |inner: &mut Schema| subschema(inner, is_input), schema);
+/// Edits each schema after those that it holds.
+pub fn from_the_inside(schema: &mut Schema, edit: &mut dyn FnMut(&mut Schema)) {
+    transform_subschemas(
+        &mut |inner: &mut Schema| from_the_inside(inner, edit),
+        schema,
+    );
     // schemars' own walk leaves this one out.
     if let Some(Ok(inner)) = schema
         .get_mut("unevaluatedProperties")
         .map(TryInto::try_into)
     {
-        subschema(inner, is_input);
+        from_the_inside(inner, edit);
     }
+    edit(schema);
+}
+
+fn subschema(schema: &mut Schema, is_input: bool) {
     let Some(keywords) = schema.as_object_mut() else {
         return;
     };
