@@ -71,6 +71,7 @@
 //! | `streamable` | the module `streamable`: all of Streamable HTTP, as an endpoint and a client on the bridge |
 //! | `http` | the module `http`: only its mirrored headers and statuses, for a transport of your own |
 //! | `schemars` | a tool's schemas, a prompt's arguments and a form from Rust types, and `JsonSchema` for ours |
+//! | `validate_tools` | `ToolValidator`: a call's arguments and its result against the tool's schemas |
 //! | `base64` | images, audio and blobs from bytes and back |
 //! | `seal` | `StateKey`: request state that a client cannot forge |
 //! | `verify_skills` | `Skill::verify`: a file's size, digest and front matter against its entry |
@@ -97,6 +98,7 @@
         feature = "skills",
         feature = "streamable",
         feature = "tasks",
+        feature = "validate_tools",
         feature = "verify_skills"
     )),
     allow(dead_code, unused_imports)

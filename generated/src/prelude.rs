@@ -13,4 +13,6 @@ pub use crate::protocol::{
 pub use crate::shape::{Validate, Violation};
 #[cfg(feature = "seal")]
 pub use crate::toolkit::StateKey;
+#[cfg(feature = "validate_tools")]
+pub use crate::toolkit::ToolValidator;
 pub use crate::toolkit::{IntoArguments, UriTemplate};

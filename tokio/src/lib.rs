@@ -37,6 +37,7 @@
 //! | `http-server` | `Server::http_service`, a `tower` service |
 //! | `child` | `ClientBuilder::connect_child`, for a server that you start |
 //! | `http-client` | `ClientBuilder::connect_url`, on `reqwest` with rustls |
+//! | `validate_tools` | `with_validation` on both builders: arguments and results against the tools' schemas |
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
 #![warn(

@@ -1,4 +1,4 @@
-//! What the helpers do alike in every revision: schemas from types, forms, URI templates and sealed state.
+//! What the helpers do alike in every revision: schemas from types, validation, forms, URI templates and sealed state.
 //! It uses `message` and the floors below that.
 
 pub(crate) mod answer;
@@ -12,11 +12,15 @@ pub(crate) mod schemas;
 pub(crate) mod seal;
 mod sub_resource;
 mod uri_template;
+#[cfg(feature = "validate_tools")]
+mod validator;
 
 pub use arguments::IntoArguments;
 #[cfg(feature = "seal")]
 pub use seal::StateKey;
 pub use uri_template::UriTemplate;
+#[cfg(feature = "validate_tools")]
+pub use validator::ToolValidator;
 
 pub(crate) use arguments::{parse_strings, place_arguments};
 pub(crate) use meta::{read_meta, read_meta_of};

@@ -72,6 +72,9 @@ pub(crate) mod sampling_message_helpers;
 #[path = "../helpers/tools/arguments.rs"]
 pub(crate) mod tools_arguments_helpers;
 
+#[path = "../helpers/tools/check_arguments.rs"]
+pub(crate) mod tools_check_arguments_helpers;
+
 #[path = "../helpers/tools/input_schema.rs"]
 pub(crate) mod tools_input_schema_helpers;
 

@@ -11,3 +11,4 @@ mod streams;
 mod subscriptions;
 mod support;
 mod url;
+mod validation;

@@ -12,6 +12,9 @@ mod schema_properties;
 mod schemas;
 mod sealed_state;
 mod uri_templates;
+// The validator turns on `float_roundtrip`, as the oracle does.
+#[cfg(feature = "oracle")]
+mod validation;
 
 use mcp_wire::v2026_07_28::{ClientCapabilities, PROTOCOL_VERSION, RequestMetaObject};
 

@@ -123,3 +123,21 @@ fn any_change_or_cut_is_refused() {
     }
     assert_eq!(format!("{:?}", key()), "StateKey { .. }");
 }
+
+#[test]
+fn a_float_in_a_tagged_enum_opens_as_it_was_sealed() {
+    #[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+    #[serde(tag = "step")]
+    enum State {
+        Quoted { price: f64 },
+    }
+    let (call, state) = (
+        call("refund", "{}"),
+        State::Quoted {
+            price: 997.6101618231469,
+        },
+    );
+    let sealed = call.seal_state(&key(), "zoë", expiry(), &state).unwrap();
+    let opened = (call.with_request_state(sealed)).open_state(&key(), "zoë", UNIX_EPOCH);
+    assert_eq!(opened, Ok(Some(state)));
+}

@@ -26,6 +26,8 @@ pub struct ClientBuilder {
     roots: Option<Vec<Root>>,
     cache_bytes: usize,
     answerer: Option<Answerer>,
+    #[cfg(feature = "validate_tools")]
+    validates: bool,
     #[cfg(feature = "http-client")]
     pub(super) http: super::http::Settings,
 }
@@ -39,6 +41,8 @@ impl ClientBuilder {
             roots: None,
             cache_bytes: 0,
             answerer: None,
+            #[cfg(feature = "validate_tools")]
+            validates: false,
             #[cfg(feature = "http-client")]
             http: Default::default(),
         }
@@ -79,6 +83,18 @@ impl ClientBuilder {
     /// See [`ClientSession::with_cache`].
     pub fn with_cache(mut self, max_bytes: usize) -> Self {
         self.cache_bytes = max_bytes;
+        self
+    }
+
+    /// Checks each tool's result against its output schema. One that does not fit is
+    /// [`Unreadable`](CallError::Unreadable), and a schema that cannot be used makes the call
+    /// [`Refused`](CallError::Refused) before it is sent.
+    ///
+    /// The schemas are those of the latest [`Client::list_tools`]. The client lists the tools itself
+    /// before it calls one that it does not know, and once more before it refuses.
+    #[cfg(feature = "validate_tools")]
+    pub fn with_validation(mut self) -> Self {
+        self.validates = true;
         self
     }
 
@@ -189,7 +205,13 @@ impl ClientBuilder {
         let (carrying, ended) = (carry(Arc::clone(&driver)), driver.end_on_drop());
         let task = tokio::spawn(carrying.inspect(move |_| drop(ended)).in_current_span());
         let turns = Semaphore::new(self.limits.max_requests.clamp(1, Semaphore::MAX_PERMITS));
-        (Client(Arc::new(Connection { driver, turns })), task)
+        let connection = Connection {
+            driver,
+            turns,
+            #[cfg(feature = "validate_tools")]
+            schemas: self.validates.then(Default::default),
+        };
+        (Client(Arc::new(connection)), task)
     }
 }
 

@@ -14,6 +14,8 @@ use tokio::sync::oneshot;
 
 use super::Client;
 use super::driver::{self, Reader, Waiter};
+#[cfg(feature = "validate_tools")]
+use super::validation::Check;
 use crate::runtime::Exclusive;
 
 /// A call that the session has. To drop it cancels that.
@@ -79,7 +81,15 @@ struct Plan<'a> {
 }
 
 impl Plan<'_> {
-    async fn carry_out(mut self) -> Result<Reply, CallError> {
+    async fn carry_out(self) -> Result<Reply, CallError> {
+        #[cfg(feature = "validate_tools")]
+        if let Some(check) = Check::of(&self.client, &self.request, self.time.map(|(it, _)| it)) {
+            return check.around(self.exchange()).await;
+        }
+        self.exchange().await
+    }
+
+    async fn exchange(mut self) -> Result<Reply, CallError> {
         if self.wants_progress || self.log_level.is_some() {
             let ask = |meta: &mut RequestMetaObject| {
                 // The session makes it unique.

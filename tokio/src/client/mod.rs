@@ -12,6 +12,8 @@ mod notifications;
 #[cfg(feature = "child")]
 mod process;
 mod streams;
+#[cfg(feature = "validate_tools")]
+mod validation;
 
 pub use builder::ClientBuilder;
 pub use call::Call;
@@ -43,6 +45,9 @@ struct Connection {
     driver: Arc<Driver>,
     /// The session would refuse a call past its limit, so that waits here.
     turns: Semaphore,
+    /// Set if results are checked.
+    #[cfg(feature = "validate_tools")]
+    schemas: Option<Arc<validation::Schemas>>,
 }
 
 impl Drop for Connection {
@@ -106,7 +111,12 @@ impl Client {
     ///
     /// As for [`Self::list`].
     pub async fn list_tools(&self) -> Result<Vec<Tool>, CallError> {
-        self.list(ListToolsRequest::new(self.first_page())).await
+        let tools = self.list(ListToolsRequest::new(self.first_page())).await?;
+        #[cfg(feature = "validate_tools")]
+        if let Some(schemas) = &self.0.schemas {
+            schemas.note(&tools);
+        }
+        Ok(tools)
     }
 
     /// All the server's prompts.

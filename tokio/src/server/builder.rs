@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use super::handlers::{Handler, Handlers, ToolFilter};
-use super::tools::{Entry, Tools};
+use super::tools::{Entry, Reading, Tools};
 use super::{Context, Core, IntoTool, RegistrationError, Server, ToolContext, ToolOutput};
 use crate::versions::check_versions;
 
@@ -28,6 +28,7 @@ struct Settings {
     versions: Vec<ProtocolVersion>,
     limits: Limits,
     tools: Vec<Entry>,
+    reading: Reading,
     tool_filters: Vec<ToolFilter>,
     /// More than one is an error.
     requests: Vec<Handler<RequestFromClient, ResultFromServer>>,
@@ -43,6 +44,7 @@ impl ServerBuilder {
             versions: ProtocolVersion::ENABLED.to_vec(),
             limits: Limits::new(),
             tools: Vec::new(),
+            reading: Reading::default(),
             tool_filters: Vec::new(),
             requests: Vec::new(),
             subscriptions: None,
@@ -76,6 +78,25 @@ impl<S: Send + Sync + 'static> ServerBuilder<S> {
         R: Future<Output: ToolOutput> + Send + 'static,
     {
         self.settings.tools.push(Entry::new(tool, &self.state, run));
+        self
+    }
+
+    /// Reads every tool's arguments [leniently](CallToolRequestParams::parse_arguments_leniently):
+    /// `"5"` fits a number, and `""` is absent for an optional field that is no string.
+    pub fn with_lenient_arguments(mut self) -> Self {
+        self.settings.reading.is_lenient = true;
+        self
+    }
+
+    /// Checks every tool's arguments and results against its schemas, so that a rule such as
+    /// `#[schemars(length(min = 1))]` holds. Lenient arguments are mended first.
+    ///
+    /// Arguments that do not fit get a failed result that names each member. A result that does not
+    /// fit is logged, and the client gets -32603. Neither a task's result nor a tool that only the
+    /// [handler](Self::with_handler) serves is checked.
+    #[cfg(feature = "validate_tools")]
+    pub fn with_validation(mut self) -> Self {
+        self.settings.reading.validates = true;
         self
     }
 
@@ -163,8 +184,8 @@ impl<S: Send + Sync + 'static> ServerBuilder<S> {
     ///
     /// # Errors
     ///
-    /// If a revision is unknown, there are two handlers or two tools with one name, or an
-    /// `x-mcp-header` in a schema breaks the specification's rules.
+    /// If a revision is unknown, there are two handlers or two tools with one name, an
+    /// `x-mcp-header` in a schema breaks the specification's rules, or validation cannot use a schema.
     pub fn build(self) -> Result<Server<S>, RegistrationError> {
         let (core, state) = (Arc::new(self.settings.into_core()?), self.state);
         Ok(Server { core, state })
@@ -197,7 +218,7 @@ impl Settings {
             capabilities.tools.get_or_insert(changing);
         }
         let handlers = Handlers {
-            tools: Tools::of(self.tools)?,
+            tools: Tools::of(self.tools, self.reading)?,
             tool_filters: self.tool_filters,
             requests: self.requests.into_iter().next(),
             subscriptions: self.subscriptions,

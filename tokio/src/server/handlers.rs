@@ -44,7 +44,7 @@ impl Handlers {
         let (request, otherwise) = match request {
             Request::CallToolRequest(it) => match self.tools.get(&it.params.name) {
                 Some(entry) if is_shown(&entry.tool) => {
-                    return Answer::Result((entry.run)(it.params, call));
+                    return Answer::Result(entry.call(it.params, call));
                 }
                 _ if is_filtered => return ready(Err(it.params.unknown_tool())),
                 _ => {

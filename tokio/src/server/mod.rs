@@ -193,7 +193,7 @@ impl<S: Send + Sync + 'static> Server<S> {
     ///
     /// # Errors
     ///
-    /// If an `x-mcp-header` in its schema breaks the specification's rules.
+    /// If an `x-mcp-header` in its schema breaks the specification's rules, or validation cannot use a schema.
     pub fn add_tool<A, R>(
         &self,
         tool: impl IntoTool,

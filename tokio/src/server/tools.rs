@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use futures_util::future::{self, FutureExt};
+use futures_util::future::{self, BoxFuture, FutureExt};
 use mcp_wire::http::ParamHeaders;
 use mcp_wire::v2026_07_28::*;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
+use super::context::ServedCall;
 use super::handlers::Handler;
 use super::output::Output;
 use super::{Context, RegistrationError, ToolContext, ToolOutput};
@@ -46,9 +47,22 @@ impl Naming for Tool {
     }
 }
 
+type Running = BoxFuture<'static, Result<ResultFromServer, RpcError>>;
+
+/// How a server reads its tools' arguments.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Reading {
+    pub is_lenient: bool,
+    #[cfg(feature = "validate_tools")]
+    pub validates: bool,
+}
+
 pub(super) struct Entry {
     pub tool: Tool,
-    pub run: Handler<CallToolRequestParams, ResultFromServer>,
+    run: Handler<(CallToolRequestParams, Reading), ResultFromServer>,
+    reading: Reading,
+    #[cfg(feature = "validate_tools")]
+    validator: Option<Arc<ToolValidator>>,
 }
 
 impl Entry {
@@ -65,19 +79,70 @@ impl Entry {
         let state = Arc::clone(state);
         Self {
             tool: R::Output::describe(tool.into_tool::<A>()),
-            run: Box::new(move |params, call| match params.parse_arguments() {
-                Ok(arguments) => {
-                    let context = ToolContext::new(Context::new(call, &state), params);
-                    run(arguments, context).map(Output::into_outcome).boxed()
+            run: Box::new(move |(params, reading), call| {
+                let arguments = match reading.is_lenient {
+                    true => params.parse_arguments_leniently(),
+                    false => params.parse_arguments(),
+                };
+                match arguments {
+                    Ok(arguments) => {
+                        let context = ToolContext::new(Context::new(call, &state), params);
+                        run(arguments, context).map(Output::into_outcome).boxed()
+                    }
+                    Err(mistake) => refuse(&mistake),
                 }
-                Err(mistake) => future::ok(CallToolResult::from_error(&mistake).into()).boxed(),
             }),
+            reading: Reading::default(),
+            #[cfg(feature = "validate_tools")]
+            validator: None,
         }
+    }
+
+    pub fn call(&self, params: CallToolRequestParams, call: ServedCall) -> Running {
+        #[cfg(feature = "validate_tools")]
+        if let Some(validator) = &self.validator {
+            return self.call_validated(Arc::clone(validator), params, call);
+        }
+        (self.run)((params, self.reading), call)
+    }
+
+    #[cfg(feature = "validate_tools")]
+    fn call_validated(
+        &self,
+        validator: Arc<ToolValidator>,
+        mut params: CallToolRequestParams,
+        call: ServedCall,
+    ) -> Running {
+        let checked = match self.reading.is_lenient {
+            true => params.mend_arguments(&validator),
+            false => params.check_arguments(&validator),
+        };
+        if let Err(mistake) = checked {
+            return refuse(&mistake);
+        }
+        let running = (self.run)((params, self.reading), call);
+        Box::pin(async move {
+            let outcome = running.await?;
+            let result = outcome.as_call_tool_result();
+            if let Some(Err(misfit)) = result.map(|it| it.check_output(&validator)) {
+                tracing::error!(%misfit, "the tool's result does not fit its output schema");
+                let reason = "The tool's result does not fit its output schema";
+                return Err(RpcError::internal_error().with_message(reason));
+            }
+            Ok(outcome)
+        })
     }
 }
 
-#[derive(Default)]
-pub(super) struct Tools(Mutex<Table>);
+/// The specification makes this the tool's own failure, for the model to see.
+fn refuse(mistake: &DecodeError) -> Running {
+    future::ok(CallToolResult::from_error(mistake).into()).boxed()
+}
+
+pub(super) struct Tools {
+    reading: Reading,
+    table: Mutex<Table>,
+}
 
 #[derive(Default)]
 struct Table {
@@ -87,8 +152,9 @@ struct Table {
 }
 
 impl Tools {
-    pub fn of(entries: Vec<Entry>) -> Result<Self, RegistrationError> {
-        let tools = Self::default();
+    pub fn of(entries: Vec<Entry>, reading: Reading) -> Result<Self, RegistrationError> {
+        let table = Mutex::default();
+        let tools = Self { reading, table };
         for entry in entries {
             if let Some(twin) = tools.insert(entry)? {
                 return Err(RegistrationError::of_tool(
@@ -101,12 +167,19 @@ impl Tools {
     }
 
     /// Gives the tool whose place it takes.
-    pub fn insert(&self, entry: Entry) -> Result<Option<Arc<Entry>>, RegistrationError> {
-        let (name, entry) = (entry.tool.name.clone(), Arc::new(entry));
+    pub fn insert(&self, mut entry: Entry) -> Result<Option<Arc<Entry>>, RegistrationError> {
+        let name = entry.tool.name.clone();
         if let Err(fault) = ParamHeaders::from_input_schema(&entry.tool.input_schema) {
             return Err(RegistrationError::of_tool(&name, fault));
         }
-        let mut table = lock(&self.0);
+        entry.reading = self.reading;
+        #[cfg(feature = "validate_tools")]
+        if self.reading.validates {
+            let compiled = entry.tool.validator().map(Arc::new);
+            entry.validator = Some(compiled.map_err(|it| RegistrationError::of_tool(&name, it))?);
+        }
+        let entry = Arc::new(entry);
+        let mut table = lock(&self.table);
         match table.listed.iter_mut().find(|it| it.tool.name == name) {
             Some(place) => *place = Arc::clone(&entry),
             None => table.listed.push(Arc::clone(&entry)),
@@ -115,7 +188,7 @@ impl Tools {
     }
 
     pub fn remove(&self, name: &str) -> bool {
-        let mut table = lock(&self.0);
+        let mut table = lock(&self.table);
         table.listed.retain(|it| it.tool.name != name);
         let removed = table.by_name.remove(name);
         // What its handler holds is dropped outside the lock.
@@ -124,10 +197,10 @@ impl Tools {
     }
 
     pub fn get(&self, name: &str) -> Option<Arc<Entry>> {
-        lock(&self.0).by_name.get(name).cloned()
+        lock(&self.table).by_name.get(name).cloned()
     }
 
     pub fn list(&self) -> Vec<Tool> {
-        Vec::from_iter(lock(&self.0).listed.iter().map(|it| it.tool.clone()))
+        Vec::from_iter(lock(&self.table).listed.iter().map(|it| it.tool.clone()))
     }
 }

@@ -1,5 +1,7 @@
 //! Typed structured content.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -27,13 +29,17 @@ impl CallToolResult {
     ///
     /// If it does not fit. The error's path starts at this result.
     pub fn parse_structured_content<T: DeserializeOwned>(&self) -> Result<Option<T>, DecodeError> {
-        let json = match &self.structured_content {
+        let json = self.structured_json();
+        json.map(|json| message::parse(&json, "/structuredContent"))
+            .transpose()
+    }
+
+    pub(crate) fn structured_json(&self) -> Option<Cow<'_, str>> {
+        match &self.structured_content {
             Some(content) => Some(content.to_json()),
             // Where a legacy revision keeps one that is no object.
             None => self.extra.get("structuredContent").map(JsonValue::to_json),
-        };
-        json.map(|json| message::parse(&json, "/structuredContent"))
-            .transpose()
+        }
     }
 
     /// Parses the structured content or, if there is none, the JSON in the first text. That is how

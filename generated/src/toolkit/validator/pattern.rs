@@ -1,0 +1,105 @@
+//! `pattern` on an engine that never backtracks.
+//!
+//! That engine has no lookahead, but zod's and pydantic's patterns begin with some. Each of those
+//! is a pattern of its own that must match, or must not.
+
+use jsonschema::{Keyword, PatternOptions, ValidationError, ValidationOptions, Validator};
+use serde_json::{Value, json};
+
+use super::Role;
+use crate::syntax::read::excerpt;
+
+/// A match can take the text's length times this.
+const MAX_COMPILED_BYTES: usize = 256 << 10;
+
+struct Pattern {
+    /// `None` for one that is not checked.
+    parts: Option<Validator>,
+    shown: String,
+}
+
+pub fn options() -> ValidationOptions<'static> {
+    let engine = PatternOptions::regex().size_limit(MAX_COMPILED_BYTES);
+    jsonschema::options().offline().with_pattern_options(engine)
+}
+
+/// How many are compiled for this subschema, at most.
+pub fn count(schema: &Value) -> usize {
+    let own = schema.get("pattern").and_then(Value::as_str);
+    let of_keys = schema.get("patternProperties").and_then(Value::as_object);
+    own.map_or(0, |it| {
+        1 + it.matches("(?=").count() + it.matches("(?!").count()
+    }) + of_keys.map_or(0, |it| it.len())
+}
+
+pub fn keyword(
+    pattern: &Value,
+    role: Role,
+) -> Result<Box<dyn for<'i> Keyword<'i>>, ValidationError<'static>> {
+    let parts = pattern.as_str().map(parts);
+    let parts = parts.and_then(|it| options().build(&json!({ "allOf": it })).ok());
+    let shown = excerpt(&pattern.to_string(), 120);
+    if parts.is_none() && role == Role::Input {
+        return Err(ValidationError::schema(format!(
+            "a pattern is invalid, too large or needs backtracking: {shown}"
+        )));
+    }
+    Ok(Box::new(Pattern { parts, shown }))
+}
+
+/// The schemas that a string fits if it matches `pattern`.
+fn parts(pattern: &str) -> Vec<Value> {
+    let whole = || vec![json!({ "pattern": pattern })];
+    let Some(mut rest) = pattern.strip_prefix('^') else {
+        return whole();
+    };
+    // In `^(?=a)b|c`, the lookahead binds only the first alternative.
+    if outside_groups(rest).any(|(_, sign)| sign == '|') {
+        return whole();
+    }
+    let mut parts = Vec::new();
+    while let Some(kind @ ("(?=" | "(?!")) = rest.get(..3) {
+        let end = outside_groups(rest).next().map_or(0, |(at, _)| at);
+        let (Some(inside), Some(after)) = (rest.get(3..end), rest.get(end + 1..)) else {
+            return whole();
+        };
+        let part = json!({ "pattern": format!("^(?:{inside})") });
+        parts.push(if kind == "(?=" {
+            part
+        } else {
+            json!({ "not": part })
+        });
+        rest = after;
+    }
+    match rest.starts_with(['*', '+', '?', '{']) {
+        true => whole(),
+        false => [parts, vec![json!({ "pattern": format!("^{rest}") })]].concat(),
+    }
+}
+
+/// The characters after which no group, class or escape is open.
+fn outside_groups(pattern: &str) -> impl Iterator<Item = (usize, char)> {
+    let (mut depth, mut is_in_class, mut is_escaped) = (0usize, false, false);
+    pattern.char_indices().filter(move |&(_, sign)| {
+        match sign {
+            _ if std::mem::take(&mut is_escaped) => return false,
+            '\\' => is_escaped = true,
+            '[' | ']' => is_in_class = sign == '[',
+            '(' if !is_in_class => depth += 1,
+            ')' if !is_in_class => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth == 0 && !is_in_class && !is_escaped
+    })
+}
+
+impl<'i> Keyword<'i> for Pattern {
+    fn validate(&self, value: &'i Value) -> Result<(), ValidationError<'i>> {
+        let reason = || format!("expected a string that matches {}", self.shown);
+        (self.is_valid(value).then_some(())).ok_or_else(|| ValidationError::custom(reason()))
+    }
+
+    fn is_valid(&self, value: &'i Value) -> bool {
+        !value.is_string() || self.parts.as_ref().is_none_or(|it| it.is_valid(value))
+    }
+}

@@ -1,0 +1,362 @@
+//! Arguments and results against a tool's schemas.
+
+use mcp_wire::v2026_07_28::*;
+use mcp_wire_tests::typed_tools::*;
+use schemars::JsonSchema;
+use serde_json::{Value, json};
+
+use super::mending::call;
+
+#[derive(JsonSchema)]
+#[expect(dead_code)]
+struct Note {
+    #[schemars(length(min = 1))]
+    title: String,
+    #[schemars(range(max = 5))]
+    stars: Option<u8>,
+    #[schemars(email)]
+    owner: Option<String>,
+    #[schemars(length(min = 1))]
+    label: Option<String>,
+    shape: Option<Shape>,
+    key: Option<Key>,
+    stops: Option<Vec<Stop>>,
+    counts: Option<std::collections::BTreeMap<String, u8>>,
+    any: Option<Value>,
+}
+
+fn notes() -> ToolValidator {
+    let tool = Tool::for_input::<Note>("t").with_output::<Note>();
+    tool.validator().unwrap()
+}
+
+/// For a schema of the one argument `it`.
+fn validator(it: Value, rest: Value) -> Result<ToolValidator, DecodeError> {
+    let mut schema = rest;
+    schema["type"] = json!("object");
+    schema["properties"] = json!({"it": it});
+    Tool::from_name_and_input_schema("t", &schema).validator()
+}
+
+fn fits(validator: &ToolValidator, it: impl Into<Value>) -> bool {
+    call(&json!({"it": it.into()}))
+        .check_arguments(validator)
+        .is_ok()
+}
+
+fn said(outcome: Result<(), DecodeError>) -> String {
+    outcome
+        .unwrap_err()
+        .message()
+        .replace("/params/arguments", "")
+}
+
+#[test]
+fn an_error_names_each_member_and_what_it_needs() {
+    let notes = notes();
+    for (member, value, expected) in [
+        (
+            "title",
+            json!(""),
+            r#"/title: "" is shorter than 1 character"#,
+        ),
+        ("title", json!(null), "/title: expected string, found null"),
+        (
+            "stars",
+            json!(6),
+            "/stars: 6 is greater than the maximum of 5",
+        ),
+        (
+            "stars",
+            json!("5"),
+            r#"/stars: expected integer, found "5""#,
+        ),
+        ("owner", json!("ada"), r#"/owner: "ada" is not a "email""#),
+        (
+            "key",
+            json!(true),
+            "/key: expected integer or string, found true",
+        ),
+        (
+            "shape",
+            json!({"kind": "oval"}),
+            r#"/shape/kind: expected "dot" or "circle", found "oval""#,
+        ),
+        (
+            "shape",
+            json!({"kind": "circle"}),
+            "/shape/radius: expected this member, found none",
+        ),
+        (
+            "counts",
+            json!({"a": null}),
+            "/counts/a: expected integer, found null",
+        ),
+        (
+            "stops",
+            json!([{"hour": 1, "gate": "a", "x/": 1}]),
+            "/stops/0/x~1: expected no such member",
+        ),
+    ] {
+        let mut arguments = json!({"title": "t"});
+        arguments[member] = value;
+        assert_eq!(said(call(&arguments).check_arguments(&notes)), expected);
+    }
+    let none = call(&Value::Null).check_arguments(&notes).unwrap_err();
+    assert_eq!(
+        (none.code(), none.path()),
+        (-32602, "/params/arguments/title")
+    );
+
+    let many = json!({"title": "t", "stops": vec!["x".repeat(5000); 20]});
+    let many = said(call(&many).check_arguments(&notes));
+    assert!(many.contains("; /stops/7: expected object") && many.ends_with("; and 12 more"));
+    assert!(many.len() < 800, "{many}");
+}
+
+#[test]
+fn null_is_absent_as_it_is_for_the_parser() {
+    let arguments = json!({
+        "title": "t", "stars": null, "key": null,
+        "shape": {"kind": "circle", "radius": 1, "colour": null},
+        "stops": [{"hour": 1, "gate": "a", "at": null}],
+    });
+    let mut sent = call(&arguments);
+    assert_eq!(sent.check_arguments(&notes()), Ok(()));
+    assert_eq!(sent.mend_arguments(&notes()), Ok(()));
+    assert_eq!(sent, call(&arguments));
+}
+
+#[test]
+fn mended_arguments_meet_their_rules_and_keep_all_else() {
+    let mend = |json: &str| {
+        let mut sent = call(&Value::Null).with_arguments(json.parse::<JsonObject>().unwrap());
+        let outcome = sent.mend_arguments(&notes());
+        let left = sent.arguments.unwrap().to_string();
+        assert!(outcome.is_ok() || left == json);
+        outcome.map(|()| left)
+    };
+    assert_eq!(
+        mend(r#"{"title":"5","stars":"5","owner":"","key":"5","any":["5",1.50],"shape":"None","stops":"[{\"hour\":\"2\",\"gate\":\"1\",\"at\":\"\"}]"}"#).unwrap(),
+        r#"{"title":"5","stars":5,"key":"5","any":["5",1.50],"stops":[{"hour":2,"gate":"1"}]}"#
+    );
+    assert_eq!(
+        mend(r#"{"title":"t","shape":{"kind":"circle","radius":"3"}}"#).unwrap(),
+        r#"{"title":"t","shape":{"kind":"circle","radius":3}}"#
+    );
+    for (json, expected) in [
+        (
+            r#"{"title":"t","stars":"6"}"#,
+            "/stars: 6 is greater than the maximum of 5",
+        ),
+        (
+            r#"{"title":"t","label":""}"#,
+            r#"/label: "" is shorter than 1 character"#,
+        ),
+        (
+            r#"{"title":"t","stops":[{"hour":"","gate":"a"}]}"#,
+            r#"/stops/0/hour: expected integer, found """#,
+        ),
+    ] {
+        assert_eq!(said(mend(json).map(drop)), expected);
+    }
+}
+
+#[test]
+fn a_result_needs_structured_content_that_fits() {
+    let check = |content: Value| {
+        CallToolResult::structured(&content)
+            .unwrap()
+            .check_output(&notes())
+    };
+    let mut note = json!({"title": "t", "owner": "no format is checked"});
+    for key in ["stars", "label", "shape", "key", "stops", "counts", "any"] {
+        note[key] = Value::Null;
+    }
+    assert_eq!(check(note.clone()), Ok(()));
+    note["stars"] = json!(6);
+    assert_eq!(check(note).unwrap_err().path(), "/structuredContent/stars");
+    let text = CallToolResult::text("t");
+    assert_eq!(
+        text.check_output(&notes()).unwrap_err().path(),
+        "/structuredContent"
+    );
+    assert_eq!(CallToolResult::error("t").check_output(&notes()), Ok(()));
+    let without = mcp_wire::v2024_11_05::Tool::for_input::<Note>("t").validator();
+    assert_eq!(text.check_output(&without.unwrap()), Ok(()));
+}
+
+#[test]
+fn dialects_and_references_within_the_schema_are_followed() {
+    let draft_7 = json!({"$schema": "http://json-schema.org/draft-07/schema#"});
+    let pair = validator(json!({"items": [{"type": "string"}]}), draft_7).unwrap();
+    assert!(fits(&pair, json!(["a", 1])) && !fits(&pair, json!([1])));
+    let defined = json!({"$id": "https://example.invalid/t", "$defs": {
+        "a": {"$anchor": "small", "maximum": 1},
+        "b": {"$id": "b", "$ref": "t#small"},
+        "c": {"$dynamicAnchor": "c", "maximum": 1},
+    }});
+    for it in [
+        json!({"$ref": "#/$defs/a"}),
+        json!({"$ref": "b"}),
+        json!({"$dynamicRef": "#c"}),
+    ] {
+        let small = validator(it, defined.clone()).unwrap();
+        assert!(fits(&small, 1) && !fits(&small, 2));
+    }
+    let unknown = validator(json!({}), json!({"$schema": "https://example.invalid/s"}));
+    assert_eq!(unknown.unwrap_err().path(), "/inputSchema/$schema");
+    let invalid = validator(json!({"type": "text"}), json!({}));
+    assert_eq!(
+        invalid.unwrap_err().path(),
+        "/inputSchema/properties/it/type"
+    );
+}
+
+#[test]
+fn no_reference_is_fetched() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let url = format!("http://{}/s.json", listener.local_addr().unwrap());
+    let file = concat!(
+        "file://",
+        env!("CARGO_MANIFEST_DIR"),
+        "/src/bin/conformance-server/contact.schema.json"
+    );
+    for reference in [&url, file] {
+        let error = validator(json!({"$ref": reference}), json!({})).unwrap_err();
+        assert!(
+            error.code() == -32603 && error.message().contains("another document"),
+            "{error}"
+        );
+    }
+    assert!(validator(json!({}), json!({"$schema": url})).is_err());
+    assert!(listener.accept().is_err());
+}
+
+#[test]
+fn lookaheads_at_the_start_of_a_pattern_hold() {
+    for (pattern, taken, refused) in [
+        (
+            r"^(?!\.)(?!.*\.\.)[a-z.]+$",
+            "a.b",
+            &[".a", "a..b", "A"][..],
+        ),
+        (
+            r"^(?=.*[A-Z)|])(?=.*(\d|\())\S{3,}$",
+            "aB1",
+            &["ab1", "aBc", "B1"],
+        ),
+        (r"^a|b", "xb", &["xa"]),
+    ] {
+        let checked = validator(json!({"pattern": pattern, "minLength": 1}), json!({})).unwrap();
+        assert!(fits(&checked, taken) && fits(&checked, 7), "{pattern}");
+        assert_eq!(
+            refused.iter().find(|it| fits(&checked, **it)),
+            None,
+            "{pattern}"
+        );
+    }
+}
+
+/// With backtracking, or without the limits, none of these would end.
+#[test]
+fn a_hostile_pattern_ends() {
+    let text = "a".repeat(20_000) + "!";
+    for pattern in ["^(a+)+$", "^(a|aa)*$", "^(?=(a*)*b)"] {
+        assert!(!fits(
+            &validator(json!({"pattern": pattern}), json!({})).unwrap(),
+            &*text
+        ));
+    }
+    let keys = json!({"patternProperties": {"^(a+)+$": false}});
+    assert!(fits(
+        &validator(keys, json!({})).unwrap(),
+        json!({&text: 1})
+    ));
+    for pattern in [
+        r"^(a*)*\1$",
+        "((?=a*b)a)*c",
+        "^(?=a)b|c",
+        "((a{999}){999}){999}b",
+        "(",
+    ] {
+        let error = validator(json!({"pattern": pattern}), json!({})).unwrap_err();
+        assert!(error.message().contains("needs backtracking"), "{error}");
+        let lax = Tool::for_input::<()>("t").with_output_schema(json!({"pattern": pattern}));
+        let result = CallToolResult::structured(&text).unwrap();
+        assert_eq!(result.check_output(&lax.validator().unwrap()), Ok(()));
+    }
+}
+
+fn chain(
+    length: usize,
+    link: impl Fn(Value) -> Value,
+    last: Value,
+) -> Result<ToolValidator, DecodeError> {
+    let to = |index: usize| json!({"$ref": format!("#/$defs/{index}")});
+    let links = (0..length).map(|index| (index.to_string(), link(to(index + 1))));
+    let links = Value::from_iter(links.chain([(length.to_string(), last)]));
+    validator(to(0), json!({"$defs": links}))
+}
+
+#[test]
+fn a_hostile_schema_or_value_ends() {
+    let refusal = |outcome: Result<_, DecodeError>| outcome.map(drop).unwrap_err().to_string();
+    assert!(refusal(chain(3000, |next| next, json!({}))).contains("apply each other"));
+    assert!(
+        refusal(chain(1, |next| next, json!({"$ref": "#/$defs/0"}))).contains("apply each other")
+    );
+    assert!(
+        refusal(chain(6000, |next| json!({"items": next}), json!({}))).contains("10000 subschemas")
+    );
+    let patterns = Vec::from_iter((0..600).map(|n| json!({"pattern": n.to_string()})));
+    assert!(refusal(validator(json!({"anyOf": patterns}), json!({}))).contains("512 patterns"));
+
+    let wide = chain(
+        10,
+        |next| json!({"anyOf": vec![next; 30]}),
+        json!({"type": "string"}),
+    )
+    .unwrap();
+    assert!(fits(&wide, "a") && !fits(&wide, 1));
+    let long = chain(4000, |next| json!({"items": next}), json!({})).unwrap();
+    assert!(fits(&long, json!([[]])));
+
+    // The longest chain at each level of the deepest value.
+    let again = json!({"type": "array", "items": {"$ref": "#/$defs/0"}});
+    let deepest = chain(11, |next| json!({"anyOf": [next]}), again).unwrap();
+    let nested = |leaf| (0..125).fold(leaf, |inner, _| json!([inner]));
+    assert!(fits(&deepest, nested(json!([]))) && !fits(&deepest, nested(json!(1))));
+}
+
+#[test]
+fn a_deep_value_of_a_recursive_enum_is_judged_without_listing_every_way() {
+    #[derive(JsonSchema)]
+    #[serde(tag = "op")]
+    #[expect(dead_code)]
+    enum Sum {
+        Add { to: Box<Sum> },
+        Take { to: Box<Sum> },
+        End { at: Option<u8> },
+    }
+    #[derive(JsonSchema)]
+    #[expect(dead_code)]
+    struct Holds {
+        it: Sum,
+    }
+    let sums = Tool::for_input::<Holds>("t").validator().unwrap();
+    let nested = |depth, at| {
+        (0..depth).fold(
+            json!({"op": "End", "at": at}),
+            |to, _| json!({"op": "Take", "to": to}),
+        )
+    };
+    let check = |it| call(&json!({"it": it})).check_arguments(&sums);
+    assert_eq!(
+        said(check(nested(2, json!(-1)))),
+        "/it/to/to/at: -1 is less than the minimum of 0"
+    );
+    assert!(said(check(nested(60, json!(-1)))).contains("too deep to say where"));
+    assert_eq!(check(nested(60, Value::Null)), Ok(()));
+}
