@@ -46,6 +46,9 @@ mod pages {
     #[doc = include_str!("../../docs/schemas.md")]
     struct Schemas;
 
+    #[doc = include_str!("../../docs/arguments.md")]
+    struct Arguments;
+
     #[doc = include_str!("../../docs/request-state.md")]
     struct RequestState;
 

@@ -4,6 +4,7 @@
 
 mod sessions;
 mod streamable;
+mod toolkit;
 
 use std::fmt::Debug;
 
@@ -187,4 +188,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     free_form(bytes);
     sessions::play(bytes);
     streamable::play(bytes);
+    toolkit::play(bytes);
 });
