@@ -84,7 +84,7 @@ impl<'a> Site<'a> {
 
     /// What may be done with this value if it is refused, and the edit that does it.
     pub fn mend(&self, coercion: Coercion) -> Option<(Mend, Edit)> {
-        let is_lenient = coercion == Coercion::Strings;
+        let is_lenient = coercion != Coercion::None;
         let text = self.value.string().filter(|_| is_lenient);
         let says_nothing = |text: &str| NOTHING.iter().any(|it| it.eq_ignore_ascii_case(text));
         let is_blank = self.value.starts_with("null")
@@ -98,6 +98,9 @@ impl<'a> Site<'a> {
             return Some((Mend::Whole, self.replace(whole(digits)?.to_string())));
         }
         let text = text?;
+        if let Some(value) = boolean(&text) {
+            return Some((Mend::Unquote, self.replace(value.to_string())));
+        }
         let held = Reader::run(&text, Reader::raw).ok()?;
         (!held.starts_with('"')).then(|| (Mend::Unquote, self.replace(held)))
     }
@@ -107,10 +110,25 @@ impl<'a> Site<'a> {
         Edit { span, text }
     }
 
+    /// `name` needs no escape.
+    pub fn rename(&self, name: &str) -> Edit {
+        let (span, text) = (self.start()..self.at(), format!("\"{name}\":"));
+        Edit { span, text }
+    }
+
     pub fn replace(&self, text: impl Into<String>) -> Edit {
         let (span, text) = (self.span(), text.into());
         Edit { span, text }
     }
+}
+
+/// In any letter case, as models write Python's `True` too.
+pub fn boolean(text: &str) -> Option<bool> {
+    let words = [("false", false), ("true", true)];
+    let word = words
+        .iter()
+        .find(|(it, _)| it.eq_ignore_ascii_case(text.trim_ascii()));
+    word.map(|&(_, value)| value)
 }
 
 /// `edits` are in the order of the text, and do not overlap.

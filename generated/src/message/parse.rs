@@ -13,8 +13,12 @@ pub fn parse<T: DeserializeOwned>(json: &str, root: &str) -> Result<T, DecodeErr
 }
 
 /// [`parse`], or where that fails with strings that stand for other values.
-pub fn parse_leniently<T: DeserializeOwned>(json: &str, root: &str) -> Result<T, DecodeError> {
-    parse(json, root).or_else(|_| parse_with(json, root, Coercion::Strings))
+pub fn parse_leniently<T: DeserializeOwned>(
+    json: &str,
+    root: &str,
+    coercion: Coercion,
+) -> Result<T, DecodeError> {
+    parse(json, root).or_else(|_| parse_with(json, root, coercion))
 }
 
 fn parse_with<T: DeserializeOwned>(

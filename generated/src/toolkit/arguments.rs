@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::json::{JsonMap, JsonObject, JsonValue};
+use crate::json::{Coercion, JsonMap, JsonObject, JsonValue};
 use crate::message::{self, DecodeError};
 
 /// What `with_arguments` takes: anything that converts into the map `M`, or a `serde_json::Value`.
@@ -76,5 +76,5 @@ pub fn parse_strings<T: DeserializeOwned>(
     root: &str,
 ) -> Result<T, DecodeError> {
     let members = JsonObject::from_iter(values.iter().map(|(key, value)| (key, value.as_str())));
-    message::parse_leniently(&members.to_json(), root)
+    message::parse_leniently(&members.to_json(), root, Coercion::Form)
 }

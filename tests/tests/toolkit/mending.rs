@@ -187,17 +187,7 @@ fn a_field_beside_a_flattened_map_can_be_absent() {
 
 #[test]
 fn words_for_nothing_are_absent_unless_the_field_takes_them() {
-    for nothing in [
-        "",
-        " ",
-        "\n",
-        "null",
-        "NULL",
-        "none",
-        "nil",
-        "undefined",
-        "N/A",
-    ] {
+    for nothing in ["", " ", "\n", "null", "NULL", "nil", "undefined", "N/A"] {
         let kept = json!({"id": 1, "name": nothing, "note": nothing, "any": nothing});
         let mut sent = kept.clone();
         for key in ["limit", "tags", "exact", "mode", "host", "page"] {
@@ -359,7 +349,7 @@ fn an_error_names_the_members_where_no_variant_fits() {
     let reason = |error: DecodeError| error.message().split_once(": ").unwrap().1.to_owned();
     assert_eq!(
         reason(parse::<Who>(Strictly, &json!({"first": "Ada"})).unwrap_err()),
-        "data did not match any variant of untagged enum Who: found `first`, and a variant needs `id` or `last`"
+        "data did not match any variant of untagged enum Who: missing field `id`; or missing field `last`"
     );
     type Either = Result<u8, u8>;
     for (sent, found) in [
@@ -372,6 +362,13 @@ fn an_error_names_the_members_where_no_variant_fits() {
             expected
         );
     }
+    let when = json!({"id": 1, "name": "friday", "host": "friday"});
+    is_refused::<Find>(Strictly, when, "/host: invalid IP address");
+    is_refused::<Find>(
+        Leniently,
+        json!({"id": 1, "tags": "5"}),
+        "/tags: invalid type: string",
+    );
     let flattened = parse::<Flat<Either>>(Strictly, &json!({"ok": 1})).unwrap_err();
     assert!(flattened.message().ends_with(": found `ok`"), "{flattened}");
 }
@@ -396,4 +393,130 @@ fn every_float_comes_back_exact() {
     // By way of an `f64`, this one would be rounded twice.
     let single = JsonValue::from_serialize(&7.038531e-26_f32).unwrap();
     assert_eq!(single.parse(), Ok(7.038531e-26_f32));
+}
+
+#[test]
+fn a_variant_in_another_case_is_no_word_for_nothing() {
+    is_refused::<Find>(
+        Leniently,
+        json!({"id": 1, "mode": "none"}),
+        "/mode: unknown variant",
+    );
+    reads_as::<Find>(
+        Leniently,
+        json!({"id": 1, "limit": "none", "exact": "True"}),
+        json!({"id": 1, "exact": true}),
+    );
+}
+
+#[test]
+fn no_entry_of_a_map_is_left_out() {
+    #[derive(Debug, Deserialize)]
+    #[expect(dead_code)]
+    struct Holds<T> {
+        x: T,
+    }
+    fn keeps<K: DeserializeOwned + Debug + Ord, V: DeserializeOwned + Debug>(map: Value) {
+        for how in [Strictly, Leniently] {
+            for outcome in everywhere::<BTreeMap<K, V>>(how, &map) {
+                assert!(outcome.is_err(), "{map}: {outcome:?}");
+            }
+            for outcome in everywhere::<Holds<BTreeMap<K, V>>>(how, &json!({"x": map})) {
+                assert!(outcome.is_err(), "{map}: {outcome:?}");
+            }
+            assert!(
+                parse::<Untagged<BTreeMap<K, V>>>(how, &map).is_err(),
+                "{map}"
+            );
+        }
+    }
+    keeps::<String, u8>(json!({"a": "none", "b": 1}));
+    keeps::<String, Page>(json!({"a": {}, "b": {"size": 1}}));
+    keeps::<String, IpAddr>(json!({"a": "", "b": "::1"}));
+    keeps::<String, Untagged<u8>>(json!({"a": null, "b": 1}));
+    keeps::<IpAddr, u8>(json!({"::1": null, "::2": 1}));
+    keeps::<u8, u8>(json!({"1": null, "2": 1}));
+}
+
+#[test]
+fn an_untagged_enum_takes_the_variant_that_was_meant() {
+    #[derive(Debug, PartialEq, Deserialize)]
+    #[serde(untagged)]
+    enum Place {
+        Full {
+            zip: String,
+            x: u8,
+            y: u8,
+            z: u8,
+            more: Value,
+        },
+        Part {
+            x: u8,
+        },
+    }
+    let more = json!({"a": null, "b": null, "c": "1", "d": 1.0, "e": ""});
+    let sent = json!({"zip": "12345", "x": "1", "y": "2", "z": "3", "more": more});
+    let meant = json!({"zip": "12345", "x": 1, "y": 2, "z": 3, "more": more});
+    reads_as::<Place>(Leniently, sent, meant);
+
+    #[derive(Debug, PartialEq, Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Closed {
+        #[serde(default)]
+        limit: u8,
+    }
+    reads_untagged_too_as::<Closed>(Strictly, json!({"limit": null}), json!({}));
+}
+
+#[test]
+fn an_enum_by_its_key_may_come_as_text_or_beside_blank_variants() {
+    type Either = Result<u8, Vec<u8>>;
+    let sent = json!({"Err": null, "Ok": 1});
+    assert_eq!(parse::<Either>(Strictly, &sent), Ok(Ok(1)));
+    assert_eq!(parse::<Flat<Either>>(Strictly, &sent).unwrap().inner, Ok(1));
+    assert_eq!(
+        parse::<Either>(Leniently, &json!({"Err": "[1]", "Ok": ""})),
+        Ok(Err(vec![1]))
+    );
+    assert!(parse::<Either>(Leniently, &json!({"Err": [], "Ok": 1})).is_err());
+    reads_as::<BTreeMap<String, Either>>(
+        Leniently,
+        json!({"x": r#"{"Ok":1}"#}),
+        json!({"x": {"Ok": 1}}),
+    );
+}
+
+#[test]
+fn the_entries_of_a_map_are_mended_at_once() {
+    let map = |entry: Value| Value::from_iter((0..600).map(|n| (format!("k{n}"), entry.clone())));
+    let lists = parse::<BTreeMap<String, Vec<u8>>>(Leniently, &map(json!("[1]")));
+    assert_eq!(json!(lists.unwrap()), map(json!([1])));
+    let finds = parse::<BTreeMap<String, Find>>(Strictly, &map(json!({"id": 1, "limit": null})));
+    assert!(finds.unwrap().values().all(|it| it.limit == 10));
+}
+
+#[test]
+fn a_list_that_is_a_tuple_is_not_mended_at_once() {
+    #[derive(Debug, Default, PartialEq, Deserialize)]
+    #[serde(default)]
+    struct Row(Vec<u8>, Value);
+    #[derive(Debug, PartialEq, Deserialize)]
+    struct Table {
+        rows: Vec<Row>,
+        ops: Vec<Op>,
+    }
+    let table = |list: Value, one: Value| {
+        let ops = json!([
+            ["Add", "k", one, 1],
+            ["Set", "k", "60", one],
+            ["Set", "k", "60", one],
+            ["Set", "k", "60", 1]
+        ]);
+        json!({"rows": vec![json!([list, "60"]); 4], "ops": ops})
+    };
+    reads_as::<Table>(
+        Leniently,
+        table(json!("[1]"), json!("1")),
+        table(json!([1]), json!(1)),
+    );
 }

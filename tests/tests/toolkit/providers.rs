@@ -84,7 +84,7 @@ fn an_enum_as_the_input_is_one_object() {
     );
     let said = filter["description"].as_str().unwrap();
     assert!(
-        said.contains("- `op`: \"is\", `value`. Equals a text."),
+        said.contains("- `op`: \"is\", `value` (string). Equals a text."),
         "{said}"
     );
     assert_eq!(input::<Term>()["additionalProperties"], false);
@@ -252,4 +252,26 @@ fn lint_takes_no_name_or_value_for_a_keyword() {
         },
     });
     assert_eq!(slips(sound), [""; 0]);
+}
+
+#[test]
+fn a_variant_that_takes_any_member_widens_those_of_the_others() {
+    #[derive(JsonSchema)]
+    #[serde(untagged)]
+    #[expect(dead_code)]
+    enum Open {
+        Flag { on: bool },
+        Texts(BTreeMap<String, String>),
+    }
+    let open = input::<Open>();
+    assert_eq!(
+        open["properties"]["on"],
+        json!({"anyOf": [{"type": "boolean"}, {"type": "string"}]})
+    );
+    assert!(
+        open["description"]
+            .as_str()
+            .unwrap()
+            .ends_with("- `on` (boolean)\n- members of any name")
+    );
 }

@@ -71,7 +71,11 @@ fn an_error_names_each_member_and_what_it_needs() {
             json!("5"),
             r#"/stars: expected integer, found "5""#,
         ),
-        ("owner", json!("ada"), r#"/owner: "ada" is not a "email""#),
+        (
+            "owner",
+            json!("ada"),
+            r#"/owner: expected the format email, found "ada""#,
+        ),
         (
             "key",
             json!(true),
@@ -85,7 +89,7 @@ fn an_error_names_each_member_and_what_it_needs() {
         (
             "shape",
             json!({"kind": "circle"}),
-            "/shape/radius: expected this member, found none",
+            "/shape/radius: a required member is missing",
         ),
         (
             "counts",
@@ -95,7 +99,7 @@ fn an_error_names_each_member_and_what_it_needs() {
         (
             "stops",
             json!([{"hour": 1, "gate": "a", "x/": 1}]),
-            "/stops/0/x~1: expected no such member",
+            "/stops/0/x~1: there is no such member",
         ),
     ] {
         let mut arguments = json!({"title": "t"});
@@ -359,4 +363,121 @@ fn a_deep_value_of_a_recursive_enum_is_judged_without_listing_every_way() {
     );
     assert!(said(check(nested(60, json!(-1)))).contains("too deep to say where"));
     assert_eq!(check(nested(60, Value::Null)), Ok(()));
+}
+
+#[test]
+fn an_error_speaks_of_the_variant_that_the_members_tell() {
+    #[derive(JsonSchema)]
+    #[expect(dead_code)]
+    struct Holds {
+        term: Option<Result<u8, Colour>>,
+        who: Option<Who>,
+        shape: Option<Shape>,
+        filter: Option<Filter>,
+    }
+    let holds = Tool::for_input::<Holds>("t").validator().unwrap();
+    for (arguments, expected) in [
+        (
+            json!({"term": {"Err": "blue"}}),
+            r#"/term/Err: expected "red" or "green", found "blue""#,
+        ),
+        (
+            json!({"term": {"Other": 1}}),
+            "/term: expected the member `Ok` or `Err`",
+        ),
+        (
+            json!({"who": {"first": "A", "last": 1}}),
+            "/who/last: expected string, found 1",
+        ),
+        (
+            json!({"shape": {}}),
+            "/shape/kind: a required member is missing",
+        ),
+        (
+            json!({"filter": {"op": "or"}}),
+            r#"/filter/op: expected "is" or "over" or "grown" or "not", found "or""#,
+        ),
+        (json!({"shape": 1}), "/shape: expected object, found 1"),
+    ] {
+        assert_eq!(said(call(&arguments).check_arguments(&holds)), expected);
+    }
+}
+
+#[test]
+fn only_a_value_of_another_sort_is_mended() {
+    let mended = |it: Value, sent: Value| {
+        let mut sent = call(&json!({"it": sent}));
+        let outcome = sent.mend_arguments(&validator(it, json!({})).unwrap());
+        outcome.ok().map(|()| json!(sent.arguments))
+    };
+    assert_eq!(
+        mended(json!({"enum": [1, 2]}), json!("1")),
+        Some(json!({"it": 1}))
+    );
+    assert_eq!(
+        mended(json!({"enum": ["none"]}), json!("")),
+        Some(json!({}))
+    );
+    assert_eq!(mended(json!({"enum": ["none"]}), json!("None")), None);
+    let short = json!({"anyOf": [{"type": "integer"}, {"type": "string", "maxLength": 2}]});
+    assert_eq!(mended(short, json!("12345")), None);
+    let map = json!({"additionalProperties": {"type": "integer"}});
+    assert_eq!(mended(map, json!({"it": "none"})), None);
+}
+
+#[test]
+fn a_large_member_does_not_change_the_outcome_for_the_others() {
+    let schema = json!({
+        "type": "object",
+        "additionalProperties": false,
+        "required": ["bulk"],
+        "properties": {"bulk": {"items": {"type": "integer"}}, "n": {"type": "integer"}},
+    });
+    let checked = Tool::from_name_and_input_schema("t", &schema)
+        .validator()
+        .unwrap();
+    let mend = |key: &str, value: Value| {
+        call(&json!({"bulk": vec![1; 200_000], key: value})).mend_arguments(&checked)
+    };
+    assert_eq!(
+        [mend("n", json!("5")), mend("n", Value::Null)],
+        [Ok(()), Ok(())]
+    );
+    assert_eq!(
+        said(mend("other", Value::Null)),
+        "/other: there is no such member"
+    );
+}
+
+#[test]
+fn errors_are_not_listed_where_they_would_be_many_times_the_input() {
+    let names = Vec::from_iter((0..2000).map(|n| n.to_string()));
+    let listed = validator(json!({"items": {"required": names}}), json!({})).unwrap();
+    let copied = validator(json!({"anyOf": [{"required": names}, false]}), json!({})).unwrap();
+    for (checked, it) in [
+        (listed, json!(vec![json!({}); 10_000])),
+        (copied, json!({"a": "x".repeat(1 << 20)})),
+    ] {
+        assert!(said(call(&json!({"it": it})).check_arguments(&checked)).contains("too large"));
+    }
+}
+
+#[test]
+fn a_wide_pattern_is_not_matched_against_a_long_text() {
+    let mut rng = fastrand::Rng::with_seed(22);
+    let text = String::from_iter((0..100_000).map(|_| if rng.bool() { 'a' } else { 'b' }));
+    let lookaheads = format!("^{}", "(?![ab]*a[ab]{100}c)".repeat(20));
+    for pattern in ["[ab]*a[ab]{2000}c", "^[ab]*a((a|b){40}){40}c", &lookaheads] {
+        let wide = validator(json!({"pattern": pattern}), json!({})).unwrap();
+        assert!(said(call(&json!({"it": text})).check_arguments(&wide)).contains("too long"));
+        let lax = Tool::for_input::<()>("t").with_output_schema(json!({"pattern": pattern}));
+        let result = CallToolResult::structured(&text).unwrap();
+        assert_eq!(result.check_output(&lax.validator().unwrap()), Ok(()));
+        assert!(validator(json!({"patternProperties": {pattern: {}}}), json!({})).is_err());
+    }
+    let base_64 = "^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$";
+    for pattern in [base_64, "^[a-z]{1,200000}$"] {
+        let narrow = validator(json!({"items": {"pattern": pattern}}), json!({})).unwrap();
+        assert!(fits(&narrow, vec![&*text; 20]) && !fits(&narrow, vec![&*text, "?"]));
+    }
 }

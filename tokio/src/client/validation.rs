@@ -61,7 +61,13 @@ impl Listed {
     }
 
     fn check(&self, result: &CallToolResult) -> Result<(), RpcError> {
-        Ok(result.check_output(self.validator()?)?)
+        result.check_output(self.validator()?).map_err(|misfit| {
+            let reason = format!(
+                "the result does not fit the tool's output schema: {}",
+                misfit.message()
+            );
+            RpcError::from(misfit).with_message(reason)
+        })
     }
 }
 

@@ -88,8 +88,9 @@ impl<S: Send + Sync + 'static> ServerBuilder<S> {
         self
     }
 
-    /// Checks every tool's arguments and results against its schemas, so that a rule such as
-    /// `#[schemars(length(min = 1))]` holds. Lenient arguments are mended first.
+    /// Checks every tool's arguments and results against its schemas, with rules such as
+    /// `#[schemars(length(min = 1))]`. Lenient arguments are mended first. A schema knows no
+    /// `#[serde(alias)]`, and where variants share one object a member need fit only one variant's rules.
     ///
     /// Arguments that do not fit get a failed result that names each member. A result that does not
     /// fit is logged, and the client gets -32603. Neither a task's result nor a tool that only the

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::*;
+use crate::json::Coercion;
 use crate::{message, toolkit};
 
 const PATH: &str = "/params/arguments";
@@ -42,7 +43,7 @@ impl CallToolRequestParams {
     pub fn parse_arguments_leniently<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
         let none = JsonObject::new();
         let json = self.arguments.as_ref().unwrap_or(&none).to_json();
-        message::parse_leniently(&json, PATH)
+        message::parse_leniently(&json, PATH, Coercion::Strings)
     }
 
     /// The error for a server that has no tool of this name.

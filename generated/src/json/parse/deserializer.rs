@@ -9,7 +9,7 @@ use serde::de::{Deserializer, Error, Visitor};
 use super::access::Items;
 use super::mismatch::DISGUISED_NUMBER;
 use super::scalar::{self, Key, Spelt, Want, by_want};
-use super::{Mismatch, untagged};
+use super::{Mismatch, swallowed};
 use crate::syntax::RAW_MARKER;
 use crate::syntax::read::scan::trusted_string_end;
 use crate::syntax::read::{Reader, Step, Stop, unquote};
@@ -111,8 +111,7 @@ impl<'de> Parser<'de> {
             },
             b'[' => Token::Array,
             b'{' => {
-                // What was missed so far is no news of this object.
-                untagged::take_missed();
+                swallowed::forget_reasons();
                 Token::Object
             }
             b't' | b'f' => Token::Boolean(self.step(Reader::value)?),

@@ -5,12 +5,17 @@ use std::ops::{Deref, DerefMut};
 
 use serde::de::{self, Expected, Unexpected};
 
-use super::untagged;
+use super::swallowed::{self, shortened};
 use crate::json::{JsonValue, Site};
 use crate::syntax::read::{Reader, Step, excerpt, pointer_at, push_segment, respelling_hint};
 
 /// No integer, and unlikely to be refused for its size.
 pub const DISGUISED_NUMBER: f64 = 1.0 + f64::EPSILON;
+
+/// How serde's errors for an untagged and for a flattened enum begin.
+const NO_VARIANT: [&str; 2] = ["data did not match any variant", "no variant of enum"];
+
+const MAX_NAMES: usize = 12;
 
 #[derive(Debug)]
 pub struct Mismatch(Box<Details>);
@@ -33,8 +38,8 @@ pub struct Details {
     /// Where the refused string was in memory.
     pub address: Option<usize>,
     pub is_disguised: bool,
-    /// The members that an untagged enum's variants have missed.
-    pub missed: Vec<&'static str>,
+    /// Why each variant of an untagged enum has failed.
+    pub causes: Vec<String>,
 }
 
 /// Which of serde's errors it is.
@@ -44,6 +49,12 @@ pub enum Fault {
     Value,
     Length,
     Variant,
+    /// A variant in another letter case, which so is no word for "nothing".
+    Misspelt,
+    /// An enum's object has not exactly one key.
+    Keys,
+    /// Of an untagged or a flattened enum.
+    NoVariant,
     UnknownField,
     Missing(&'static str),
     #[default]
@@ -96,14 +107,14 @@ impl Mismatch {
     /// For an enum that was read from the object that starts `json`, whose one key is its variant.
     pub fn of_enum(self, json: &str, variants: &[&str]) -> Self {
         let keys = || Site::root(json).children().filter_map(|it| it.name());
-        if self.at.is_some() || keys().count() == 1 {
+        if keys().count() == 1 {
             return self;
         }
-        let wanted = untagged::names(variants, ", ").unwrap_or_default();
-        let found = untagged::names(keys(), ", ");
+        let wanted = names(variants).unwrap_or_default();
+        let found = names(keys());
         let found = found.as_deref().unwrap_or("none");
         let reason = format!("expected exactly one of {wanted}, found {found}");
-        Self::new(Fault::Value, de::Error::custom(reason))
+        Self::new(Fault::Keys, de::Error::custom(reason))
     }
 
     pub fn missing(&self) -> Option<&'static str> {
@@ -128,14 +139,13 @@ impl Mismatch {
             None => inner().unwrap_or(at),
         };
         let mut path = pointer_at(json, place) + &self.below;
-        // serde quotes the whole of a wrong string, ahead of what it expected.
-        let mut reason = match self.reason.rsplit_once(", expected ") {
-            Some((found, wanted)) => {
-                format!("{}, expected {}", excerpt(found, 64), excerpt(wanted, 160))
-            }
-            None => excerpt(&self.reason, 160),
-        };
-        reason += &untagged::hint(&self.reason, &self.missed, value);
+        let mut reason = shortened(&self.reason);
+        if self.fault == Fault::NoVariant && !self.causes.is_empty() {
+            reason += &format!(": {}", self.causes.join("; or "));
+        } else if self.fault == Fault::NoVariant {
+            let found = names(Site::root(value).children().filter_map(|it| it.name()));
+            reason += &format!(": found {}", found.as_deref().unwrap_or("no member"));
+        }
         if let Some(key) = self.missing() {
             push_segment(&mut path, key);
             reason += &respelling_hint(value, key);
@@ -147,6 +157,15 @@ impl Mismatch {
             was_buffered,
         }
     }
+}
+
+/// `None` if there are none.
+fn names(all: impl IntoIterator<Item = impl AsRef<str>>) -> Option<String> {
+    let mut all = all.into_iter();
+    let quoted = all.by_ref().take(MAX_NAMES);
+    let mut quoted = Vec::from_iter(quoted.map(|it| format!("`{}`", excerpt(it.as_ref(), 40))));
+    quoted.extend(all.next().map(|_| "…".to_owned()));
+    (!quoted.is_empty()).then(|| quoted.join(", "))
 }
 
 impl Deref for Mismatch {
@@ -205,8 +224,15 @@ impl From<serde_json::Error> for Mismatch {
 impl de::Error for Mismatch {
     fn custom<T: fmt::Display>(reason: T) -> Self {
         let reason = reason.to_string();
+        swallowed::note(&reason);
+        let is_no_variant = NO_VARIANT.iter().any(|start| reason.starts_with(start));
         Self(Box::new(Details {
             reason,
+            fault: if is_no_variant {
+                Fault::NoVariant
+            } else {
+                Fault::Other
+            },
             ..Details::default()
         }))
     }
@@ -225,15 +251,24 @@ impl de::Error for Mismatch {
 
     fn unknown_variant(name: &str, known: &'static [&'static str]) -> Self {
         let cause = de::Error::unknown_variant(name, known);
-        Self::new(Fault::Variant, cause).refusing(Unexpected::Str(name))
+        let is_misspelt = known.iter().any(|it| it.eq_ignore_ascii_case(name));
+        Self::new(
+            if is_misspelt {
+                Fault::Misspelt
+            } else {
+                Fault::Variant
+            },
+            cause,
+        )
+        .refusing(Unexpected::Str(name))
     }
 
     fn unknown_field(name: &str, known: &'static [&'static str]) -> Self {
+        swallowed::note_unknown_field();
         Self::new(Fault::UnknownField, de::Error::unknown_field(name, known))
     }
 
     fn missing_field(key: &'static str) -> Self {
-        untagged::note_missed(key);
         Self::new(Fault::Missing(key), de::Error::missing_field(key))
     }
 

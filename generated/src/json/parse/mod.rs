@@ -8,7 +8,7 @@ mod deserializer;
 mod mend;
 mod mismatch;
 mod scalar;
-mod untagged;
+mod swallowed;
 
 use serde::de::DeserializeOwned;
 
@@ -21,6 +21,8 @@ pub enum Coercion {
     None,
     /// A number, a boolean, a list, an object, or nothing.
     Strings,
+    /// The same for a form that has only strings, so that a blank one is absent from a map too.
+    Form,
 }
 
 /// `json` is compact and was checked earlier.

@@ -6,6 +6,7 @@ use serde::de::{Deserializer, Error, IntoDeserializer, Visitor};
 use serde_json::Number;
 
 use super::Mismatch;
+use crate::json::site::boolean;
 use crate::syntax::read::{Reader, whole};
 
 /// What a type asked for.
@@ -89,7 +90,7 @@ pub enum Spelt<'t> {
 impl<'t> Spelt<'t> {
     pub fn in_text(text: &'t str, want: Want) -> Option<Self> {
         match want {
-            Want::Boolean => text.trim_ascii().parse().ok().map(Self::Boolean),
+            Want::Boolean => boolean(text).map(Self::Boolean),
             Want::Integer | Want::Wide | Want::Single | Want::Float => {
                 Reader::run(text, |reader| reader.number(""))
                     .ok()
@@ -149,6 +150,9 @@ impl<'de> Key<'de> {
         match Spelt::in_text(&self.0, want) {
             // `1.0` is no key of a map of integers, in which it would silently replace `1`.
             Some(spelt) if want == Want::Integer => spelt.visit(Want::Float, visitor),
+            Some(Spelt::Boolean(_)) if self.0.contains(char::is_uppercase) => {
+                string(self.0, visitor)
+            }
             Some(spelt) => spelt.visit(want, visitor),
             None => string(self.0, visitor),
         }

@@ -8,7 +8,7 @@ use crate::json::Cursor;
 use crate::syntax::read::whole;
 
 /// Their values are one schema or a list of them.
-const WITH_SCHEMAS: [&str; 13] = [
+const WITH_SCHEMAS: [&str; 15] = [
     "additionalItems",
     "additionalProperties",
     "allOf",
@@ -17,8 +17,10 @@ const WITH_SCHEMAS: [&str; 13] = [
     "else",
     "if",
     "items",
+    "not",
     "oneOf",
     "prefixItems",
+    "propertyNames",
     "then",
     "unevaluatedItems",
     "unevaluatedProperties",
@@ -122,10 +124,10 @@ fn refusal(
         "type" if has("anyOf") => ("Moonshot", "`type` in each branch", "it beside `anyOf`"),
         "type" if is_list => ("Gemini", "one type or `anyOf`", "a list of types"),
         "type" if value.starts_with("\"array\"") && !has("items") => {
-            ("Gemini", "`items` beside it", "an array without")
+            ("Gemini", "`items` for an array", "none")
         }
         "items" if is_list => ("Moonshot", "one schema", "a list"),
-        "maximum" | "minimum" if is_too_large(value) => {
+        "exclusiveMaximum" | "exclusiveMinimum" | "maximum" | "minimum" if is_too_large(value) => {
             ("Anthropic", "a smaller bound", "one of 64 bits")
         }
         _ => return None,

@@ -110,7 +110,8 @@ impl Object {
         };
         let mut properties = Keywords::new();
         for name in all().flat_map(|it| it.properties.keys()) {
-            let schemas = all().filter_map(|it| it.properties.get(name).cloned());
+            let schemas =
+                all().filter_map(|it| it.properties.get(name).or(it.others.as_ref()).cloned());
             (properties.entry(name)).or_insert_with(|| union(schemas.collect()));
         }
         let mut required = first.required.clone();
@@ -122,7 +123,7 @@ impl Object {
         });
         let items = variants
             .iter()
-            .map(|(it, comment)| it.item(comment.as_deref()));
+            .map(|(it, comment)| it.item(&properties, comment.as_deref()));
         let items = Vec::from_iter(items).join("\n");
         Self {
             properties,
@@ -133,20 +134,27 @@ impl Object {
     }
 
     /// As in ``- `kind`: "circle", `radius`, optionally `colour`. A round shape.``
-    fn item(&self, comment: Option<&str>) -> String {
-        let with_value = |name: &String| {
-            let listed = self.properties.get(name).and_then(|it| it.get("enum"));
-            match listed.and_then(Value::as_array).map(Vec::as_slice) {
-                Some([tag]) => format!("`{name}`: {tag}"),
+    fn item(&self, joined: &Keywords, comment: Option<&str>) -> String {
+        let member = |name: &String| {
+            let own = self.properties.get(name).unwrap_or(&Value::Null);
+            let is_one_of_several = joined.get(name).is_some_and(|it| it.get("anyOf").is_some());
+            match (
+                own.get("enum").and_then(Value::as_array).map(Vec::as_slice),
+                own.get("type"),
+            ) {
+                (Some([tag]), _) => format!("`{name}`: {tag}"),
+                (_, Some(Value::String(kind))) if is_one_of_several => format!("`{name}` ({kind})"),
                 _ => format!("`{name}`"),
             }
         };
-        let mut members = Vec::from_iter(self.required.iter().map(with_value));
+        let mut members = Vec::from_iter(self.required.iter().map(member));
         let optional = self
             .properties
             .keys()
             .filter(|it| !self.required.contains(it));
-        members.extend(optional.map(|name| format!("optionally `{name}`")));
+        members.extend(optional.map(|name| format!("optionally {}", member(name))));
+        let is_open = self.others.as_ref().is_some_and(|it| *it != false);
+        members.extend(is_open.then(|| "members of any name".to_owned()));
         let members = match members.is_empty() {
             true => "none of them".to_owned(),
             false => members.join(", "),

@@ -46,7 +46,7 @@ use syntax::{Expression, Modifier, Part};
 /// | `{?x*}`, `{&x*}`, `{;x*}` | a pair for each item of a list or a map | JSON text: the list of each `x=`, or else the map of the pairs that no variable names |
 ///
 /// Any other list or map matches as one string, with its separators. Beyond the RFC, a name may
-/// have a `-`. Parsing refuses more than 4,096 bytes or 64 variables.
+/// have a `-`, and `{/x*}` keeps the slashes of a string. Parsing refuses more than 4,096 bytes or 64 variables.
 #[derive(Clone, PartialEq, Eq)]
 pub struct UriTemplate {
     text: String,

@@ -1,14 +1,21 @@
 //! The validator's errors as faults of single members, in words for a model.
 
-use std::collections::BTreeMap;
-
 use jsonschema::ValidationError;
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::json::{Coercion, Edit, Mend, Site, edited};
+use super::remedy::Remedy;
+use crate::json::Coercion;
 use crate::message::{DecodeError, RpcError};
 use crate::syntax::read::{excerpt, located, push_segment};
+
+/// Of the formats whose name does not tell a model what it has left out.
+const SAMPLES: [(&str, &str); 4] = [
+    ("date", "2026-01-31"),
+    ("date-time", "2026-01-31T09:00:00Z"),
+    ("duration", "PT1H30M"),
+    ("time", "09:00:00Z"),
+];
 
 const MAX_LISTED: usize = 8;
 const MAX_EXPECTED: usize = 32;
@@ -19,25 +26,23 @@ pub struct Fault {
     pub remedy: Option<Remedy>,
 }
 
+#[derive(PartialEq)]
 enum Reason {
+    Missing,
+    Unexpected,
     /// It has none of these types or values. The second is what it is.
     NoneOf(Vec<String>, String),
     Other(String),
-}
-
-#[derive(PartialEq)]
-pub enum Remedy {
-    /// A `null` counts as absent and stays, since a handler may tell the two apart.
-    Overlook,
-    Drop,
-    Replace(String),
 }
 
 /// Without `mending`, no fault has a remedy.
 pub fn of(error: &ValidationError<'_>, mending: Option<Coercion>) -> Vec<Fault> {
     let path = error.instance_path().as_str();
     let fault = |key: Option<&str>, reason| {
-        let (mut path, remedy) = (path.to_owned(), mending.and_then(|it| remedy(error, it)));
+        let (mut path, remedy) = (
+            path.to_owned(),
+            mending.and_then(|it| Remedy::of(error, it)),
+        );
         if let Some(key) = key.filter(|_| remedy.is_none()) {
             push_segment(&mut path, key);
         }
@@ -53,7 +58,7 @@ pub fn of(error: &ValidationError<'_>, mending: Option<Coercion>) -> Vec<Fault> 
         scalar => excerpt(&scalar.to_string(), 40),
     };
     let none_of = |expected| vec![fault(None, Reason::NoneOf(expected, found()))];
-    let other = |key, reason: &str| fault(key, Reason::Other(excerpt(reason, 240)));
+    let other = |reason: String| vec![fault(None, Reason::Other(excerpt(&reason, 240)))];
     let value = |it: &Value| excerpt(&it.to_string(), 40);
     match error.kind() {
         Kind::AnyOf { context } | Kind::OneOfNotValid { context } if !context.is_empty() => {
@@ -72,129 +77,94 @@ pub fn of(error: &ValidationError<'_>, mending: Option<Coercion>) -> Vec<Fault> 
             let options = options.as_array().into_iter().flatten();
             none_of(Vec::from_iter(options.take(MAX_EXPECTED + 1).map(value)))
         }
-        Kind::Required { property } => vec![other(property.as_str(), crate::shape::MISSING)],
+        Kind::Required { property } => vec![fault(property.as_str(), Reason::Missing)],
         Kind::AdditionalProperties { unexpected } | Kind::UnevaluatedProperties { unexpected } => {
             Vec::from_iter(
                 unexpected
                     .iter()
-                    .map(|it| other(Some(it), "expected no such member")),
+                    .map(|it| fault(Some(it), Reason::Unexpected)),
             )
         }
-        _ => vec![other(None, &error.masked_with(found()).to_string())],
+        Kind::Format { format } => {
+            let sample = SAMPLES.iter().find(|(name, _)| name == format);
+            let sample = sample
+                .map(|(_, it)| format!(", as in \"{it}\""))
+                .unwrap_or_default();
+            other(format!(
+                "expected the format {format}{sample}, found {}",
+                found()
+            ))
+        }
+        _ => other(error.masked_with(found()).to_string()),
     }
 }
 
-/// The faults of the branch that was most likely meant. Where all want another type or tag, it names them all.
+/// The faults of the branch that was most likely meant.
 fn of_nearest(path: &str, mut branches: Vec<Vec<Fault>>) -> Vec<Fault> {
-    let distance = |faults: &[Fault]| {
-        let lasting = || faults.iter().filter(|it| it.remedy.is_none());
-        let strays = || lasting().filter(|it| matches!(it.reason, Reason::NoneOf(..)));
-        let is_tag = |it: &&Fault| matches!(&it.reason, Reason::NoneOf(all, _) if all.first().is_some_and(|it| it.starts_with('"')));
-        let is_other_kind = strays().any(|it| it.path == path);
+    let nearest = (branches.iter().enumerate()).min_by_key(|(_, it)| {
         (
-            is_other_kind,
-            strays().filter(is_tag).count(),
-            lasting().count(),
-            faults.len(),
+            distance(path, it),
+            it.iter().filter(|it| it.remedy.is_none()).count(),
+            it.len(),
         )
-    };
-    let nearest = branches
-        .iter()
-        .enumerate()
-        .min_by_key(|(_, it)| distance(it));
-    let Some(index) = nearest.map(|(index, _)| index) else {
+    });
+    let Some(mut faults) = nearest
+        .map(|(index, _)| index)
+        .map(|it| branches.remove(it))
+    else {
         return Vec::new();
     };
-    let mut faults = branches.remove(index);
-    for fault in faults.iter_mut().take(MAX_LISTED) {
-        let Reason::NoneOf(expected, _) = &mut fault.reason else {
-            continue;
-        };
-        let theirs = branches.iter().map(|branch| {
-            branch.iter().find_map(|other| match &other.reason {
-                Reason::NoneOf(theirs, _) if other.path == fault.path => Some(theirs),
-                _ => None,
-            })
-        });
-        for other in Option::<Vec<_>>::from_iter(theirs)
-            .into_iter()
-            .flatten()
-            .flatten()
-        {
-            if expected.len() <= MAX_EXPECTED && !expected.contains(other) {
-                expected.push(other.clone());
-            }
+    let own = distance(path, &faults);
+    (faults.iter_mut().take(MAX_LISTED)).for_each(|it| it.widen(&branches));
+    if own.tags > 0 {
+        // The members of a variant that was not meant are no fault.
+        faults.retain(|it| matches!(it.reason, Reason::NoneOf(..)) && it.remedy.is_none());
+        return faults;
+    }
+    // Where nothing tells the variant, the first one's members are only one choice.
+    let equals = branches.iter().filter(|it| distance(path, it) == own);
+    let mut choices = std::iter::once(&faults).chain(equals).map(|branch| {
+        let missing = branch.iter().find(|it| it.reason == Reason::Missing)?;
+        Some(format!("`{}`", excerpt(missing.name_in(path)?, 40)))
+    });
+    let choices = Option::<Vec<_>>::from_iter(choices.by_ref().take(MAX_EXPECTED));
+    if let Some(mut choices) = choices {
+        choices.dedup();
+        if choices.len() > 1 {
+            let reason = Reason::Other(format!("expected the member {}", choices.join(" or ")));
+            return vec![Fault {
+                path: path.to_owned(),
+                reason,
+                remedy: None,
+            }];
         }
     }
     faults
 }
 
-/// As the parsers mend a value that its type refuses.
-fn remedy(error: &ValidationError<'_>, coercion: Coercion) -> Option<Remedy> {
-    let (value, kind) = (&**error.instance(), error.kind());
-    let is_small = match value {
-        Value::Array(elements) => elements.is_empty(),
-        Value::Object(members) => members.is_empty(),
-        _ => true,
-    };
-    let is_of_another_sort = matches!(
-        kind,
-        Kind::Type { .. }
-            | Kind::Enum { .. }
-            | Kind::Constant { .. }
-            | Kind::Format { .. }
-            | Kind::Required { .. }
-    );
-    let (_, key) = error.instance_path().as_str().rsplit_once('/')?;
-    let is_field = (error.evaluation_path().as_str()).contains(&format!("/properties/{key}/"));
-    let holder = (is_small && is_of_another_sort).then(|| match is_field {
-        true => json!({ "": value }).to_string(),
-        false => json!([value]).to_string(),
-    })?;
-    match Site::root(&holder).children().next()?.mend(coercion)? {
-        (Mend::Drop, _) if value.is_null() => Some(Remedy::Overlook),
-        (Mend::Drop, _) => Some(Remedy::Drop),
-        (Mend::Unquote, edit) if matches!(kind, Kind::Type { .. }) => {
-            Some(Remedy::Replace(edit.text))
-        }
-        _ => None,
-    }
+/// How far a value is from a branch.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Distance {
+    is_of_another_type: bool,
+    /// Those that are wrong.
+    tags: usize,
+    /// Those that are missing or unknown.
+    members: usize,
 }
 
-/// `None` if no remedy changes the text.
-pub fn mend(json: &str, faults: &[Fault]) -> Option<String> {
-    fn walk(
-        site: Site<'_>,
-        path: &mut String,
-        remedies: &BTreeMap<&str, &Remedy>,
-        edits: &mut Vec<Edit>,
-    ) {
-        match remedies.get(path.as_str()) {
-            Some(Remedy::Replace(json)) => return edits.push(site.replace(json)),
-            Some(_) => return edits.push(site.remove()),
-            None => {}
-        }
-        let inside = format!("{path}/");
-        let next = remedies.range(inside.as_str()..).next();
-        if next.is_some_and(|(it, _)| it.starts_with(&inside)) {
-            let length = path.len();
-            for (index, child) in site.children().enumerate() {
-                push_segment(
-                    path,
-                    &child.name().unwrap_or_else(|| index.to_string().into()),
-                );
-                walk(child, path, remedies, edits);
-                path.truncate(length);
-            }
-        }
+fn distance(path: &str, faults: &[Fault]) -> Distance {
+    let own = || (faults.iter()).filter(|it| it.remedy.is_none() && it.name_in(path).is_some());
+    let is_tag = |it: &&Fault| match &it.reason {
+        Reason::NoneOf(all, _) => matches!(&all[..], [only] if only.starts_with('"')),
+        _ => false,
+    };
+    let is_stray = |it: &&Fault| matches!(it.reason, Reason::Missing | Reason::Unexpected);
+    let is_other = |it: &Fault| it.path == path && matches!(it.reason, Reason::NoneOf(..));
+    Distance {
+        is_of_another_type: faults.iter().any(is_other),
+        tags: own().filter(is_tag).count(),
+        members: own().filter(is_stray).count(),
     }
-    let remedies = faults
-        .iter()
-        .filter_map(|it| Some((&*it.path, it.remedy.as_ref()?)));
-    let remedies = BTreeMap::from_iter(remedies.filter(|(_, it)| **it != Remedy::Overlook));
-    let mut edits = Vec::new();
-    walk(Site::root(json), &mut String::new(), &remedies, &mut edits);
-    (!edits.is_empty()).then(|| edited(json, &edits))
 }
 
 /// It lists several, so that a model can mend them in one go.
@@ -210,6 +180,39 @@ pub fn error(root: &str, faults: &[Fault]) -> DecodeError {
 }
 
 impl Fault {
+    /// Its name, if it is about a member of the object at `path`.
+    fn name_in(&self, path: &str) -> Option<&str> {
+        let name = self.path.strip_prefix(path)?.strip_prefix('/')?;
+        (!name.contains('/')).then_some(name)
+    }
+
+    /// Adds the types or tags that the other branches want here, if they all want some.
+    fn widen(&mut self, branches: &[Vec<Self>]) {
+        let Reason::NoneOf(expected, _) = &mut self.reason else {
+            return;
+        };
+        let theirs = branches.iter().map(|branch| {
+            branch.iter().find_map(|other| match &other.reason {
+                Reason::NoneOf(theirs, _) if other.path == self.path => Some(theirs),
+                _ => None,
+            })
+        });
+        let theirs = Option::<Vec<_>>::from_iter(theirs).unwrap_or_default();
+        for other in theirs.into_iter().flatten() {
+            if expected.len() <= MAX_EXPECTED && !expected.contains(other) {
+                expected.push(other.clone());
+            }
+        }
+    }
+
+    pub fn is_missing(&self) -> bool {
+        self.reason == Reason::Missing
+    }
+
+    pub fn repeats(&self, other: &Self) -> bool {
+        (&self.path, &self.reason) == (&other.path, &other.reason)
+    }
+
     fn words(&self) -> String {
         match &self.reason {
             Reason::NoneOf(expected, found) => {
@@ -217,6 +220,8 @@ impl Fault {
                 let more = if rest.is_empty() { "" } else { " or …" };
                 format!("expected {}{more}, found {found}", listed.join(" or "))
             }
+            Reason::Missing => "a required member is missing".to_owned(),
+            Reason::Unexpected => "there is no such member".to_owned(),
             Reason::Other(words) => words.clone(),
         }
     }

@@ -3,16 +3,20 @@
 //! The validator decides whether a value fits in time that it bounds itself. But it recurses along
 //! references, and it lists errors along every way through `anyOf`, which can double at each level.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jsonschema::{Draft, ReferencingError, Registry, uri};
 use serde_json::Value;
 
+use super::pattern;
+
 const MAX_SUBSCHEMAS: usize = 10_000;
 const MAX_PATTERNS: usize = 512;
+/// Of all patterns for keys, whose cost cannot be counted while they are matched.
+const MAX_KEY_WIDTH: usize = 512;
 /// Of subschemas that apply each other to one value.
 const MAX_CHAIN: usize = 24;
-/// Of subschemas applied while errors are listed. A long path counts for more.
+/// Of the errors that may be listed. One with a long path or a large value counts for more.
 const MAX_STEPS: usize = 500_000;
 /// Of subschemas applied one within another while errors are listed, which takes far more stack.
 const MAX_DEPTH: usize = 256;
@@ -29,6 +33,10 @@ struct Subschema {
     by_name: HashMap<String, usize>,
     /// They may apply to any member or element.
     within: Vec<usize>,
+    /// How many errors of its own it can give.
+    errors: usize,
+    /// Whether its branches' errors each hold a copy of their value.
+    is_choice: bool,
 }
 
 /// What stands for a subschema while the graph is built.
@@ -50,9 +58,12 @@ impl Graph {
 
         let mut places = HashMap::from([(Identity::Address(root), 0)]);
         let mut waiting = vec![(0, root, resolver.map_err(words)?, draft)];
-        let (mut links, mut patterns) = (Vec::new(), 0);
+        let (mut links, mut nodes) = (Vec::new(), HashMap::new());
+        let (mut patterns, mut key_width) = (0, 0);
         while let Some((from, schema, resolver, draft)) = waiting.pop() {
-            patterns += super::pattern::count(schema);
+            patterns += pattern::count(schema);
+            key_width = pattern::width_for_keys(schema).saturating_add(key_width);
+            nodes.insert(from, Subschema::unlinked(schema));
             let mut inner = Vec::new();
             for (link, schema) in held_by(schema) {
                 let draft = draft.detect(schema);
@@ -85,7 +96,11 @@ impl Graph {
                 ));
             }
         }
-        let graph = Self::linked(places.len(), links);
+        if key_width > MAX_KEY_WIDTH {
+            return Err("its patterns for keys are too large".to_owned());
+        }
+        let nodes = (0..places.len()).map(|place| nodes.remove(&place).unwrap_or_default());
+        let graph = Self::linked(Vec::from_iter(nodes), links);
         match graph.has_long_chain() {
             true => Err(format!(
                 "more than {MAX_CHAIN} subschemas apply each other to one value"
@@ -94,8 +109,7 @@ impl Graph {
         }
     }
 
-    fn linked(length: usize, links: Vec<(usize, Link<'_>, usize)>) -> Self {
-        let mut all = Vec::from_iter((0..length).map(|_| Subschema::default()));
+    fn linked(mut all: Vec<Subschema>, links: Vec<(usize, Link<'_>, usize)>) -> Self {
         for (from, link, to) in links {
             match (all.get_mut(from), link) {
                 (Some(from), Link::Beside) => from.beside.push(to),
@@ -121,44 +135,123 @@ impl Graph {
         begins_one.contains(&true)
     }
 
+    pub fn has_property(&self) -> impl Fn(&str) -> bool {
+        let names = self.0.iter().flat_map(|it| it.by_name.keys());
+        let names = HashSet::<_>::from_iter(names.map(String::as_str));
+        move |name| names.contains(name)
+    }
+
     /// Whether the errors of `value` can be listed, were it to fail every subschema.
     pub fn is_affordable(&self, value: &Value) -> bool {
-        let (mut waiting, mut steps) = (vec![(0, value, 0, 0)], 0);
-        while let Some((place, value, path_bytes, depth)) = waiting.pop() {
-            let Some(subschema) = self.0.get(place) else {
+        let mut waiting = vec![Visit {
+            value,
+            place: 0,
+            path_bytes: 0,
+            depth: 0,
+            is_copied: false,
+        }];
+        let mut steps = 0;
+        while let Some(mut visit) = waiting.pop() {
+            let Some(subschema) = self.0.get(visit.place) else {
                 continue;
             };
-            let before = waiting.len();
+            let members = visit.value.as_object().into_iter().flatten();
+            let members = members.map(|(name, it)| (name.as_str(), it));
+            let children = members.chain(
+                visit
+                    .value
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .map(|it| ("", it)),
+            );
+            let copied = if visit.is_copied {
+                bulk(visit.value)
+            } else {
+                0
+            };
+            let each = 1 + (visit.path_bytes + copied) / 256;
+            let fans_out = 1 + subschema.within.len();
+            let here = subschema.errors + subschema.beside.len();
+            steps = (here.saturating_mul(each))
+                .saturating_add(
+                    children
+                        .clone()
+                        .count()
+                        .saturating_mul(fans_out * (1 + visit.path_bytes / 256)),
+                )
+                .saturating_add(steps);
+            if steps > MAX_STEPS || visit.depth > MAX_DEPTH {
+                return false;
+            }
+            visit.depth += 1;
+            visit.is_copied |= subschema.is_choice;
             waiting.extend(
                 subschema
                     .beside
                     .iter()
-                    .map(|&to| (to, value, path_bytes, depth + 1)),
+                    .map(|&place| Visit { place, ..visit }),
             );
-            let members = value.as_object().into_iter().flatten();
-            let members = members.map(|(name, it)| (name.as_str(), it));
-            let elements = value.as_array().into_iter().flatten().map(|it| ("", it));
-            let mut looked_at = 0;
-            for (name, inner) in members.chain(elements) {
+            for (name, value) in children {
+                let path_bytes = visit.path_bytes + name.len();
                 let applied = subschema
                     .by_name
                     .get(name)
                     .into_iter()
                     .chain(&subschema.within);
-                waiting.extend(applied.map(|&to| (to, inner, path_bytes + name.len(), depth + 1)));
-                looked_at += 1;
-                if steps + waiting.len() - before > MAX_STEPS {
-                    return false;
-                }
-            }
-            // An error may hold a copy of its value.
-            let copied = value.as_str().map_or(0, str::len) / 1024;
-            steps += (looked_at + waiting.len() - before) * (1 + path_bytes / 256) + copied;
-            if steps > MAX_STEPS || depth > MAX_DEPTH {
-                return false;
+                waiting.extend(applied.map(|&place| Visit {
+                    value,
+                    place,
+                    path_bytes,
+                    ..visit
+                }));
             }
         }
         true
+    }
+}
+
+/// A subschema applied to a value.
+#[derive(Clone, Copy)]
+struct Visit<'v> {
+    value: &'v Value,
+    place: usize,
+    path_bytes: usize,
+    depth: usize,
+    is_copied: bool,
+}
+
+impl Subschema {
+    fn unlinked(schema: &Value) -> Self {
+        let errors = |(keyword, value): (&String, &Value)| match keyword.as_str() {
+            "required" | "dependentRequired" | "dependencies" => bulk(value) / 32,
+            // Their errors hold a part of the schema.
+            "enum" => bulk(value).min(4096) / 256 + 1,
+            "not" | "const" => bulk(value) / 256 + 1,
+            "description" | "title" | "default" | "properties" | "items" => 0,
+            _ => 1,
+        };
+        Self {
+            errors: schema
+                .as_object()
+                .into_iter()
+                .flatten()
+                .map(errors)
+                .sum::<usize>()
+                .max(1),
+            is_choice: schema.get("anyOf").or(schema.get("oneOf")).is_some(),
+            ..Self::default()
+        }
+    }
+}
+
+/// About how many bytes it takes in memory.
+pub fn bulk(value: &Value) -> usize {
+    32 + match value {
+        Value::String(text) => text.len(),
+        Value::Array(elements) => elements.iter().map(bulk).sum(),
+        Value::Object(members) => members.iter().map(|(key, it)| key.len() + bulk(it)).sum(),
+        _ => 0,
     }
 }
 

@@ -3,6 +3,7 @@
 mod faults;
 mod graph;
 mod pattern;
+mod remedy;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -15,14 +16,23 @@ use serde_json::Value;
 use crate::json::{Coercion, JsonObject, Node};
 use crate::message::{DecodeError, RpcError};
 use crate::syntax::read::excerpt;
-use faults::{Fault, Remedy};
+use faults::Fault;
 use graph::Graph;
+use pattern::cost;
+use remedy::Remedy;
 
 const ARGUMENTS: &str = "/params/arguments";
 const OUTPUT: &str = "/structuredContent";
 
+const TOO_LARGE: &str =
+    "this does not fit the tool's schema, and is too large or too deep to say where";
+const TOO_LONG: &str = "the texts are too long to be matched against the schema's patterns";
+
 /// Each round mends all that is refused, and that can bring more to light, as JSON in a string does.
 const MAX_ROUNDS: usize = 8;
+
+/// Where not all errors can be listed, those outside the members that are larger than this can.
+const LARGE_MEMBER: usize = 16 << 10;
 
 /// A tool's schemas, compiled. `Tool::validator` makes one, to keep for all the tool's calls.
 ///
@@ -88,11 +98,13 @@ impl ToolValidator {
         for round in 1.. {
             let mut value = Node::new(&json).into_value();
             nulls.iter().for_each(|it: &String| remove(&mut value, it));
-            let faults = match self.input.faults(&value, Some(coercion)) {
+            let (faults, is_matched) =
+                cost::bounded(json.len(), || self.input.faults(&mut value, Some(coercion)));
+            let faults = match faults {
+                _ if !is_matched => return Err(refusal(ARGUMENTS, TOO_LONG)),
                 Some(faults) if faults.is_empty() => break,
                 Some(faults) => faults,
-                None if self.input.validator.is_valid(without_nulls(&mut value)) => break,
-                None => return Err(too_large(ARGUMENTS)),
+                None => return Err(refusal(ARGUMENTS, TOO_LARGE)),
             };
             let (mendable, mut lasting): (Vec<Fault>, _) =
                 (faults.into_iter()).partition(|it| it.remedy.is_some() && round < MAX_ROUNDS);
@@ -105,7 +117,7 @@ impl ToolValidator {
                 }
                 return Err(faults::error(ARGUMENTS, &lasting));
             }
-            if let Some(mended) = faults::mend(&json, &mendable) {
+            if let Some(mended) = remedy::apply(&json, &mendable) {
                 json = mended.into();
             }
             for fault in mendable {
@@ -126,13 +138,13 @@ impl ToolValidator {
         };
         let Some(content) = content else {
             let reason = "expected this member, as the tool has an output schema, found none";
-            let path = OUTPUT.to_owned();
-            return Err(DecodeError::new(RpcError::INVALID_PARAMS, path, reason));
+            return Err(refusal(OUTPUT, reason));
         };
-        match output.faults(&Node::new(content).into_value(), None) {
+        let mut value = Node::new(content).into_value();
+        match cost::bounded(content.len(), || output.faults(&mut value, None)).0 {
             Some(faults) if faults.is_empty() => Ok(()),
             Some(faults) => Err(faults::error(OUTPUT, &faults)),
-            None => Err(too_large(OUTPUT)),
+            None => Err(refusal(OUTPUT, TOO_LARGE)),
         }
     }
 }
@@ -153,14 +165,32 @@ impl Compiled {
         Ok(Self { validator, graph })
     }
 
-    /// `None` if there are some, and it would cost too much to list them.
-    fn faults(&self, value: &Value, mending: Option<Coercion>) -> Option<Vec<Fault>> {
+    /// `None` if there are some, and it would cost too much to list any. `value` may lose members.
+    fn faults(&self, value: &mut Value, mending: Option<Coercion>) -> Option<Vec<Fault>> {
         if self.validator.is_valid(value) {
             return Some(Vec::new());
         }
+        if let Some(faults) = self.list(value, mending) {
+            return Some(faults);
+        }
+        if mending.is_some() {
+            let mut plain = value.clone();
+            remove_nulls(&mut plain, &self.graph.has_property());
+            if self.validator.is_valid(&plain) {
+                return Some(Vec::new());
+            }
+        }
+        (value.as_object_mut()?).retain(|_, member| graph::bulk(member) <= LARGE_MEMBER);
+        let mut faults = self.list(value, mending)?;
+        faults.retain(|it| !it.is_missing() || it.path.matches('/').count() > 1);
+        Some(faults).filter(|it| !it.is_empty())
+    }
+
+    fn list(&self, value: &Value, mending: Option<Coercion>) -> Option<Vec<Fault>> {
         let errors =
             (self.graph.is_affordable(value)).then(|| self.validator.iter_errors(value))?;
-        let faults = Vec::from_iter(errors.flat_map(|it| faults::of(&it, mending)));
+        let mut faults = Vec::from_iter(errors.flat_map(|it| faults::of(&it, mending)));
+        faults.dedup_by(|fault, earlier| fault.repeats(earlier));
         Some(faults).filter(|it| !it.is_empty())
     }
 }
@@ -174,8 +204,7 @@ fn unusable(path: &str, reason: &dyn fmt::Display) -> DecodeError {
     DecodeError::new(RpcError::INTERNAL_ERROR, path.to_owned(), &reason)
 }
 
-fn too_large(path: &str) -> DecodeError {
-    let reason = "this does not fit the tool's schema, and is too large or too deep to say where";
+fn refusal(path: &str, reason: &str) -> DecodeError {
     DecodeError::new(RpcError::INVALID_PARAMS, path.to_owned(), reason)
 }
 
@@ -187,13 +216,17 @@ fn remove(value: &mut Value, pointer: &str) {
     }
 }
 
-fn without_nulls(value: &mut Value) -> &Value {
+fn remove_nulls(value: &mut Value, is_property: &dyn Fn(&str) -> bool) {
     match value {
-        Value::Array(elements) => elements.iter_mut().for_each(|it| _ = without_nulls(it)),
-        Value::Object(members) => members.retain(|_, it| !without_nulls(it).is_null()),
+        Value::Array(elements) => elements
+            .iter_mut()
+            .for_each(|it| remove_nulls(it, is_property)),
+        Value::Object(members) => members.retain(|name, member| {
+            remove_nulls(member, is_property);
+            !(member.is_null() && is_property(name))
+        }),
         _ => {}
     }
-    value
 }
 
 impl fmt::Debug for ToolValidator {

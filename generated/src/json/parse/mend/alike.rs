@@ -1,58 +1,102 @@
-//! Mends a refused value together with those that the same field reads in a list's other items,
-//! so that the number of tries does not grow with a list.
+//! Mends a refused value together with those that the same field reads in the other items of a list
+//! or a map, so that the number of tries does not grow with those.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
-use super::{Fault, Search, Tried};
+use super::{Fault, Mismatch, Search, Tried};
 use crate::json::{Edit, Mend, Site, edited};
 
 /// So few are mended one by one in no more tries than it takes to learn that they are alike.
 const FEW: usize = 3;
 
+/// serde's longest tuple.
+const MAX_TUPLE: usize = 16;
+
 /// One step from a list or an object towards the refused value.
 struct Step<'a> {
     from: Site<'a>,
     to: Site<'a>,
-    /// For a tuple, whose other elements have other types.
-    position: Option<usize>,
+    /// Whether all of `from`'s children have one type. If not, only the same key or position has.
+    is_uniform: bool,
+    position: usize,
     /// The members that choose an object's variant, each as its name and its JSON.
     tags: Vec<(Cow<'a, str>, &'a str)>,
 }
 
 impl Search<'_> {
     /// `route` leads from the root to the refused value.
-    pub(super) fn mend_alike(&mut self, json: &str, route: &[Site<'_>]) -> Tried<Vec<Edit>> {
-        let list = route.iter().position(|site| site.value.peek() == b'[');
-        let route = (route.get(list.unwrap_or(route.len().saturating_sub(1))..)).unwrap_or(route);
-        let (Some(&top), Some(&culprit)) = (route.first(), route.last()) else {
+    pub(super) fn mend_alike(
+        &mut self,
+        json: &str,
+        route: &[Site<'_>],
+        refusal: &Mismatch,
+    ) -> Tried<Vec<Edit>> {
+        let Some(&culprit) = route.last() else {
             return Ok(Vec::new());
         };
-        let step = |(&from, &to)| Step {
-            from,
-            to,
-            position: None,
-            tags: Vec::new(),
-        };
-        let mut steps = Vec::from_iter(route.iter().zip(route.iter().skip(1)).map(step));
-        if self.edits_at(top, &steps, culprit).len() <= FEW
-            || !self.learn_tags(json, &mut steps, culprit)?
-        {
-            return Ok(self.edits_at(culprit, &[], culprit));
+        let mut steps = Vec::new();
+        for (&from, &to) in route.iter().zip(route.iter().skip(1)) {
+            let position = from.children().take_while(|it| it.at() < to.at()).count();
+            // In a buffer, a map cannot be told from a struct with a flattened one.
+            let is_uniform = to.key.is_none() || Some(to.at()) <= refusal.at;
+            let is_uniform = is_uniform && from.children().nth(1).is_some();
+            steps.push(Step {
+                from,
+                to,
+                is_uniform,
+                position,
+                tags: Vec::new(),
+            });
         }
-        for step in steps.iter_mut().filter(|step| step.to.key.is_none()) {
-            let emptied = self.probe(&edited(json, [&step.from.replace("[]")]), &[])?;
-            if emptied.is_some_and(|it| it.fault == Fault::Length) {
-                step.position = step.from.children().position(|it| it.at() == step.to.at());
+        if self.edits_at(&steps, culprit).len() <= FEW {
+            return Ok(self.edits_at(&[], culprit));
+        }
+        for step in steps.iter_mut().filter(|step| step.is_uniform) {
+            match self.is_uniform(json, step, culprit, refusal)? {
+                Some(is_uniform) => step.is_uniform = is_uniform,
+                None => return Ok(self.edits_at(&[], culprit)),
             }
         }
-        Ok(self.edits_at(top, &steps, culprit))
+        let outer = steps.iter().take_while(|step| !step.is_uniform).count();
+        steps.drain(..outer);
+        self.learn_tags(json, &mut steps, culprit)?;
+        Ok(self.edits_at(&steps, culprit))
+    }
+
+    /// A map refuses the value alike under another key, and a list can be empty. `None` for a tagged
+    /// enum that came as a list, whose tag we cannot compare.
+    fn is_uniform(
+        &mut self,
+        json: &str,
+        step: &Step<'_>,
+        culprit: Site<'_>,
+        refusal: &Mismatch,
+    ) -> Tried<Option<bool>> {
+        if let Some(key) = step.to.key.map(|key| key.spelling()) {
+            // Of the same length, so that every offset stays.
+            let name = if key.starts_with(b"1") { "2" } else { "1" }.repeat(key.len());
+            let other = self.probe(&edited(json, [&step.to.rename(&name)]), &[culprit.at()])?;
+            let is_alike =
+                |it: Mismatch| !it.is_in_key && it.at == refusal.at && it.place() == culprit.at();
+            return Ok(Some(!key.is_empty() && other.is_some_and(is_alike)));
+        }
+        let emptied = self.probe(&edited(json, [&step.from.replace("[]")]), &[])?;
+        // A tuple with defaults can be empty too, and so few are cheap to mend by their position.
+        let is_short =
+            step.to.at() == culprit.at() && step.from.children().nth(MAX_TUPLE).is_none();
+        Ok(match emptied.map(|it| it.fault) {
+            Some(Fault::Missing(_)) => None,
+            fault => Some(fault != Some(Fault::Length) && !is_short),
+        })
     }
 
     /// Garbles the strings beside the route, and restores each that the type refuses before it
-    /// comes to `culprit`. False if it never does, so that the tags stay unknown.
-    fn learn_tags(&mut self, json: &str, steps: &mut [Step<'_>], culprit: Site<'_>) -> Tried<bool> {
+    /// comes to `culprit`. If it never does, any of them may be a tag.
+    fn learn_tags(&mut self, json: &str, steps: &mut [Step<'_>], culprit: Site<'_>) -> Tried<()> {
         let beside = steps.iter().enumerate().flat_map(|(index, step)| {
-            let is_text = |it: &Site<'_>| it.key.is_some() && it.value.peek() == b'"';
+            let is_text =
+                |it: &Site<'_>| !step.is_uniform && it.key.is_some() && it.value.peek() == b'"';
             step.from
                 .children()
                 .filter(is_text)
@@ -60,30 +104,37 @@ impl Search<'_> {
         });
         let mut garbled = Vec::from_iter(beside.filter(|(it, _)| it.at() != culprit.at()));
         garbled.sort_by_key(|(site, _)| site.at());
+        let mut tags = Vec::new();
         while !garbled.is_empty() {
-            // Of the same length, so that every offset stays.
             let garble = |site: Site<'_>| {
                 let length = site.span().len().saturating_sub(2);
                 site.replace(format!("\"{}\"", "?".repeat(length)))
             };
             let edits = Vec::from_iter(garbled.iter().map(|(site, _)| garble(*site)));
-            let Some(mismatch) = self.probe(&edited(json, &edits), &[culprit.at()])? else {
-                return Ok(false);
-            };
-            let Ok(place) = garbled.binary_search_by_key(&mismatch.place(), |(it, _)| it.at())
-            else {
-                return Ok(mismatch.place() == culprit.at());
-            };
-            let (site, index) = garbled.remove(place);
-            if let (Fault::Variant, Some(step)) = (mismatch.fault, steps.get_mut(index)) {
-                step.tags.extend(site.name().zip(Some(site.value.json())));
+            let mismatch = self.probe(&edited(json, &edits), &[culprit.at()])?;
+            let place = mismatch.as_ref().map(Mismatch::place);
+            match garbled.iter().position(|(it, _)| Some(it.at()) == place) {
+                Some(index) => {
+                    let is_tag = mismatch.is_some_and(|it| it.fault == Fault::Variant);
+                    tags.extend(Some(garbled.remove(index)).filter(|_| is_tag));
+                }
+                None if place == Some(culprit.at()) => break,
+                None => tags.append(&mut garbled),
             }
         }
-        Ok(true)
+        for (site, index) in tags {
+            let tag = site.name().zip(Some(site.value.json()));
+            steps
+                .get_mut(index)
+                .into_iter()
+                .for_each(|it| it.tags.extend(tag.clone()));
+        }
+        Ok(())
     }
 
-    /// The edits of all that `steps` lead to from `top` and that is refused as `culprit` is.
-    fn edits_at(&self, top: Site<'_>, steps: &[Step<'_>], culprit: Site<'_>) -> Vec<Edit> {
+    /// The edits of all that `steps` lead to and that is refused as `culprit` is.
+    fn edits_at(&self, steps: &[Step<'_>], culprit: Site<'_>) -> Vec<Edit> {
+        let top = steps.first().map_or(culprit, |step| step.from);
         let sites = steps.iter().fold(vec![top], |sites, step| {
             Vec::from_iter(sites.into_iter().flat_map(|site| step.take(site)))
         });
@@ -100,16 +151,27 @@ impl Search<'_> {
 impl Step<'_> {
     /// Where the same step leads from another value.
     fn take<'s>(&self, site: Site<'s>) -> Vec<Site<'s>> {
-        let has_tag = |(name, json): &(Cow<'_, str>, &str)| {
-            (site.value.get(name)).is_some_and(|own| own.starts_with(json))
-        };
-        if !self.tags.iter().all(has_tag) {
-            return Vec::new();
+        if !self.tags.is_empty() {
+            let texts = site
+                .children()
+                .filter_map(|it| Some((it.name()?, it.value)));
+            let texts = HashMap::<_, _>::from_iter(texts);
+            let has = |(name, json): &(Cow<'_, str>, &str)| {
+                texts.get(&**name).is_some_and(|it| it.starts_with(json))
+            };
+            if !self.tags.iter().all(has) {
+                return Vec::new();
+            }
         }
         let key = self.to.key.map(|key| key.quoted);
-        let children = site.children().enumerate().filter(|(index, child)| {
-            child.key.map(|key| key.quoted) == key && self.position.is_none_or(|it| it == *index)
-        });
+        let children =
+            site.children()
+                .enumerate()
+                .filter(|(index, child)| match (key, child.key) {
+                    (Some(key), Some(own)) => self.is_uniform || own.quoted == key,
+                    (None, None) => self.is_uniform || *index == self.position,
+                    _ => false,
+                });
         Vec::from_iter(children.map(|(_, child)| child))
     }
 }

@@ -1,55 +1,37 @@
-//! Finds the mends for an error that names no value, as that of an untagged enum does.
-//!
-//! It cuts the JSON down to what still gives the error, and tries combinations of mends there.
+//! Finds the mends for an error that names no value, as that of an untagged enum does, by trying
+//! combinations of them.
 
-use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::{Fault, Mismatch, Search, Tried};
-use crate::json::{Edit, Mend, Site, edited};
+use super::narrow::{Outcome, Scene};
+use super::{Fault, OTHER_KEY, Search, Tried};
+use crate::json::{Edit, Mend, Site};
 
-/// Every combination of so many members is tried. Of more, only those of whole kinds of mend.
-const MAX_MEMBERS: usize = 6;
+/// Every combination of so many groups of values is tried.
+const MAX_GROUPS: usize = 6;
 
-/// Values with one name are mended together.
-type Member<'a> = (Mend, Option<Cow<'a, str>>);
-
-/// A value that may hold the fault.
-#[derive(Clone)]
-struct Scene<'a> {
-    json: &'a str,
-    mismatch: &'a Mismatch,
-    /// Where the value ends in which the parser met the error.
-    end: usize,
-    site: Site<'a>,
-    /// They take out what comes after it, which might fail in the same words.
-    cuts: Vec<Edit>,
+/// What the values that are mended together share, from the finest to the coarsest.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Group {
+    Name(Mend, Option<String>),
+    Child(usize),
+    Kind(Mend),
 }
 
-enum Outcome {
-    Same,
-    Other(Mismatch),
-    /// There was no error in that value.
-    Passed,
+/// A value that could be mended.
+struct Suspect<'a> {
+    site: Site<'a>,
+    /// The index of the scene's child that holds it.
+    child: usize,
+    mend: Mend,
+    edit: Edit,
 }
 
 impl Search<'_> {
-    /// `site` is where the parser met `mismatch`. None if no combination helps.
-    pub(super) fn guess(
-        &mut self,
-        json: &str,
-        site: Site<'_>,
-        mismatch: &Mismatch,
-    ) -> Tried<Vec<Edit>> {
-        let (end, cuts) = (site.span().end, Vec::new());
-        let mut next = Some(Scene {
-            json,
-            mismatch,
-            end,
-            site,
-            cuts,
-        });
+    /// None if no combination helps.
+    pub(super) fn guess(&mut self, whole: Scene<'_>) -> Tried<Vec<Edit>> {
+        let mut next = Some(whole);
         let mut scenes = Vec::new();
         while let Some(scene) = next.filter(|it| !self.suspects(it).is_empty()) {
             next = self.narrow(&scene)?;
@@ -63,96 +45,109 @@ impl Search<'_> {
         Ok(Vec::new())
     }
 
-    fn suspects<'a>(&self, scene: &Scene<'a>) -> Vec<(Member<'a>, Edit)> {
-        let mut suspects = Vec::new();
+    fn suspects<'a>(&self, scene: &Scene<'a>) -> Vec<Suspect<'a>> {
+        let mut children = scene.site.children().skip(1).map(|it| it.at()).peekable();
+        let (mut suspects, mut child) = (Vec::new(), 0);
         scene.site.each_leaf(&mut |site| {
+            child += usize::from(children.next_if(|&at| at <= site.at()).is_some());
             let is_suspect = match (scene.mismatch.fault, site.value.peek()) {
-                (Fault::Other, _) | (Fault::Length, b'[') | (Fault::Missing(_), b'{') => true,
+                (Fault::Other | Fault::NoVariant, _)
+                | (Fault::Length, b'[')
+                | (Fault::Missing(_), b'{') => true,
                 // A number too, as `arbitrary_precision` makes a map of `7.00`.
                 (Fault::Type, first) => !matches!(first, b'"' | b'n'),
                 _ => false,
             };
             if let Some((mend, edit)) = is_suspect.then(|| site.mend(self.coercion)).flatten() {
-                suspects.push(((mend, site.name()), edit));
+                suspects.push(Suspect {
+                    site,
+                    child,
+                    mend,
+                    edit,
+                });
             }
         });
         suspects
     }
 
-    fn outcome(&mut self, scene: &Scene<'_>, edits: &[Edit]) -> Tried<Outcome> {
-        let mut all = Vec::from_iter(scene.cuts.iter().chain(edits));
-        all.sort_by_key(|edit| edit.span.start);
-        let json = edited(scene.json, all);
-        let end = (scene.end + json.len()).saturating_sub(scene.json.len());
-        Ok(match self.probe(&json, &[])? {
-            Some(other) if (scene.mismatch.place()..end).contains(&other.place()) => {
-                match other.reason == scene.mismatch.reason {
-                    true => Outcome::Same,
-                    false => Outcome::Other(other),
-                }
-            }
-            _ => Outcome::Passed,
-        })
-    }
-
-    /// The child with which the error begins. `None` if it comes without any.
-    fn narrow<'a>(&mut self, scene: &Scene<'a>) -> Tried<Option<Scene<'a>>> {
-        let cuts = |sites: &[Site<'_>]| Vec::from_iter(sites.iter().map(Site::remove));
-        let (mut cut, mut found) = (Vec::from_iter(scene.site.children()), None);
-        // The type may ask for a member, such as a tag, before it reads those that precede it.
-        let has_begun = loop {
-            let key = match self.outcome(scene, &cuts(&cut))? {
-                Outcome::Same => break true,
-                Outcome::Other(other) => other.missing(),
-                Outcome::Passed => None,
-            };
-            let is_asked = |it: &Site<'_>| key.is_some() && it.name().as_deref() == key;
-            match cut.iter().position(is_asked) {
-                Some(index) => found = Some(cut.remove(index)),
-                None => break false,
-            }
-        };
-        if !has_begun {
-            let (mut low, mut high) = (1, cut.len());
-            while low < high {
-                let middle = low.midpoint(high);
-                match self.outcome(scene, &cuts(cut.split_at(middle).1))? {
-                    Outcome::Same => high = middle,
-                    _ => low = middle + 1,
-                }
-            }
-            found = cut.drain(..high).next_back();
-        }
-        Ok(found.map(|site| Scene {
-            site,
-            cuts: [scene.cuts.clone(), cuts(&cut)].concat(),
-            ..*scene
-        }))
-    }
-
+    /// Of the combinations that help, the smallest with which the earliest variant fits. With a
+    /// later one, the members that it lacks would be lost.
     fn combine(&mut self, scene: &Scene<'_>) -> Tried<Option<Vec<Edit>>> {
-        let mut suspects = self.suspects(scene);
-        if BTreeSet::from_iter(suspects.iter().map(|(member, _)| member)).len() > MAX_MEMBERS {
-            suspects.iter_mut().for_each(|((_, name), _)| *name = None);
-        }
-        let members = BTreeSet::from_iter(suspects.iter().map(|(member, _)| member));
-        let bit = |member: &Member<'_>| 1 << members.iter().take_while(|it| **it != member).count();
+        let suspects = self.suspects(scene);
+        let groupings: [fn(&Suspect<'_>) -> Group; 3] = [
+            |it| Group::Name(it.mend, it.site.name().map(String::from)),
+            |it| Group::Child(it.child),
+            |it| Group::Kind(it.mend),
+        ];
+        let mut groupings = groupings.iter().map(|group| {
+            let mut groups = BTreeMap::<_, Vec<_>>::new();
+            (suspects.iter()).for_each(|it| groups.entry(group(it)).or_default().push(it));
+            Vec::from_iter(groups.into_values())
+        });
+        let groups = groupings
+            .find(|it| it.len() <= MAX_GROUPS)
+            .unwrap_or_default();
+        let (mut best, mut most_errors) = (None, usize::MAX);
         // Counting up tries each combination after all that it includes.
-        for combination in 1..1u32 << members.len() {
-            let chosen = suspects.iter().filter(|(it, _)| combination & bit(it) != 0);
-            let mut edits = Vec::from_iter(chosen.map(|(_, edit)| edit.clone()));
-            if self.helps(scene, &edits)? {
-                let all = 0..edits.len();
-                self.spare(scene, &mut edits, all)?;
-                return Ok(Some(edits));
+        for combination in 1..1u32 << groups.len() {
+            let chosen = (0..)
+                .zip(&groups)
+                .filter(|(bit, _)| combination >> bit & 1 == 1);
+            let chosen =
+                Vec::from_iter(chosen.flat_map(|(_, it)| it.iter().map(|it| it.edit.clone())));
+            if self.helps(scene, &chosen, most_errors)? {
+                let errors = self.swallowed.count;
+                best = Some((chosen, errors, combination.count_ones()));
+                let Some(fewer) = errors.checked_sub(1) else {
+                    break;
+                };
+                most_errors = fewer;
             }
         }
-        Ok(None)
+        let Some((mut edits, errors, groups)) = best else {
+            return Ok(None);
+        };
+        edits.sort_by_key(|edit| edit.span.start);
+        if edits.len() > groups as usize {
+            let all = 0..edits.len();
+            self.spare(scene, &mut edits, all, errors)?;
+        }
+        Ok(self
+            .drops_only_fields(scene, &edits, errors)?
+            .then_some(edits))
     }
 
-    /// Whether the error is gone, and no edit has caused one in its place.
-    fn helps(&mut self, scene: &Scene<'_>, edits: &[Edit]) -> Tried<bool> {
+    /// A map would refuse the value under another key too.
+    fn drops_only_fields(
+        &mut self,
+        scene: &Scene<'_>,
+        edits: &[Edit],
+        errors: usize,
+    ) -> Tried<bool> {
+        if edits.iter().all(|edit| !edit.text.is_empty()) {
+            return Ok(true);
+        }
+        let renamed = self.suspects(scene).into_iter().filter_map(|it| {
+            let at = it.edit.span.start;
+            edits
+                .binary_search_by_key(&at, |edit| edit.span.start)
+                .ok()?;
+            Some(if it.mend == Mend::Drop {
+                it.site.rename(OTHER_KEY)
+            } else {
+                it.edit
+            })
+        });
+        Ok(
+            self.helps(scene, &Vec::from_iter(renamed), errors)?
+                || self.swallowed.has_unknown_field,
+        )
+    }
+
+    /// Whether the error is gone, with at most so many on the way, and no edit has caused one in its place.
+    fn helps(&mut self, scene: &Scene<'_>, edits: &[Edit], errors: usize) -> Tried<bool> {
         let other = match self.outcome(scene, edits)? {
+            _ if self.swallowed.count > errors => return Ok(false),
             Outcome::Other(other) => other,
             outcome => return Ok(matches!(outcome, Outcome::Passed)),
         };
@@ -171,16 +166,22 @@ impl Search<'_> {
     }
 
     /// Takes back those of `edits[part]` that the type does not need, half by half.
-    fn spare(&mut self, scene: &Scene<'_>, edits: &mut Vec<Edit>, part: Range<usize>) -> Tried<()> {
+    fn spare(
+        &mut self,
+        scene: &Scene<'_>,
+        edits: &mut Vec<Edit>,
+        part: Range<usize>,
+        errors: usize,
+    ) -> Tried<()> {
         let mut others = edits.clone();
         others.drain(part.clone());
-        if !others.is_empty() && self.helps(scene, &others)? {
+        if !others.is_empty() && self.helps(scene, &others, errors)? {
             *edits = others;
         } else if part.len() > 1 {
             let middle = part.start.midpoint(part.end);
             // The later half first, so that the places in the earlier one stay.
-            self.spare(scene, edits, middle..part.end)?;
-            self.spare(scene, edits, part.start..middle)?;
+            self.spare(scene, edits, middle..part.end, errors)?;
+            self.spare(scene, edits, part.start..middle, errors)?;
         }
         Ok(())
     }

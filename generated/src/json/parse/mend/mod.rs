@@ -6,16 +6,22 @@
 
 mod alike;
 mod guess;
+mod narrow;
 
 use std::borrow::Cow;
 
+use super::Coercion;
 use super::deserializer::{Parser, Unescaped};
 use super::mismatch::{Explanation, Fault, Mismatch};
-use super::{Coercion, untagged};
+use super::swallowed::{self, Swallowed};
 use crate::json::{Edit, Mend, Site, edited};
+use narrow::Scene;
 
 /// Counts parses and not bytes, so that the size of other members does not change the outcome.
 const MAX_TRIES: usize = 512;
+
+/// Most maps take it, and hardly a struct has it.
+const OTHER_KEY: &str = "0";
 
 /// Parses once, and keeps the value if that succeeds.
 type Attempt<'f> = &'f mut dyn FnMut(&mut Parser<'_>) -> Result<(), Mismatch>;
@@ -24,8 +30,10 @@ struct Search<'f> {
     attempt: Attempt<'f>,
     coercion: Coercion,
     tries_left: usize,
-    /// Why each member that was left out had been refused.
-    dropped: Vec<Explanation>,
+    /// Why each value that was left out or unquoted had been refused.
+    mended: Vec<Explanation>,
+    /// In the latest parse.
+    swallowed: Swallowed,
 }
 
 struct OutOfTries;
@@ -42,7 +50,8 @@ pub fn until_parsed(
         attempt,
         coercion,
         tries_left: MAX_TRIES,
-        dropped: Vec::new(),
+        mended: Vec::new(),
+        swallowed: Swallowed::default(),
     };
     let mut json = Cow::Borrowed(json);
     while let Some(mut mismatch) = search.parse(&json, &[]) {
@@ -57,11 +66,16 @@ pub fn until_parsed(
 
 impl Search<'_> {
     fn parse(&mut self, json: &str, disguised: &[usize]) -> Option<Mismatch> {
-        let unescaped = (self.coercion == Coercion::Strings).then(|| Unescaped::of(json));
+        let unescaped = (self.coercion != Coercion::None).then(|| Unescaped::of(json));
         let mut parser = Parser::new(json, unescaped.as_ref(), disguised);
-        let mut mismatch = (self.attempt)(&mut parser).err()?;
+        swallowed::take();
+        let outcome = (self.attempt)(&mut parser);
+        self.swallowed = swallowed::take();
+        let mut mismatch = outcome.err()?;
         mismatch.culprit = parser.culprit(&mismatch);
-        mismatch.missed = untagged::take_missed();
+        mismatch.causes = std::mem::take(&mut self.swallowed.reasons);
+        // The last is its own.
+        mismatch.causes.pop();
         Some(mismatch)
     }
 
@@ -91,17 +105,45 @@ impl Search<'_> {
         let Some(site) = route.last() else {
             return Ok(Vec::new());
         };
-        let mend = site.mend(self.coercion).map(|(mend, _)| mend);
-        match (mend, mismatch.fault) {
-            (Some(Mend::Drop), _) if self.may_drop(json, &route, mismatch)? => {
-                self.dropped.push(mismatch.explain(json));
-                self.mend_alike(json, &route)
+        let is_refused = match (site.mend(self.coercion), mismatch.fault) {
+            (_, Fault::Misspelt) => false,
+            (Some((Mend::Drop, _)), _) => self.may_drop(json, &route, mismatch)?,
+            (Some(_), Fault::Type) => true,
+            (Some((_, edit)), Fault::Variant) => edit.text.starts_with('{'),
+            (_, Fault::Keys) => return self.drop_blank_variants(json, *site),
+            _ if mismatch.refused.is_some() => false,
+            _ => {
+                let edits = self.guess(Scene::new(json, *site, mismatch))?;
+                if edits.is_empty() && mismatch.fault == Fault::Other {
+                    let malformed = self.find_malformed(Scene::new(json, *site, mismatch));
+                    mismatch.culprit = malformed.ok().flatten();
+                }
+                return Ok(edits);
             }
-            (Some(Mend::Drop), _) => Ok(Vec::new()),
-            (Some(_), Fault::Type) => self.mend_alike(json, &route),
-            _ if mismatch.refused.is_some() => Ok(Vec::new()),
-            _ => self.guess(json, *site, mismatch),
+        };
+        if !is_refused {
+            return Ok(Vec::new());
         }
+        self.mended.push(mismatch.explain(json));
+        self.mend_alike(json, &route, mismatch)
+    }
+
+    /// As the input, an enum's variants are optional properties, and some clients fill each with `null`.
+    fn drop_blank_variants(&mut self, json: &str, object: Site<'_>) -> Tried<Vec<Edit>> {
+        let mut edits = Vec::new();
+        for member in object.children() {
+            if let Some((Mend::Drop, edit)) = member.mend(self.coercion) {
+                let alone = format!("{{{}}}", json.get(edit.span.clone()).unwrap_or_default());
+                let at = object.at() + 1 + member.at() - member.start();
+                let refusal = self.probe(&edited(json, [&object.replace(alone)]), &[])?;
+                edits.extend(
+                    refusal
+                        .filter(|it| it.place() == at && !it.is_in_key)
+                        .map(|_| edit),
+                );
+            }
+        }
+        Ok(edits)
     }
 
     /// Finds the `null` or `7.0` that a buffer has refused, by disguising half of its equals at a time.
@@ -133,23 +175,26 @@ impl Search<'_> {
     /// Only a field can be absent, and not a variant or an entry of a map. A map is known by
     /// refusing the value under another key too.
     fn may_drop(&mut self, json: &str, route: &[Site<'_>], refusal: &Mismatch) -> Tried<bool> {
-        const OTHER_KEY: &str = "\"0\":";
         let site = match route {
-            // A prompt's blank argument is absent, whatever holds it.
-            [_, site] if site.value.peek() == b'"' => return Ok(true),
+            [_, site] if self.coercion == Coercion::Form && site.value.peek() == b'"' => {
+                return Ok(true);
+            }
             [.., site] => site,
             [] => return Ok(false),
         };
-        let (span, text) = (site.start()..site.at(), OTHER_KEY.to_owned());
-        let at = site.start() + OTHER_KEY.len();
-        let Some(other) = self.probe(&edited(json, [&Edit { span, text }]), &[at])? else {
+        let renamed = site.rename(OTHER_KEY);
+        let at = site.start() + renamed.text.len();
+        let Some(other) = self.probe(&edited(json, [&renamed]), &[at])? else {
             return Ok(true);
         };
         Ok(match other.fault {
             Fault::UnknownField => true,
             _ if other.is_in_key || other.place() == site.start() => false,
             // Only one of the two is buffered where a field stands beside a flattened map.
-            _ => other.place() != at || (other.at == Some(at)) != (refusal.at == Some(site.at())),
+            _ if other.place() == at => (other.at == Some(at)) != (refusal.at == Some(site.at())),
+            // It is a later value's error, or else that of a buffered key.
+            _ => (self.probe(&edited(json, [&site.remove()]), &[])?)
+                .is_some_and(|it| it.reason == other.reason || it.missing().is_some()),
         })
     }
 
@@ -170,11 +215,13 @@ impl Search<'_> {
         Err(explanation)
     }
 
-    /// A required member that was left out is wrong, and not missing.
+    /// Speaks of what was sent. A required member that was left out is wrong, and not missing.
     fn explain(mut self, mismatch: &Mismatch, json: &str) -> Explanation {
         let explanation = mismatch.explain(json);
         let Some(key) = mismatch.missing() else {
-            return explanation;
+            let is_same =
+                |it: &Explanation| mismatch.fault == Fault::Type && it.path == explanation.path;
+            return self.mended.pop().filter(is_same).unwrap_or(explanation);
         };
         let is_within = |it: &Explanation| {
             let rest = it.path.strip_prefix(&explanation.path);
@@ -188,10 +235,10 @@ impl Search<'_> {
                 && it.path.ends_with(&format!("/{key}"))
         };
         let last = self
-            .dropped
+            .mended
             .pop()
             .filter(|it| is_within(it) || is_deeper(it));
-        let refusal = last.or_else(|| self.dropped.into_iter().rfind(is_within));
+        let refusal = last.or_else(|| self.mended.into_iter().rfind(is_within));
         refusal.unwrap_or(explanation)
     }
 }

@@ -3,18 +3,21 @@
 //! That engine has no lookahead, but zod's and pydantic's patterns begin with some. Each of those
 //! is a pattern of its own that must match, or must not.
 
+pub mod cost;
+
 use jsonschema::{Keyword, PatternOptions, ValidationError, ValidationOptions, Validator};
 use serde_json::{Value, json};
 
 use super::Role;
 use crate::syntax::read::excerpt;
 
-/// A match can take the text's length times this.
+/// Of one part of a pattern.
 const MAX_COMPILED_BYTES: usize = 256 << 10;
 
 struct Pattern {
     /// `None` for one that is not checked.
     parts: Option<Validator>,
+    width: usize,
     shown: String,
 }
 
@@ -32,6 +35,15 @@ pub fn count(schema: &Value) -> usize {
     }) + of_keys.map_or(0, |it| it.len())
 }
 
+pub fn width_for_keys(schema: &Value) -> usize {
+    let patterns = schema.get("patternProperties").and_then(Value::as_object);
+    let widths = patterns
+        .into_iter()
+        .flatten()
+        .map(|(it, _)| cost::width(it));
+    widths.fold(0, usize::saturating_add)
+}
+
 pub fn keyword(
     pattern: &Value,
     role: Role,
@@ -44,7 +56,12 @@ pub fn keyword(
             "a pattern is invalid, too large or needs backtracking: {shown}"
         )));
     }
-    Ok(Box::new(Pattern { parts, shown }))
+    let width = pattern.as_str().map_or(0, cost::width);
+    Ok(Box::new(Pattern {
+        parts,
+        width,
+        shown,
+    }))
 }
 
 /// The schemas that a string fits if it matches `pattern`.
@@ -100,6 +117,9 @@ impl<'i> Keyword<'i> for Pattern {
     }
 
     fn is_valid(&self, value: &'i Value) -> bool {
-        !value.is_string() || self.parts.as_ref().is_none_or(|it| it.is_valid(value))
+        match (value.as_str(), &self.parts) {
+            (Some(text), Some(parts)) if cost::spend(self.width, text) => parts.is_valid(value),
+            _ => true,
+        }
     }
 }
