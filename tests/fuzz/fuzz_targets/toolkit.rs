@@ -88,7 +88,7 @@ fn assert_kept(parsed: &Arguments, sent: &Value) {
     let same = |parsed: &Value, sent: Option<&Value>| {
         // By value, as past the limit of tries a whole number loses its `.0`.
         assert!(
-            sent.is_none_or(|sent| JsonValue::from(parsed) == *sent),
+            sent.is_none_or(|sent| JsonValue::from(parsed).eq(sent)),
             "{parsed}"
         );
     };

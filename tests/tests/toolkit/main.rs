@@ -6,7 +6,6 @@ mod forms;
 mod lists;
 mod media;
 mod mending;
-mod mending_properties;
 mod providers;
 mod schema_properties;
 mod schemas;

@@ -91,31 +91,34 @@ impl Search<'_> {
         })
     }
 
-    /// Garbles the strings beside the route, and restores each that the type refuses before it
+    /// Garbles what may be a tag beside the route, and restores each that the type refuses before it
     /// comes to `culprit`. If it never does, any of them may be a tag.
     fn learn_tags(&mut self, json: &str, steps: &mut [Step<'_>], culprit: Site<'_>) -> Tried<()> {
         let beside = steps.iter().enumerate().flat_map(|(index, step)| {
-            let is_text =
-                |it: &Site<'_>| !step.is_uniform && it.key.is_some() && it.value.peek() == b'"';
-            step.from
+            // serde takes a variant's index for its name too.
+            let may_be_tag = |it: &Site<'_>| it.value.peek() == b'"' || it.span().len() == 1;
+            let members = step
+                .from
                 .children()
-                .filter(is_text)
-                .zip(std::iter::repeat(index))
+                .filter(|it| !step.is_uniform && it.key.is_some());
+            members.filter(may_be_tag).zip(std::iter::repeat(index))
         });
         let mut garbled = Vec::from_iter(beside.filter(|(it, _)| it.at() != culprit.at()));
         garbled.sort_by_key(|(site, _)| site.at());
         let mut tags = Vec::new();
         while !garbled.is_empty() {
-            let garble = |site: Site<'_>| {
-                let length = site.span().len().saturating_sub(2);
-                site.replace(format!("\"{}\"", "?".repeat(length)))
+            let garble = |site: Site<'_>| match site.span().len().checked_sub(2) {
+                Some(length) => site.replace(format!("\"{}\"", "?".repeat(length))),
+                None => site.replace("9"),
             };
             let edits = Vec::from_iter(garbled.iter().map(|(site, _)| garble(*site)));
             let mismatch = self.probe(&edited(json, &edits), &[culprit.at()])?;
             let place = mismatch.as_ref().map(Mismatch::place);
             match garbled.iter().position(|(it, _)| Some(it.at()) == place) {
                 Some(index) => {
-                    let is_tag = mismatch.is_some_and(|it| it.fault == Fault::Variant);
+                    let is_tag = mismatch.is_some_and(|it| {
+                        it.fault == Fault::Variant || it.reason.contains("variant index")
+                    });
                     tags.extend(Some(garbled.remove(index)).filter(|_| is_tag));
                 }
                 None if place == Some(culprit.at()) => break,

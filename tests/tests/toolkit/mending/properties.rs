@@ -6,7 +6,7 @@ use fastrand::Rng;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::mending::call;
+use super::call;
 
 #[derive(Debug, PartialEq, Deserialize)]
 struct Fields {
