@@ -42,7 +42,8 @@ impl Walk {
         for (key, _) in properties.flat_map(Cursor::members) {
             let name = key.name();
             if !(1..=64).contains(&name.len()) || !is_made_of(&name, "_-.") {
-                let path = Path::Key(&Path::Name(path, "properties"), &key);
+                let all = Path::Name(path, "properties");
+                let path = Path::Key(&all, &key);
                 let expected = "a name of 1 to 64 of A-Z, a-z, 0-9, `_`, `-` and `.`";
                 self.refused_by("Anthropic", expected, "another", &path);
             }
@@ -91,7 +92,8 @@ impl Walk {
         let required = schema.get("required").into_iter();
         for (index, name) in required.flat_map(Cursor::elements).enumerate() {
             if name.string().is_some_and(|name| !declared.contains(&name)) {
-                let path = Path::Index(&Path::Name(path, "required"), index);
+                let list = Path::Name(path, "required");
+                let path = Path::Index(&list, index);
                 self.refused_by("Gemini", "a name in `properties`", "another", &path);
             }
         }
