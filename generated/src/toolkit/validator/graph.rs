@@ -48,8 +48,8 @@ enum Identity<'a> {
 }
 
 impl Graph {
-    /// The error says why the schema is refused.
-    pub fn of(root: &Value) -> Result<Self, String> {
+    /// Also gives the number of patterns. The error says why the schema is refused.
+    pub fn of(root: &Value) -> Result<(Self, usize), String> {
         let draft = Draft::default().detect(root);
         let registry = Registry::new().draft(draft).add(BASE, root);
         let registry = registry.and_then(|it| it.prepare()).map_err(words)?;
@@ -105,7 +105,7 @@ impl Graph {
             true => Err(format!(
                 "more than {MAX_CHAIN} subschemas apply each other to one value"
             )),
-            false => Ok(graph),
+            false => Ok((graph, patterns)),
         }
     }
 

@@ -76,7 +76,7 @@ impl ToolValidator {
     pub(crate) fn new(tool: &impl Serialize) -> Result<Self, DecodeError> {
         let tool = JsonObject::from_serialize(tool).map_err(|error| unusable("", &error))?;
         let compile = |key: &str, role| {
-            let compiled = tool.get(key).map(|it| Compiled::new(&it.into(), role));
+            let compiled = tool.get(key).map(|it| Compiled::new(it.into(), role));
             (compiled.transpose()).map_err(|error| error.below(&format!("/{key}")))
         };
         let input = compile("inputSchema", Role::Input)?;
@@ -150,18 +150,23 @@ impl ToolValidator {
 }
 
 impl Compiled {
-    fn new(schema: &Value, role: Role) -> Result<Self, DecodeError> {
-        if Draft::default().detect(schema) == Draft::Unknown {
+    fn new(mut schema: Value, role: Role) -> Result<Self, DecodeError> {
+        if Draft::default().detect(&schema) == Draft::Unknown {
             let reason =
                 "this dialect is not supported; the drafts 4, 6, 7, 2019-09 and 2020-12 are";
             return Err(unusable("/$schema", &reason));
         }
-        let graph = Graph::of(schema).map_err(|reason| unusable("", &reason))?;
-        let options = pattern::options()
-            .should_validate_formats(role == Role::Input)
-            .with_keyword("pattern", move |_, it, _| pattern::keyword(it, role));
-        let refuse = |error: ValidationError<'_>| unusable(error.instance_path().as_str(), &error);
-        let validator = options.build(schema).map_err(refuse)?;
+        let (graph, patterns) = Graph::of(&schema).map_err(|reason| unusable("", &reason))?;
+        pattern::alias(&mut schema);
+        let mut options = pattern::options(patterns).should_validate_formats(role == Role::Input);
+        for name in ["pattern", pattern::ALIAS] {
+            options =
+                options.with_keyword(name, move |_, it, _| pattern::keyword(it, role, patterns));
+        }
+        let refuse = |error: ValidationError<'_>| {
+            unusable(error.instance_path().as_str().trim_end(), &error)
+        };
+        let validator = options.build(&schema).map_err(refuse)?;
         Ok(Self { validator, graph })
     }
 

@@ -284,3 +284,22 @@ fn an_untagged_enum_takes_the_variant_that_was_meant() {
     }
     reads_untagged_too_as::<Closed>(Strictly, json!({"limit": null}), json!({}));
 }
+
+#[test]
+fn a_string_that_a_later_variant_takes_stays_one() {
+    #[derive(Debug, PartialEq, Deserialize)]
+    #[serde(untagged)]
+    enum Scalar {
+        Number(i64),
+        Text(String),
+    }
+    #[derive(Debug, PartialEq, Deserialize)]
+    #[serde(untagged)]
+    enum Test {
+        All { all: Vec<Test> },
+        Is { is: (), value: Scalar },
+        Over { over: (), value: u8, or: Scalar },
+    }
+    let with = |age: Value| json!({"all": [{"is": null, "value": "12345"}, {"over": null, "value": age, "or": "7"}]});
+    reads_as::<Test>(Leniently, with(json!("18")), with(json!(18)));
+}

@@ -303,3 +303,31 @@ fn only_a_value_of_another_sort_is_mended() {
     let map = json!({"additionalProperties": {"type": "integer"}});
     assert_eq!(mended(map, json!({"it": "none"})), None);
 }
+
+#[test]
+fn patterns_are_read_as_javascript_writes_them() {
+    let draft_7 = json!({"$schema": "http://json-schema.org/draft-07/schema#"});
+    for pattern in [r"^[\w-.]+$", r"^(?=.{1,253}$)\w-\w\.\w$"] {
+        let checked = validator(json!({"pattern": pattern}), draft_7.clone()).unwrap();
+        assert!(
+            fits(&checked, "a-b.c") && !fits(&checked, "a,b.c"),
+            "{pattern}"
+        );
+    }
+    let invalid = validator(json!({"pattern": "("}), draft_7.clone()).unwrap_err();
+    assert_eq!(invalid.path(), "/inputSchema/properties/it/pattern");
+    let mut output = draft_7;
+    output["pattern"] = json!("(");
+    assert!(
+        Tool::for_input::<()>("t")
+            .with_output_schema(output)
+            .validator()
+            .is_ok()
+    );
+
+    let value = json!({"pattern": "a"});
+    assert!(fits(
+        &validator(json!({"const": value}), json!({})).unwrap(),
+        value
+    ));
+}

@@ -97,21 +97,19 @@ impl Search<'_> {
                 Vec::from_iter(chosen.flat_map(|(_, it)| it.iter().map(|it| it.edit.clone())));
             if self.helps(scene, &chosen, most_errors)? {
                 let errors = self.swallowed.count;
-                best = Some((chosen, errors, combination.count_ones()));
+                best = Some((chosen, errors));
                 let Some(fewer) = errors.checked_sub(1) else {
                     break;
                 };
                 most_errors = fewer;
             }
         }
-        let Some((mut edits, errors, groups)) = best else {
+        let Some((mut edits, mut errors)) = best else {
             return Ok(None);
         };
         edits.sort_by_key(|edit| edit.span.start);
-        if edits.len() > groups as usize {
-            let all = 0..edits.len();
-            self.spare(scene, &mut edits, all, errors)?;
-        }
+        let all = 0..edits.len();
+        self.spare(scene, &mut edits, all, &mut errors)?;
         Ok(self
             .drops_only_fields(scene, &edits, errors)?
             .then_some(edits))
@@ -165,18 +163,38 @@ impl Search<'_> {
         })
     }
 
+    /// Whether a later variant takes the one value that was spared, and does not just ignore it.
+    fn is_read_as_it_is(
+        &mut self,
+        scene: &Scene<'_>,
+        edits: &[Edit],
+        spared: &[Edit],
+        errors: usize,
+    ) -> Tried<bool> {
+        let suspects = self.suspects(scene).into_iter();
+        let mut spared =
+            suspects.filter(|it| matches!(spared, [only] if only.span == it.edit.span));
+        let Some(spoilt) = spared.next().map(|it| it.site.replace("[[[]]]")) else {
+            return Ok(false);
+        };
+        Ok(!self.helps(scene, &[edits, &[spoilt]].concat(), errors)?
+            || self.swallowed.count != errors)
+    }
+
     /// Takes back those of `edits[part]` that the type does not need, half by half.
     fn spare(
         &mut self,
         scene: &Scene<'_>,
         edits: &mut Vec<Edit>,
         part: Range<usize>,
-        errors: usize,
+        errors: &mut usize,
     ) -> Tried<()> {
         let mut others = edits.clone();
-        others.drain(part.clone());
-        if !others.is_empty() && self.helps(scene, &others, errors)? {
-            *edits = others;
+        let spared = Vec::from_iter(others.drain(part.clone()));
+        let fits = !others.is_empty() && self.helps(scene, &others, usize::MAX)?;
+        let now = self.swallowed.count;
+        if fits && (now <= *errors || self.is_read_as_it_is(scene, &others, &spared, now)?) {
+            (*edits, *errors) = (others, now);
         } else if part.len() > 1 {
             let middle = part.start.midpoint(part.end);
             // The later half first, so that the places in the earlier one stay.

@@ -11,8 +11,11 @@ use serde_json::{Value, json};
 use super::Role;
 use crate::syntax::read::excerpt;
 
-/// Of one part of a pattern.
-const MAX_COMPILED_BYTES: usize = 256 << 10;
+/// Of one part of a pattern, and of all in one schema.
+const MAX_COMPILED_BYTES: (usize, usize) = (2 << 20, 128 << 20);
+
+/// Under this name no dialect judges a pattern by a stricter syntax than JavaScript's own.
+pub const ALIAS: &str = "pattern ";
 
 struct Pattern {
     /// `None` for one that is not checked.
@@ -21,18 +24,54 @@ struct Pattern {
     shown: String,
 }
 
-pub fn options() -> ValidationOptions<'static> {
-    let engine = PatternOptions::regex().size_limit(MAX_COMPILED_BYTES);
+/// For a schema with so many patterns.
+pub fn options(patterns: usize) -> ValidationOptions<'static> {
+    let (each, all) = MAX_COMPILED_BYTES;
+    let engine = PatternOptions::regex().size_limit(each.min(all / patterns.max(1)));
     jsonschema::options().offline().with_pattern_options(engine)
+}
+
+/// Renames each `pattern` to [`ALIAS`], but in what a value is compared with.
+pub fn alias(schema: &mut Value) {
+    match schema {
+        Value::Array(schemas) => schemas.iter_mut().for_each(alias),
+        Value::Object(keywords) => {
+            if keywords.get("pattern").is_some_and(Value::is_string) {
+                let pattern = keywords.remove("pattern");
+                keywords.extend(pattern.map(|it| (ALIAS.to_owned(), it)));
+            }
+            let inner = keywords
+                .iter_mut()
+                .filter(|(name, _)| !matches!(name.as_str(), "const" | "enum"));
+            inner.for_each(|(_, it)| alias(it));
+        }
+        _ => {}
+    }
+}
+
+/// In `[\w-.]` JavaScript takes the `-` for itself, where the engine sees a broken range.
+fn with_plain_dashes(pattern: &str) -> String {
+    let (mut plain, mut rest) = (String::new(), pattern.chars());
+    while let Some(sign) = rest.next() {
+        plain.push(sign);
+        if let Some(escaped) = (sign == '\\').then(|| rest.next()).flatten() {
+            plain.push(escaped);
+            if "dDsSwW".contains(escaped) && rest.as_str().starts_with('-') {
+                plain.push('\\');
+            }
+        }
+    }
+    plain
 }
 
 /// How many are compiled for this subschema, at most.
 pub fn count(schema: &Value) -> usize {
-    let own = schema.get("pattern").and_then(Value::as_str);
+    let own = ["pattern", ALIAS]
+        .into_iter()
+        .filter_map(|it| schema.get(it)?.as_str());
+    let parts = own.map(|it| 1 + it.matches("(?=").count() + it.matches("(?!").count());
     let of_keys = schema.get("patternProperties").and_then(Value::as_object);
-    own.map_or(0, |it| {
-        1 + it.matches("(?=").count() + it.matches("(?!").count()
-    }) + of_keys.map_or(0, |it| it.len())
+    parts.sum::<usize>() + of_keys.map_or(0, |it| it.len())
 }
 
 pub fn width_for_keys(schema: &Value) -> usize {
@@ -47,9 +86,10 @@ pub fn width_for_keys(schema: &Value) -> usize {
 pub fn keyword(
     pattern: &Value,
     role: Role,
+    patterns: usize,
 ) -> Result<Box<dyn for<'i> Keyword<'i>>, ValidationError<'static>> {
-    let parts = pattern.as_str().map(parts);
-    let parts = parts.and_then(|it| options().build(&json!({ "allOf": it })).ok());
+    let parts = pattern.as_str().map(|it| parts(&with_plain_dashes(it)));
+    let parts = parts.and_then(|it| options(patterns).build(&json!({ "allOf": it })).ok());
     let shown = excerpt(&pattern.to_string(), 120);
     if parts.is_none() && role == Role::Input {
         return Err(ValidationError::schema(format!(
