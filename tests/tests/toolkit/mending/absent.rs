@@ -142,3 +142,28 @@ fn an_enum_by_its_key_may_come_as_text_or_beside_blank_variants() {
         json!({"x": {"Ok": 1}}),
     );
 }
+
+#[test]
+fn a_blank_does_not_hide_a_member_that_stands_twice() {
+    for members in [
+        r#""limit":5,"limit":null"#,
+        r#""limit":null,"limit":5"#,
+        r#""any":1,"any":[]"#,
+    ] {
+        let sent = format!(r#"{{"x":{{"id":1,{members}}}}}"#).parse::<JsonObject>();
+        let call = call(&json!({})).with_arguments(sent.unwrap());
+        assert!(
+            call.parse_arguments_leniently::<BTreeMap<String, Find>>()
+                .is_err(),
+            "{members}"
+        );
+        assert!(
+            call.parse_arguments_leniently::<BTreeMap<String, Flat<Find>>>()
+                .is_err()
+        );
+        assert!(
+            call.parse_arguments_leniently::<BTreeMap<String, Untagged<Find>>>()
+                .is_err()
+        );
+    }
+}

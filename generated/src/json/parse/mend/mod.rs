@@ -9,6 +9,7 @@ mod guess;
 mod narrow;
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use super::Coercion;
 use super::deserializer::{Parser, Unescaped};
@@ -56,12 +57,32 @@ pub fn until_parsed(
     let mut json = Cow::Borrowed(json);
     while let Some(mut mismatch) = search.parse(&json, &[]) {
         match search.edits_for(&json, &mut mismatch) {
-            Ok(edits) if edits.is_empty() => return Err(search.explain(&mismatch, &json)),
+            Ok(edits) if edits.is_empty() || hides_a_duplicate(Site::root(&json), &edits) => {
+                return Err(search.explain(&mismatch, &json));
+            }
             Ok(edits) => json = edited(&json, &edits).into(),
             Err(OutOfTries) => return search.with_all_numbers_whole(&json),
         }
     }
     Ok(())
+}
+
+/// Whether an edit leaves out a member that stands twice, of which two readers could take different ones.
+fn hides_a_duplicate(site: Site<'_>, edits: &[Edit]) -> bool {
+    let mut is_dropped_by_name = HashMap::new();
+    site.children().any(|child| {
+        let first = edits.partition_point(|edit| edit.span.start < child.start());
+        let next = edits
+            .get(first)
+            .filter(|edit| edit.span.end <= child.span().end);
+        let is_dropped =
+            next.is_some_and(|edit| edit.text.is_empty() && edit.span.start == child.start());
+        let twin = child
+            .name()
+            .and_then(|name| is_dropped_by_name.insert(name, is_dropped));
+        twin.is_some_and(|other| other || is_dropped)
+            || (next.is_some() && hides_a_duplicate(child, edits))
+    })
 }
 
 impl Search<'_> {
