@@ -49,6 +49,7 @@
 )]
 
 mod client;
+mod limits;
 mod lines;
 mod runtime;
 mod server;

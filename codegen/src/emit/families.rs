@@ -21,17 +21,21 @@ pub fn markers(revisions: &[Revision]) -> TokenStream {
         let family = ident(family);
         quote!(#docs #[derive(Debug)] pub enum #family {})
     });
-    let arms = revisions
-        .iter()
-        .filter(|revision| has_tables(revision))
-        .map(|revision| {
+    let arms = |only: fn(&Revision) -> bool, name: &str| {
+        let with_tables = revisions.iter().filter(|it| has_tables(it) && only(it));
+        let arms = with_tables.map(|revision| {
             let (feature, version) = (revision.feature(), version(revision));
-            let module = format_ident!("v{feature}");
+            let (module, name) = (format_ident!("v{feature}"), ident(name));
             quote! {
                 #[cfg(feature = #feature)]
-                crate::message::ProtocolVersion::#version => Some(&crate::#module::families::TABLES)
+                crate::message::ProtocolVersion::#version => Some(&crate::#module::families::#name),
             }
         });
+        arms.collect::<TokenStream>()
+    };
+    let tables = arms(|_| true, "TABLES");
+    let legacy = arms(Revision::is_legacy, "MENDERS");
+    let modern = arms(|revision| !revision.is_legacy(), "MENDERS");
     quote! {
         //! One marker for each family of types that convert to each other, for bounds such as
         //! `Convertible<Family = family::Tool>`.
@@ -42,7 +46,22 @@ pub fn markers(revisions: &[Revision]) -> TokenStream {
         impl super::tables::Tables {
             pub(super) fn find(version: &crate::message::ProtocolVersion) -> Option<&'static Self> {
                 match version {
-                    #(#arms,)*
+                    #tables
+                    _ => None,
+                }
+            }
+        }
+        #[allow(clippy::match_single_binding, reason = "an era may have no revision that is on")]
+        impl super::menders::Menders {
+            pub(super) fn find(version: &crate::message::ProtocolVersion) -> Option<&'static Self> {
+                match version {
+                    #legacy
+                    _ => Self::find_modern(version),
+                }
+            }
+            pub(crate) fn find_modern(version: &crate::message::ProtocolVersion) -> Option<&'static Self> {
+                match version {
+                    #modern
                     _ => None,
                 }
             }
@@ -72,7 +91,7 @@ pub fn emit(revision: &Revision, all: &[Revision], rounds: &[Rounds<'_>]) -> Tok
     quote! {
         //! Types of one family convert to each other, whatever their revisions.
         use super::*;
-        use crate::convert::{self, family};
+        use crate::convert::{self, family, menders};
         use crate::shape::{self, Shaped};
         #tables
         #(#impls)*
@@ -89,7 +108,6 @@ fn tables(revision: &Revision, all: &[Revision], rounds: &[Rounds<'_>]) -> Optio
         let side = revision.sides.iter().find(|side| side.sender == sender)?;
         let [requests, notifications, results] =
             [&side.requests, &side.notifications, &side.results].map(|name| ident(name));
-        let message = format_ident!("{}Message", side.sender.to_string());
         let capabilities = capabilities_of(revision, sender).map(|name| named(revision, name));
         let capabilities =
             capabilities.map_or(quote!(&shape::FREE_OBJECT), |it| quote!(#it::SHAPE));
@@ -99,7 +117,6 @@ fn tables(revision: &Revision, all: &[Revision], rounds: &[Rounds<'_>]) -> Optio
                 notifications: #notifications::SHAPE,
                 results: #results::SHAPE,
                 capabilities: #capabilities,
-                mend: convert::tables::mend::<#message>,
             }
         })
     };
@@ -107,14 +124,16 @@ fn tables(revision: &Revision, all: &[Revision], rounds: &[Rounds<'_>]) -> Optio
     let mut names = revision.definitions.keys();
     let generic = names.find(|name| revision.is_generic_result(&Type::Named((*name).clone())))?;
     let generic = named(revision, generic);
-    let answers = revision.generated().filter_map(|definition| {
+    let answered = revision.generated().filter_map(|definition| {
         let Kind::Struct(body) = &definition.kind else {
             return None;
         };
-        let (method, result) = (body.method()?, named(revision, body.result.as_ref()?));
-        let has_rounds = rounds.iter().any(|it| it.method == method);
-        let rounds = has_rounds.then(|| quote!(.with_rounds()));
-        Some(quote!(convert::tables::answer::<#result>(#method) #rounds))
+        Some((body.method()?, named(revision, body.result.as_ref()?)))
+    });
+    let (methods, results): (Vec<_>, Vec<_>) = answered.unzip();
+    let rounds = methods.iter().map(|method| {
+        let has_rounds = rounds.iter().any(|it| it.method == *method);
+        has_rounds.then(|| quote!(.with_rounds()))
     });
     let params = match revision.meaning(&Meaning::RequestParams) {
         Some((definition, body)) => {
@@ -136,11 +155,17 @@ fn tables(revision: &Revision, all: &[Revision], rounds: &[Rounds<'_>]) -> Optio
             version: PROTOCOL_VERSION,
             client: #client,
             server: #server,
-            answers: &[#(#answers),*],
+            answers: &[#(convert::tables::answer::<#results>(#methods) #rounds),*],
             custom_answer: convert::tables::answer::<#generic>(""),
             custom_request: &shape::Object::plain("", &[shape::required("method", &shape::STRING), #params]),
             error_needs_id: #error_needs_id,
             names: &convert::renames::#names,
+        };
+        pub static MENDERS: menders::Menders = menders::Menders {
+            client: menders::message::<ClientMessage>,
+            server: menders::message::<ServerMessage>,
+            answers: &[#((#methods, menders::response::<#results>())),*],
+            custom_answer: menders::response::<#generic>(),
         };
     })
 }

@@ -6,8 +6,8 @@ use quote::quote;
 use super::tokens::{ident, rust_type};
 use crate::model::{Field, Kind, Revision, Type};
 
-/// Reads the object twice: with `own_members`, and then as the union, which keeps the unknown ones.
-pub fn read(revision: &Revision, field: &Field, own_members: &TokenStream) -> TokenStream {
+/// Reads the object twice: for its own members, and then as the union, which keeps the unknown ones.
+pub fn read(revision: &Revision, field: &Field) -> TokenStream {
     let name = ident(&field.name);
     let ty = rust_type(revision, revision.resolve(&field.ty));
     let mut arms = Vec::new();
@@ -23,17 +23,17 @@ pub fn read(revision: &Revision, field: &Field, own_members: &TokenStream) -> To
     let unbox = matches!(field.ty, Type::Boxed(_)).then(|| quote!(*));
     quote! {
         let start = reader.mark();
-        #own_members?;
+        reader.object(&Self::LAYOUT, self)?;
         reader.seek(start);
         read::Read::read(&mut self.#name, reader)?;
         let unknown = match &mut #unbox self.#name { #(#arms,)* };
-        unknown.retain(|key, _| !Self::LAYOUT.keys.contains(&key));
+        unknown.retain(|key, _| Self::LAYOUT.index_of(key).is_none());
         Ok(())
     }
 }
 
-/// Ends the object with the union's members.
-pub fn finish(field: &Field) -> TokenStream {
+/// The union's members, which end the object.
+pub fn members(field: &Field) -> TokenStream {
     let name = ident(&field.name);
-    quote!(object.finish(&Self::LAYOUT, &crate::message::payload::members_of(&self.#name)))
+    quote!(crate::message::payload::members_of(&self.#name))
 }

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::docs;
-use super::tokens::{deserialize_impl, from_impl, ident, serialize_impl};
+use super::tokens::{deserialize_impl, from_impl, ident, view_of_variant, write_impls};
 use crate::model::{Revision, Sender, Side};
 
 struct Names {
@@ -33,7 +33,9 @@ pub fn emit(revision: &Revision) -> TokenStream {
     quote! {
         //! Each sender's whole messages.
         use super::*;
-        use crate::{message, syntax::read};
+        use crate::message;
+        use crate::syntax::read;
+        use crate::syntax::write::{self, Write as _};
         #(#sides)*
     }
 }
@@ -254,33 +256,35 @@ impl Names {
             results,
             ..
         } = self;
-        let parts = [requests, notifications, results, &ident("Error")];
+        let parts = [requests, notifications, results, &ident("Error")].map(Ident::clone);
+        let kinds = ["Request", "Notification", "Response", "Error"].map(ident);
         let serde = [
             deserialize_impl(message),
-            serialize_impl(
-                message,
-                &quote! {
-                    match self {
-                        Self::Request(value) => value.serialize(output),
-                        Self::Notification(value) => value.serialize(output),
-                        Self::Response(value) => message::own_result(value, output),
-                        Self::Error(value) => value.serialize(output),
-                    }
-                },
-            ),
-            serialize_impl(
-                payload,
-                &quote!(match self { #(Self::#parts(value) => value.serialize(output),)* }),
-            ),
+            write_impls(message, &view_of_variant(kinds.into_iter())),
+            write_impls(payload, &view_of_variant(parts.into_iter())),
         ];
         quote! {
+            impl message::Message for #message {
+                type Requests = #requests;
+                type Notifications = #notifications;
+                type Results = #results;
+                #[inline]
+                fn kind_mut(&mut self) -> message::KindMut<'_, Self> {
+                    match self {
+                        Self::Request(message) => message::KindMut::Request(message),
+                        Self::Notification(message) => message::KindMut::Notification(message),
+                        Self::Response(message) => message::KindMut::Response(message),
+                        Self::Error(_) => message::KindMut::Blank,
+                    }
+                }
+            }
             impl read::Read for #message {
                 #[inline]
                 fn blank() -> Self {
                     Self::Error(read::Read::blank())
                 }
                 fn read(&mut self, reader: &mut read::Reader<'_>) -> read::Step {
-                    message::read::<Self, #requests, #notifications, #results>(self, reader)
+                    message::read(self, reader)
                 }
                 fn framing() -> read::Framing {
                     read::Framing::#framing
@@ -297,7 +301,7 @@ impl Names {
                 #[inline]
                 fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                     let answers = self.request_id().filter(|_| self.kind() != MessageKind::Request);
-                    message::display(self, answers, formatter)
+                    message::display(write::json_of(self.json_view()), answers, formatter)
                 }
             }
             #(#serde)*

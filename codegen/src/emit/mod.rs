@@ -101,7 +101,7 @@ fn type_files(output: &mut Output, revision: &Revision, folder: &str) -> Result<
             "How each type is read.",
             read::emit,
             quote!(
-                use crate::syntax::read;
+                use crate::syntax::read::{self, Read as _};
             ),
         ),
         (
@@ -109,7 +109,7 @@ fn type_files(output: &mut Output, revision: &Revision, folder: &str) -> Result<
             "How each type is written.",
             write::emit,
             quote!(
-                use crate::syntax::write;
+                use crate::syntax::write::{self, Write as _};
             ),
         ),
     ];

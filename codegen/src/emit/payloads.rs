@@ -27,7 +27,8 @@ pub fn emit(revision: &Revision, all: &[Revision], rounds: &[Rounds<'_>]) -> Tok
         //! What ties each request, notification and result to its sender's messages.
         use super::*;
         use crate::message;
-        use crate::syntax::{read, write};
+        use crate::syntax::read;
+        use crate::syntax::write::{self, Write as _};
         #(#requests)*
         #accessors
         #rounds
@@ -120,17 +121,17 @@ fn side_impls(revision: &Revision, side: &Side) -> TokenStream {
 }
 
 fn call_impl(revision: &Revision, name: &Ident, union: &Union, custom: &Ident) -> TokenStream {
-    let (mut variants, mut methods, mut writes) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut variants, mut methods, mut params) = (Vec::new(), Vec::new(), Vec::new());
     for variant in &union.variants {
         let Some(body) = revision.struct_of(&variant.ty) else {
             continue;
         };
         variants.push(ident(&variant.name));
         methods.push(body.method());
-        writes.push(
-            body.field("params")
-                .map(|params| write::member(revision, &quote!(call), params)),
-        );
+        params.push(match body.field("params") {
+            Some(params) => write::member(&quote!(call), params),
+            None => quote!(write::View::Absent),
+        });
     }
     quote! {
         impl #name {
@@ -160,14 +161,10 @@ fn call_impl(revision: &Revision, name: &Ident, union: &Union, custom: &Ident) -
                     Self::#custom(call) => &mut call.params,
                 }
             }
-            fn write<M: serde::ser::SerializeMap>(&self, object: &mut write::Object<M>) -> Result<&JsonObject, M::Error> {
-                object.member("method", self.method())?;
+            fn parts(&self) -> (&str, write::View<'_>, &JsonObject) {
                 match self {
-                    #(Self::#variants(call) => { #writes Ok(&call.extra) })*
-                    Self::#custom(call) => {
-                        object.optional("params", call.params.as_ref())?;
-                        Ok(&call.extra)
-                    }
+                    #(Self::#variants(call) => (#methods, #params, &call.extra),)*
+                    Self::#custom(call) => (&call.method, write::optional(&call.params), &call.extra),
                 }
             }
         }

@@ -1,9 +1,9 @@
 //! `Read` and `Deserialize`.
 
-use proc_macro2::{Ident, Literal as Token, TokenStream};
+use proc_macro2::{Ident, Literal as Token, Span, TokenStream};
 use quote::quote;
 
-use super::tokens::{clues, deserialize_impl, ident, index, rust_type, struct_literal};
+use super::tokens::{clue, deserialize_impl, ident, index, rust_type, struct_literal};
 use crate::Error;
 use crate::model::{
     Clue, Constant, ConstantPresence, Definition, Field, Group, Kind, Literal, Presence, Revision,
@@ -12,12 +12,17 @@ use crate::model::{
 
 pub fn emit(revision: &Revision, definition: &Definition) -> Result<TokenStream, Error> {
     let name = ident(&definition.rust_name);
-    let (layout, blank, read) = match &definition.kind {
+    let (own, blank, read) = match &definition.kind {
         _ if definition.shared.is_some() => return Ok(quote!()),
         Kind::Alias(_) | Kind::Kept(_) => return Ok(quote!()),
         Kind::Struct(body) => {
             let blank = struct_literal(revision, definition, body, true, |_| None)?;
-            (layout(&name, body), blank, structure(revision, body))
+            let own = [layout(&name, body), members(revision, &name, body)];
+            let read = match body.flattened() {
+                Some(union) => super::flattened::read(revision, union),
+                None => quote!(reader.object(&Self::LAYOUT, self)),
+            };
+            (own.into_iter().collect(), blank, read)
         }
         Kind::Enum(_) => {
             let read = quote! {
@@ -26,22 +31,30 @@ pub fn emit(revision: &Revision, definition: &Definition) -> Result<TokenStream,
             };
             (quote!(), quote!(Self::Unknown(String::new())), read)
         }
-        Kind::Union(body) => (quote!(), blank_union(body), union(body)),
+        Kind::Union(body) => (read_as(&name, body), blank_union(body), union(body)),
     };
+    let inline = matches!(definition.kind, Kind::Struct(_)).then(|| quote!(#[inline]));
     let deserialize = deserialize_impl(&name);
     Ok(quote! {
-        #layout
+        #own
         impl read::Read for #name {
             #[inline]
             fn blank() -> Self {
                 #blank
             }
+            #inline
             fn read(&mut self, reader: &mut read::Reader<'_>) -> read::Step {
                 #read
             }
         }
         #deserialize
     })
+}
+
+/// A literal whose lowest bit is the first of `bits`.
+fn mask(bits: impl DoubleEndedIterator<Item = bool>) -> syn::LitInt {
+    let mask = bits.rfold(0u64, |mask, bit| (mask << 1) | u64::from(bit));
+    syn::LitInt::new(&format!("{mask:#b}"), Span::call_site())
 }
 
 fn layout(name: &Ident, body: &Struct) -> TokenStream {
@@ -56,19 +69,15 @@ fn layout(name: &Ident, body: &Struct) -> TokenStream {
         .into_iter()
         .map(|field| (&field.key, field.presence == Presence::Required));
     let (keys, required): (Vec<&String>, Vec<bool>) = constants.chain(fields).unzip();
-    let mask = required
-        .iter()
-        .rev()
-        .fold(0u64, |mask, &bit| (mask << 1) | u64::from(bit));
-    let mask = syn::LitInt::new(&format!("{mask:#b}"), name.span());
+    let mask = mask(required.into_iter());
     quote! {
         impl #name {
-            pub(crate) const LAYOUT: read::Layout = read::Layout { keys: &[#(#keys),*], required: #mask };
+            pub(crate) const LAYOUT: read::Layout = read::Layout::new(&[#(read::key(#keys)),*], #mask);
         }
     }
 }
 
-fn structure(revision: &Revision, body: &Struct) -> TokenStream {
+fn members(revision: &Revision, name: &Ident, body: &Struct) -> TokenStream {
     let constants = body
         .constants
         .iter()
@@ -80,46 +89,46 @@ fn structure(revision: &Revision, body: &Struct) -> TokenStream {
         true => quote!(object.unknown(&mut self.extra)),
         false => quote!(object.discard()),
     };
-    let members = quote! {
-        let mut object = reader.object(&Self::LAYOUT)?;
-        while let Some(key) = object.next_key()? {
-            match key {
-                #(#constants,)*
-                #(#fields,)*
-                _ => #unknown,
-            }?;
-        }
-        object.finish()
+    let arms = Vec::from_iter(constants.chain(fields));
+    let (index, read) = match arms.is_empty() {
+        true => (quote!(_), unknown),
+        false => (
+            quote!(index),
+            quote!(match index { #(#arms,)* _ => #unknown, }),
+        ),
     };
-    match body.flattened() {
-        Some(union) => super::flattened::read(revision, union, &members),
-        None => members,
+    quote! {
+        impl read::Members<'_> for #name {
+            fn read_member(&mut self, #index: usize, object: &mut read::Object<'_, '_>) -> read::Step {
+                #read
+            }
+        }
     }
 }
 
 fn constant_arm(at: &Token, constant: &Constant) -> TokenStream {
-    let (key, flag) = (&constant.key, ident(&constant.omit_flag));
+    let flag = ident(&constant.omit_flag);
     let read = match (&constant.value, constant.presence) {
-        (Literal::Text(text), ConstantPresence::Required) => quote!(object.constant(#at, #text)),
+        (Literal::Text(text), ConstantPresence::Required) => quote!(object.constant(#text)),
         (Literal::Text(text), ConstantPresence::Implied) => {
-            quote!(object.optional_constant(#at, #text).map(drop))
+            quote!(object.optional_constant(#text).map(drop))
         }
         (Literal::Text(text), ConstantPresence::Optional) => {
-            quote!(object.optional_constant(#at, #text).map(|came| self.#flag = !came))
+            quote!(object.optional_constant(#text).map(|came| self.#flag = !came))
         }
         (Literal::Code(code), presence) => {
             let code = Token::i64_unsuffixed(*code);
             let note = (presence == ConstantPresence::Optional)
                 .then(|| quote!(.map(|()| self.#flag = false)));
-            quote!(object.integer_constant(#at, #code) #note)
+            quote!(object.integer_constant(#code) #note)
         }
     };
-    quote!(#key => #read)
+    quote!(#at => #read)
 }
 
 fn field_arm(revision: &Revision, body: &Struct, at: &Token, field: &Field) -> TokenStream {
-    let (key, name) = (&field.key, ident(&field.name));
-    let field_and = |rest| quote!((#at, &mut self.#name, #rest));
+    let name = ident(&field.name);
+    let field_and = |rest| quote!((&mut self.#name, #rest));
     let tolerant = match field.tolerance.or(body.lenient.then_some(Tolerance::Loose)) {
         Some(Tolerance::Loose) => Some((quote!(lenient), field_and(quote!(&mut self.extra)))),
         Some(Tolerance::Switch) => Some((quote!(switch), field_and(quote!(read::Read::read)))),
@@ -130,12 +139,12 @@ fn field_arm(revision: &Revision, body: &Struct, at: &Token, field: &Field) -> T
             let modes = rust_type(revision, &field.ty);
             Some((quote!(modes), field_and(quote!(&#modes::LAYOUT))))
         }
-        Some(Tolerance::Words) => Some((quote!(words), quote!((#at, &mut self.#name)))),
-        Some(Tolerance::Single) => Some((quote!(single), quote!((#at, &mut self.#name)))),
+        Some(Tolerance::Words) => Some((quote!(words), quote!((&mut self.#name)))),
+        Some(Tolerance::Single) => Some((quote!(single), quote!((&mut self.#name)))),
         None => None,
     };
     if let Some((method, arguments)) = tolerant {
-        return quote!(#key => object.#method #arguments);
+        return quote!(#at => object.#method #arguments);
     }
     let method = match field.presence {
         Presence::Optional if revision.accepts_null(&field.ty) => quote!(nullable),
@@ -145,24 +154,40 @@ fn field_arm(revision: &Revision, body: &Struct, at: &Token, field: &Field) -> T
         Presence::Required if matches!(revision.resolve(&field.ty), Type::List(..)) => {
             quote!(defaulted)
         }
-        _ => quote!(member),
+        _ => return quote!(#at => self.#name.read(object.reader)),
     };
-    quote!(#key => object.#method(#at, &mut self.#name))
+    quote!(#at => object.#method(&mut self.#name))
 }
 
 fn blank_union(body: &Union) -> TokenStream {
-    let variant = &body.variants[body.blank];
-    let name = ident(body.custom().unwrap_or(if body.has_unknown() {
-        "Unknown"
-    } else {
-        &variant.name
-    }));
+    blank_variant(body.catch_all().unwrap_or(&body.variants[body.blank].name))
+}
+
+/// Lets a union become one variant, whose value is then filled in place.
+fn read_as(name: &Ident, body: &Union) -> TokenStream {
+    let variants = body.variants.iter().map(|variant| &*variant.name);
+    let variants = variants.chain(body.catch_all()).map(ident);
+    quote! {
+        impl #name {
+            #[inline(never)]
+            fn read_as(&mut self, blank: Self, reader: &mut read::Reader<'_>) -> read::Step {
+                *self = blank;
+                match self {
+                    #(Self::#variants(value) => value.read(reader),)*
+                }
+            }
+        }
+    }
+}
+
+fn blank_variant(name: &str) -> TokenStream {
+    let name = ident(name);
     quote!(Self::#name(read::Read::blank()))
 }
 
-fn variant(body: &Union, variant: usize) -> TokenStream {
-    let name = ident(&body.variants[variant].name);
-    quote!(reader.variant(self, Self::#name))
+fn variant(name: &str) -> TokenStream {
+    let blank = blank_variant(name);
+    quote!(self.read_as(#blank, reader))
 }
 
 fn union(body: &Union) -> TokenStream {
@@ -187,7 +212,7 @@ fn union(body: &Union) -> TokenStream {
             Scalar::Number => (quote!(b'-' | b'0'..=b'9'), "a number"),
             Scalar::String => (quote!(b'"'), "a string"),
         };
-        let read = variant(body, at);
+        let read = variant(&body.variants[at].name);
         arms.push(quote!(#pattern => #read));
         kinds.push(kind);
     }
@@ -227,9 +252,15 @@ fn objects(body: &Union) -> TokenStream {
         let (tags, read) = (&tagged.tags, group(body, tagged));
         quote!(#(#tags)|* => #read)
     });
-    let unknown = match body.custom().map(ident) {
-        Some(custom) => quote!(reader.variant(self, Self::#custom)),
-        None => quote!(reader.unknown_variant(#key).map(|object| *self = Self::Unknown(object))),
+    let unknown = match body.custom() {
+        Some(custom) => variant(custom),
+        None => {
+            let read = variant("Unknown");
+            quote!({
+                reader.refuse_second_tag(#key)?;
+                #read
+            })
+        }
     };
     let tag = match body.keeps_untagged {
         true => quote!(reader.tag_if_any(#key)),
@@ -245,9 +276,14 @@ fn objects(body: &Union) -> TokenStream {
 
 fn group(body: &Union, group: &Group) -> TokenStream {
     if let [only] = group.arms.as_slice() {
-        return variant(body, only.variant);
+        return variant(&body.variants[only.variant].name);
     }
-    let arms = group.arms.iter().map(|arm| clues(&arm.clues));
+    let numbered = || group.arms.iter().enumerate();
+    let clues = numbered().flat_map(|(at, arm)| {
+        let at = index(at);
+        (arm.clues.iter().map(clue)).map(move |clue| quote!((#at, #clue)))
+    });
+    let clueless = mask(group.arms.iter().map(|arm| arm.clues.is_empty()));
     let otherwise = group
         .arms
         .iter()
@@ -266,19 +302,19 @@ fn group(body: &Union, group: &Group) -> TokenStream {
         "an object with one of {}",
         signs.collect::<Vec<_>>().join(", ")
     );
-    let reads = group.arms.iter().enumerate().map(|(at, arm)| {
-        let read = variant(body, arm.variant);
+    let blanks = numbered().map(|(at, arm)| {
+        let blank = blank_variant(&body.variants[arm.variant].name);
         let at = if at + 1 == group.arms.len() {
             quote!(_)
         } else {
             quote::ToTokens::into_token_stream(index(at))
         };
-        quote!(#at => #read)
+        quote!(#at => #blank)
     });
     quote! {
         reader.choose(
-            &read::Choice { arms: &[#(#arms),*], otherwise: #otherwise, expected: #expected },
-            &mut |reader, arm| match arm { #(#reads,)* },
+            &read::Choice { clues: &[#(#clues),*], clueless: #clueless, otherwise: #otherwise, expected: #expected },
+            &mut |reader, arm| self.read_as(match arm { #(#blanks,)* }, reader),
         )
     }
 }

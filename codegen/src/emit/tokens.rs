@@ -46,12 +46,16 @@ fn wrap(outer: &str, inner: &TokenStream) -> TokenStream {
     quote!(#outer<#inner>)
 }
 
-pub fn clues(clues: &[Clue]) -> TokenStream {
-    let clues = clues.iter().map(|clue| match clue {
+pub fn clue(clue: &Clue) -> TokenStream {
+    match clue {
         Clue::Has(key) => quote!(read::Clue::Has(#key)),
         Clue::Within(key, inner) => quote!(read::Clue::Within(#key, #inner)),
         Clue::Is(key, text) => quote!(read::Clue::Is(#key, #text)),
-    });
+    }
+}
+
+pub fn clues(clues: &[Clue]) -> TokenStream {
+    let clues = clues.iter().map(clue);
     quote!(&[#(#clues),*])
 }
 
@@ -141,12 +145,25 @@ pub fn deserialize_impl(name: &Ident) -> TokenStream {
     }
 }
 
-pub fn serialize_impl(name: &Ident, body: &TokenStream) -> TokenStream {
+/// `Write` with its one `method`, and the `Serialize` that follows it.
+pub fn write_impls(name: &Ident, method: &TokenStream) -> TokenStream {
     quote! {
+        impl write::Write for #name {
+            #method
+        }
         impl serde::Serialize for #name {
             fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-                #body
+                self.json_view().serialize(output)
             }
+        }
+    }
+}
+
+/// The view of an enum, which is that of the value in its variant.
+pub fn view_of_variant(variants: impl Iterator<Item = Ident>) -> TokenStream {
+    quote! {
+        fn json_view(&self) -> write::View<'_> {
+            match self { #(Self::#variants(value) => value.json_view(),)* }
         }
     }
 }

@@ -1,100 +1,70 @@
-//! `Serialize`.
+//! `Write` and `Serialize`.
 
 use proc_macro2::{Literal as Token, TokenStream};
-use quote::{ToTokens, quote};
+use quote::quote;
 
-use super::tokens::{ident, serialize_impl};
+use super::tokens::{ident, view_of_variant, write_impls};
 use crate::Error;
 use crate::model::{
-    ConstantPresence, Definition, Field, Kind, Literal, Revision, Struct, Type, Union,
+    Constant, ConstantPresence, Definition, Field, Kind, Literal, Revision, Struct,
 };
 
-pub fn emit(revision: &Revision, definition: &Definition) -> Result<TokenStream, Error> {
-    let body = match &definition.kind {
+pub fn emit(_: &Revision, definition: &Definition) -> Result<TokenStream, Error> {
+    let method = match &definition.kind {
         _ if definition.shared.is_some() => return Ok(quote!()),
         Kind::Alias(_) | Kind::Kept(_) => return Ok(quote!()),
-        Kind::Struct(body) => structure(revision, body),
-        Kind::Enum(_) => quote!(output.serialize_str(self.as_str())),
-        Kind::Union(body) => union(revision, body),
+        Kind::Struct(body) => structure(body),
+        Kind::Enum(_) => quote! {
+            #[inline]
+            fn json_view(&self) -> write::View<'_> {
+                write::View::String(self.as_str())
+            }
+        },
+        Kind::Union(body) => {
+            let variants = body.variants.iter().map(|variant| &*variant.name);
+            view_of_variant(variants.chain(body.catch_all()).map(ident))
+        }
     };
-    Ok(serialize_impl(&ident(&definition.rust_name), &body))
+    Ok(write_impls(&ident(&definition.rust_name), &method))
 }
 
-/// serde_json would write a NaN as `null` and a whole number with `.0`.
-fn holds_numbers(revision: &Revision, ty: &Type) -> bool {
-    match revision.resolve(ty) {
-        Type::Number(_) => true,
-        Type::List(inner, _) | Type::Map(inner) | Type::Nullable(inner) => {
-            holds_numbers(revision, inner)
-        }
-        _ => false,
+/// The view of `owner`'s `field`.
+pub fn member(owner: &TokenStream, field: &Field) -> TokenStream {
+    let name = ident(&field.name);
+    match field.is_option() {
+        true => quote!(write::optional(&#owner.#name)),
+        false => quote!(#owner.#name.json_view()),
     }
 }
 
-/// Writes `field` of `owner` to `object`.
-pub fn member(revision: &Revision, owner: &TokenStream, field: &Field) -> TokenStream {
-    let (key, name) = (&field.key, ident(&field.name));
-    match (field.is_option(), holds_numbers(revision, &field.ty)) {
-        (false, false) if matches!(revision.resolve(&field.ty), Type::String(_)) => {
-            quote!(object.member(#key, &write::Text(&#owner.#name))?;)
+fn constant(constant: &Constant) -> TokenStream {
+    let view = match &constant.value {
+        Literal::Text(text) => quote!(write::View::String(#text)),
+        Literal::Code(code) => {
+            let code = Token::i64_unsuffixed(*code);
+            quote!(write::View::Signed(#code))
         }
-        (false, false) => quote!(object.member(#key, &#owner.#name)?;),
-        (false, true) => quote!(object.member(#key, &write::Numbers(&#owner.#name))?;),
-        (true, false) => quote!(object.optional(#key, #owner.#name.as_ref())?;),
-        (true, true) => {
-            quote!(object.optional(#key, #owner.#name.as_ref().map(write::Numbers).as_ref())?;)
-        }
+    };
+    let flag = ident(&constant.omit_flag);
+    match constant.presence {
+        ConstantPresence::Optional => quote!(if self.#flag { write::View::Absent } else { #view }),
+        _ => view,
     }
 }
 
-fn structure(revision: &Revision, body: &Struct) -> TokenStream {
-    let constants = body.constants.iter().map(|constant| {
-        let (key, flag) = (&constant.key, ident(&constant.omit_flag));
-        let value = match &constant.value {
-            Literal::Text(text) => text.to_token_stream(),
-            Literal::Code(code) => {
-                let code = Token::i64_suffixed(*code);
-                quote!(&#code)
-            }
-        };
-        match constant.presence {
-            ConstantPresence::Optional => {
-                quote!(object.optional(#key, (!self.#flag).then_some(#value))?;)
-            }
-            _ => quote!(object.member(#key, #value)?;),
-        }
-    });
-    let fields = body
-        .wire_fields()
-        .into_iter()
-        .map(|field| member(revision, &quote!(self), field));
-    let finish = match body.flattened() {
-        Some(union) => super::flattened::finish(union),
-        None if body.keeps_unknown => quote!(object.finish(&Self::LAYOUT, &self.extra)),
-        None => quote!(object.end()),
+fn structure(body: &Struct) -> TokenStream {
+    let fields = body.wire_fields().into_iter();
+    let fields = fields.map(|field| member(&quote!(self), field));
+    let views = body.constants.iter().map(constant).chain(fields);
+    let declared = quote!(&Self::LAYOUT, &[#(#views),*]);
+    let write = match body.flattened().map(super::flattened::members) {
+        Some(union) => quote!(write::object(sink, #declared, &#union)),
+        None if body.keeps_unknown => quote!(write::object(sink, #declared, &self.extra)),
+        None => quote!(sink.declared(#declared)),
     };
     quote! {
-        let mut object = write::object(output)?;
-        #(#constants)*
-        #(#fields)*
-        #finish
+        fn json_members(&self, sink: &mut dyn write::Sink) -> write::Step {
+            #write
+        }
     }
-}
-
-fn union(revision: &Revision, body: &Union) -> TokenStream {
-    let variants = body
-        .variants
-        .iter()
-        .map(|variant| (&*variant.name, holds_numbers(revision, &variant.ty)));
-    let catch_all = body.custom().or(body.has_unknown().then_some("Unknown"));
-    let arms = variants
-        .chain(catch_all.map(|name| (name, false)))
-        .map(|(name, is_number)| {
-            let name = ident(name);
-            match is_number {
-                true => quote!(Self::#name(value) => write::Numbers(value).serialize(output)),
-                false => quote!(Self::#name(value) => value.serialize(output)),
-            }
-        });
-    quote!(match self { #(#arms,)* })
 }

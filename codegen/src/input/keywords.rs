@@ -153,10 +153,6 @@ fn check_keyword(
             on(&["object"])?;
             entries(value).into_iter().try_for_each(|(key, member)| {
                 let place = place.join(key);
-                // The reader keeps a backslash as its sign for an unknown key with escapes.
-                if key.contains('\\') {
-                    return place.fail("cannot honour a backslash in a member's name");
-                }
                 if key.starts_with(SPREAD) {
                     return place.fail(format!("cannot honour a name that starts with `{SPREAD}`"));
                 }

@@ -37,7 +37,7 @@ fn settle_more(revision: &mut Revision, settled: &mut BTreeSet<String>, any_vari
         }
         let is_finite = |ty: &Type| held(ty).is_none_or(|name| settled.contains(name));
         let is_settled = match &mut definition.kind {
-            Kind::Union(union) if union.custom().is_some() || union.has_unknown() => true,
+            Kind::Union(union) if union.catch_all().is_some() => true,
             Kind::Union(union) => {
                 let others = (0..union.variants.len()).filter(|_| any_variant);
                 let mut choices = [cheapest(union)].into_iter().chain(others);

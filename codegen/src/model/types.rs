@@ -397,6 +397,11 @@ impl Field {
 }
 
 impl Union {
+    /// The variant for what no other takes.
+    pub fn catch_all(&self) -> Option<&str> {
+        self.custom().or(self.has_unknown().then_some("Unknown"))
+    }
+
     /// Whether it has the variant `Unknown`.
     pub fn has_unknown(&self) -> bool {
         self.role == Role::Plain && self.rule.tag.is_some()

@@ -83,11 +83,6 @@ fn members_without_a_name_of_their_own() {
         );
         assert_has(&output(&named), "/types/", "A", "pub other: String,");
     }
-    refused(
-        json!({ "A": strings(["a\\b"]) }),
-        "/A/properties/a\\b",
-        "backslash",
-    );
 }
 
 #[test]

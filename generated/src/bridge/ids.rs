@@ -110,3 +110,28 @@ impl OurId {
         self.0.into()
     }
 }
+
+/// An id that is a number, so that the timers of all kinds can share their code.
+pub(crate) trait Numbered: Copy {
+    fn number(self) -> u64;
+    fn from_number(number: u64) -> Self;
+}
+
+macro_rules! numbered {
+    ($($id:ident),*) => {$(
+        impl $crate::bridge::ids::Numbered for $id {
+            #[inline]
+            fn number(self) -> u64 {
+                self.0
+            }
+
+            #[inline]
+            fn from_number(number: u64) -> Self {
+                Self(number)
+            }
+        }
+    )*};
+}
+pub(crate) use numbered;
+
+numbered!(CallId, OurId, QuestionId);

@@ -37,21 +37,25 @@ impl<'a> Input<'a> {
                 return Some(Self::Single(Inbound::broken(input, error, message)));
             }
         };
-        let json = text.trim_ascii_start();
+        let (json, decoder) = (text.trim_ascii_start(), decoder.of_any_size());
         Some(match json.as_bytes().first()? {
             b'[' if has_batches => match split_batch(json) {
-                Ok(elements) => Self::Batch(Box::new(elements.map(Inbound::read))),
+                Ok(elements) => {
+                    let read =
+                        move |it: &'a str| Inbound::read(it, &decoder.share(it.len(), json.len()));
+                    Self::Batch(Box::new(elements.map(read)))
+                }
                 Err(error) => Self::Single(Inbound::refused(json, error)),
             },
-            _ => Self::Single(Inbound::read(text)),
+            _ => Self::Single(Inbound::read(text, &decoder)),
         })
     }
 }
 
 impl<'a> Inbound<'a> {
     #[inline]
-    fn read(text: &'a str) -> Self {
-        let envelope = match Envelope::parse_with(&Decoder::UNLIMITED, text) {
+    fn read(text: &'a str, decoder: &Decoder) -> Self {
+        let envelope = match Envelope::parse_with(decoder, text) {
             Ok(envelope) => envelope,
             Err(error) => return Self::refused(text, error),
         };

@@ -1,10 +1,26 @@
 //! What lets a table find its entries without a walk over all of them.
+//!
+//! Each kind of tree adds about 25 KB to a program, so one is used only for an order or a peer's key.
 
 use std::borrow::Borrow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::hash::{BuildHasherDefault, DefaultHasher};
+use std::marker::PhantomData;
 use std::ops::Deref;
 
 use super::Instant;
+use super::ids::Numbered;
+
+/// By an id that we gave. No peer chooses those, so the hash needs no random key.
+pub(crate) type IdMap<Id, V> = HashMap<Id, V, BuildHasherDefault<DefaultHasher>>;
+pub(crate) type IdSet<Id> = HashSet<Id, BuildHasherDefault<DefaultHasher>>;
+
+/// Unlike `collect`, this brings no sort of its own.
+pub(crate) fn set_of<T: Ord>(items: impl IntoIterator<Item = T>) -> BTreeSet<T> {
+    let mut set = BTreeSet::new();
+    set.extend(items);
+    set
+}
 
 /// An emptied map keeps its first node, which adds up over thousands of idle sessions.
 pub(crate) fn free_if_empty<K, V>(map: &mut BTreeMap<K, V>) {
@@ -15,26 +31,26 @@ pub(crate) fn free_if_empty<K, V>(map: &mut BTreeMap<K, V>) {
 
 /// Deadlines in order. An entry without one waits for ever.
 #[derive(Debug, PartialEq)]
-pub(crate) struct Timers<Id>(BTreeSet<(Instant, Id)>);
+pub(crate) struct Timers<Id>(BTreeSet<(Instant, u64)>, PhantomData<Id>);
 
 impl<Id> Default for Timers<Id> {
     fn default() -> Self {
-        Self(BTreeSet::new())
+        Self(BTreeSet::new(), PhantomData)
     }
 }
 
-impl<Id: Copy + Ord> Timers<Id> {
+impl<Id: Numbered> Timers<Id> {
     #[inline]
     pub fn insert(&mut self, deadline: Option<Instant>, id: Id) {
         if let Some(deadline) = deadline {
-            self.0.insert((deadline, id));
+            self.0.insert((deadline, id.number()));
         }
     }
 
     #[inline]
     pub fn remove(&mut self, deadline: Option<Instant>, id: Id) {
         if let Some(deadline) = deadline {
-            self.0.remove(&(deadline, id));
+            self.0.remove(&(deadline, id.number()));
         }
     }
 
@@ -60,7 +76,7 @@ impl<Id: Copy + Ord> Timers<Id> {
 
     pub fn expired(&self, now: Instant) -> Option<Id> {
         let &(deadline, id) = self.0.first()?;
-        (deadline <= now).then_some(id)
+        (deadline <= now).then(|| Id::from_number(id))
     }
 }
 

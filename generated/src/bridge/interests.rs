@@ -5,13 +5,13 @@ use std::ops::Bound::{self, Excluded, Included, Unbounded};
 use std::ops::RangeBounds;
 
 use super::CallId;
-use super::indexes::Groups;
+use super::indexes::{Groups, set_of};
 use super::tasks::{TASK_IDS, Tasks, task_ids_in, task_of};
 use crate::toolkit::covers;
 use crate::v2026_07_28::*;
 
 /// A list that a server says has changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 enum List {
     Prompts,
     Resources,
@@ -86,20 +86,30 @@ pub(super) fn can_watch(capabilities: &ServerCapabilities) -> bool {
 /// [`SubscriptionFilter::allows`] for many filters at once.
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Interests {
-    lists: Groups<List, CallId>,
+    /// One for each [`List`].
+    lists: [BTreeSet<CallId>; 3],
     resources: Groups<String, CallId>,
     tasks: Groups<String, CallId>,
 }
 
 impl Interests {
+    fn of_list(&mut self, list: List) -> &mut BTreeSet<CallId> {
+        let [prompts, resources, tools] = &mut self.lists;
+        match list {
+            List::Prompts => prompts,
+            List::Resources => resources,
+            List::Tools => tools,
+        }
+    }
+
     pub fn insert(&mut self, call: CallId, filter: &SubscriptionFilter) {
-        lists_in(filter).for_each(|list| self.lists.insert(list, call));
+        lists_in(filter).for_each(|list| _ = self.of_list(list).insert(call));
         uris_in(filter).for_each(|uri| self.resources.insert(uri.clone(), call));
         task_ids_in(filter).for_each(|id| self.tasks.insert(id, call));
     }
 
     pub fn remove(&mut self, call: CallId, filter: &SubscriptionFilter) {
-        lists_in(filter).for_each(|list| _ = self.lists.remove(&list, &call));
+        lists_in(filter).for_each(|list| _ = self.of_list(list).remove(&call));
         uris_in(filter).for_each(|uri| _ = self.resources.remove(uri, &call));
         task_ids_in(filter).for_each(|id| _ = self.tasks.remove(&id, &call));
     }
@@ -122,7 +132,7 @@ impl Interests {
             }
             _ => return BTreeSet::new(),
         };
-        self.lists.get(&list).cloned().unwrap_or_default()
+        self.lists.get(list as usize).cloned().unwrap_or_default()
     }
 
     fn watching(&self, updated: &str) -> BTreeSet<CallId> {
@@ -131,7 +141,7 @@ impl Interests {
             earlier.next_back().map(|(uri, _)| uri.as_str())
         };
         let groups = covering(updated, last_until).filter_map(|uri| self.resources.get(uri));
-        groups.flatten().copied().collect()
+        set_of(groups.flatten().copied())
     }
 }
 

@@ -38,7 +38,8 @@ pub struct Limits {
     ///
     /// Past it, notifications and new requests are refused. What was promised is still queued.
     pub max_unsent_bytes: usize,
-    /// The size limit of one input. The default is that of [`Decoder::new`].
+    /// The size limit of one input, and the heap limit of decoding it, which the messages of a batch
+    /// share by their lengths. The default is [`Decoder::new`], which has no heap limit.
     pub decoder: Decoder,
 }
 

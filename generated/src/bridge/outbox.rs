@@ -1,9 +1,10 @@
 //! The lines that wait to be sent, and the replies that a batch collects.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::fmt;
 
 use super::{Limits, StreamId};
+use crate::bridge::indexes::{IdMap, IdSet};
 use crate::json::JsonObject;
 use crate::message::{McpResponse, MessageKind, RequestId, RpcError};
 
@@ -131,9 +132,9 @@ struct Batch {
 #[derive(Debug, Default)]
 pub(super) struct Outbox {
     queue: VecDeque<Entry>,
-    batches: BTreeMap<StreamId, Batch>,
+    batches: IdMap<StreamId, Batch>,
     /// The streams that ended while messages for them may be queued.
-    ended: BTreeSet<StreamId>,
+    ended: IdSet<StreamId>,
     queued_bytes: usize,
     /// Those of the batches' replies, which no draining frees.
     collected_bytes: usize,
@@ -294,7 +295,7 @@ impl Outbox {
     /// `owed` has the stream of each request that waits for its response.
     #[cfg(feature = "_invariants")]
     pub fn check(&self, owed: impl Iterator<Item = StreamId>) -> Result<(), &'static str> {
-        let mut counts = BTreeMap::<_, usize>::new();
+        let mut counts = IdMap::<_, usize>::default();
         owed.for_each(|stream| *counts.entry(stream).or_default() += 1);
         let is_counted = |(stream, batch): (_, &Batch)| counts.get(stream) == Some(&batch.open);
         let collected = self.batches.values().map(|batch| batch.reply.len()).sum();

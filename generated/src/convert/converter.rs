@@ -78,7 +78,7 @@ impl<'a> Converter<'a> {
         Self { answers, ..self }
     }
 
-    /// Sets the size limit for the lines that it reads.
+    /// Sets the limits for the lines that it reads.
     pub const fn with_decoder(self, decoder: Decoder) -> Self {
         Self { decoder, ..self }
     }

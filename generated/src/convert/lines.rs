@@ -3,8 +3,9 @@
 //! A clean line is checked and converted in one pass. Any other goes through the typed reader
 //! first, so that what is tolerated and what is refused is decided in one place.
 
+use super::menders::{FindMenders, Mend, Menders};
 use super::rewrite::{Plan, Root};
-use super::tables::Mend;
+use super::tables::{Sender, Sent};
 use super::{Conversion, ConvertError, Converted, Converter, Convertible, MessageFamily};
 use crate::json::Cursor;
 use crate::message::{
@@ -29,7 +30,7 @@ impl Converter<'_> {
         from: &ProtocolVersion,
         to: &ProtocolVersion,
     ) -> Result<Conversion<String>, DecodeError> {
-        self.line(line, from, to, Root::Message(F::BY))
+        self.lines().transcode(F::BY, line, from, to)
     }
 
     /// Reads one message of revision `from` as any revision's `ClientMessage` or `ServerMessage`.
@@ -45,11 +46,7 @@ impl Converter<'_> {
     where
         M: Convertible<Family: MessageFamily> + Decode,
     {
-        if *from == M::VERSION && self.session.is_none() && self.answers.is_none() {
-            return self.decoder.decode(line).map(Conversion::unchanged);
-        }
-        let converted = self.transcode::<M::Family>(line, from, &M::VERSION)?;
-        converted.try_map(|line| Decoder::UNLIMITED.decode(&line))
+        self.lines().decode(line, from)
     }
 
     /// Reads the response of a peer of revision `from` to a request `R` of any revision.
@@ -62,29 +59,90 @@ impl Converter<'_> {
         line: &str,
         from: &ProtocolVersion,
     ) -> Result<Conversion<McpResponse<R::Result>>, DecodeError> {
-        if *from == R::VERSION {
-            return R::parse_response_with(&self.decoder, line).map(Conversion::unchanged);
+        self.lines().decode_response::<R>(line, from)
+    }
+
+    fn lines(&self) -> Lines<'_> {
+        Lines {
+            converter: *self,
+            menders: Menders::find,
         }
-        let converter = self.answering(R::METHOD);
-        let converted = converter.line(line, from, &R::VERSION, Root::Response)?;
-        converted.try_map(|line| R::parse_response_with(&Decoder::UNLIMITED, &line))
+    }
+}
+
+/// A converter, with the revisions that it reads.
+#[derive(Clone, Copy)]
+pub struct Lines<'a> {
+    pub converter: Converter<'a>,
+    pub menders: FindMenders,
+}
+
+impl<'a> Lines<'a> {
+    pub fn answering(mut self, method: &'a str) -> Self {
+        self.converter = self.converter.answering(method);
+        self
+    }
+
+    pub fn transcode(
+        &self,
+        sender: Sender,
+        line: &str,
+        from: &ProtocolVersion,
+        to: &ProtocolVersion,
+    ) -> Result<Conversion<String>, DecodeError> {
+        self.line(line, from, to, Root::Message(sender))
+    }
+
+    pub fn decode<M>(
+        &self,
+        line: &str,
+        from: &ProtocolVersion,
+    ) -> Result<Conversion<M>, DecodeError>
+    where
+        M: Convertible<Family: MessageFamily> + Decode,
+    {
+        let Converter {
+            session,
+            answers,
+            decoder,
+            ..
+        } = self.converter;
+        if *from == M::VERSION && session.is_none() && answers.is_none() {
+            return decoder.decode(line).map(Conversion::unchanged);
+        }
+        let converted = self.transcode(M::Family::BY, line, from, &M::VERSION)?;
+        converted.try_map(|line| decoder.of_any_size().decode(&line))
+    }
+
+    pub fn decode_response<R: McpRequest + Convertible>(
+        &self,
+        line: &str,
+        from: &ProtocolVersion,
+    ) -> Result<Conversion<McpResponse<R::Result>>, DecodeError> {
+        let decoder = self.converter.decoder;
+        if *from == R::VERSION {
+            return R::parse_response_with(&decoder, line).map(Conversion::unchanged);
+        }
+        let converted =
+            (self.answering(R::METHOD)).line(line, from, &R::VERSION, Root::Response)?;
+        converted.try_map(|line| R::parse_response_with(&decoder.of_any_size(), &line))
     }
 
     /// [`Self::transcode`] for a client's request whose envelope has been read. It gives the params.
-    pub(crate) fn params(
+    pub fn params(
         &self,
         request: &Envelope<'_>,
         from: &ProtocolVersion,
         to: &ProtocolVersion,
     ) -> Result<Conversion<String>, DecodeError> {
         let (line, method) = (request.as_json(), request.method().unwrap_or_default());
-        let plan = self.answering(method).plan(from, to);
+        let plan = self.converter.answering(method).plan(from, to);
         let plan = plan.map_err(|error| refusal(error, line))?;
         let params = request.payload().unwrap_or("{}");
         if let Some(clean) = plan.rewrite_if_clean(params, Root::Params) {
             return Ok(clean);
         }
-        let mended = (plan.source.client.mend)(line)?;
+        let mended = (self.menders_of(from, line)?.client)(&self.converter.decoder, line)?;
         let params = Cursor::new(&mended).get("params");
         let converted = plan.rewrite(params.map_or("{}", Cursor::json), Root::Params);
         converted.map_err(|error| refusal(error.in_request(), line))
@@ -97,16 +155,24 @@ impl Converter<'_> {
         to: &ProtocolVersion,
         root: Root,
     ) -> Result<Conversion<String>, DecodeError> {
-        self.decoder.admit(line.len())?;
-        let plan = self.plan(from, to).map_err(|error| refusal(error, line))?;
+        self.converter.decoder.admit(line.len())?;
+        let plan = self
+            .converter
+            .plan(from, to)
+            .map_err(|error| refusal(error, line))?;
         let bare = line.strip_prefix('\u{feff}').unwrap_or(line);
         if let Some(clean) = plan.rewrite_if_clean(bare.trim_matches([' ', '\t', '\r', '\n']), root)
         {
             return Ok(clean);
         }
-        let mended = reader(&plan, root, line)(line)?;
+        let mend = mender(self.menders_of(from, line)?, &plan, root, line);
+        let mended = mend(&self.converter.decoder, line)?;
         let converted = plan.rewrite_message(mended, root);
         converted.map_err(|error| refusal(error.in_request(), line))
+    }
+
+    fn menders_of(&self, from: &ProtocolVersion, line: &str) -> Result<&Menders, DecodeError> {
+        (self.menders)(from).ok_or_else(|| refusal(ConvertError::not_enabled(from), line))
     }
 }
 
@@ -114,14 +180,11 @@ fn envelope(line: &str) -> Option<Envelope<'_>> {
     Envelope::parse_with(&Decoder::UNLIMITED, line).ok()
 }
 
-/// The typed reader for the line.
-fn reader(plan: &Plan<'_>, root: Root, line: &str) -> Mend {
+fn mender(menders: &Menders, plan: &Plan<'_>, root: Root, line: &str) -> Mend {
     let is_call = || envelope(line).is_none_or(|found| found.method().is_some());
     match root {
-        Root::Message(sender) if plan.answers.is_none() || is_call() => {
-            plan.source.side(sender).mend
-        }
-        _ => plan.source_answer().mend,
+        Root::Message(sender) if plan.answers.is_none() || is_call() => menders.side(sender),
+        _ => menders.answer(plan.source_answer().method),
     }
 }
 

@@ -11,6 +11,7 @@ with_several_revisions! {
     #[path = "../revisions/families.rs"]
     pub mod family;
     mod lines;
+    pub(crate) mod menders;
     pub mod payload;
     #[path = "../revisions/renames.rs"]
     pub mod renames;
@@ -22,5 +23,6 @@ with_several_revisions! {
     pub use converter::Converter;
     pub use traits::{Convertible, MessageFamily};
     pub(crate) use converter::{convert_capabilities, convert_member, json_of, typed};
+    pub(crate) use lines::Lines;
     pub(crate) use rewrite::SessionMeta;
 }

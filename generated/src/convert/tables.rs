@@ -1,12 +1,9 @@
 //! What a conversion needs of a revision that is known only at run time.
 
-use serde::Serialize;
-
 use super::ConvertError;
-use crate::message::{Decode, DecodeError, Decoder, Keys, McpResponse, ProtocolVersion, RpcError};
+use crate::message::{Keys, ProtocolVersion};
 use crate::shape::{Object, Shape, Shaped};
 use crate::syntax::read::excerpt;
-use crate::syntax::write;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sender {
@@ -17,9 +14,6 @@ pub enum Sender {
 pub trait Sent {
     const BY: Sender;
 }
-
-/// Reads a line with the typed reader and writes it back, which mends all that reading tolerates.
-pub type Mend = fn(&str) -> Result<String, DecodeError>;
 
 pub struct Tables {
     pub version: ProtocolVersion,
@@ -48,21 +42,18 @@ pub struct Side {
     pub notifications: &'static Shape,
     pub results: &'static Shape,
     pub capabilities: &'static Shape,
-    pub mend: Mend,
 }
 
 pub struct Answer {
     pub method: &'static str,
     pub shape: &'static Shape,
-    pub mend: Mend,
     pub has_rounds: bool,
 }
 
-pub const fn answer<T: Shaped + Decode>(method: &'static str) -> Answer {
+pub const fn answer<T: Shaped>(method: &'static str) -> Answer {
     Answer {
         method,
         shape: T::SHAPE,
-        mend: mend::<McpResponse<T>>,
         has_rounds: false,
     }
 }
@@ -94,21 +85,19 @@ fn call_named(calls: &Shape, method: &str) -> Option<&'static Object> {
     }
 }
 
-pub fn mend<T: Decode + Serialize>(line: &str) -> Result<String, DecodeError> {
-    let message: T = Decoder::UNLIMITED.decode(line)?;
-    write::to_json(&message).map_err(|fault| {
-        let reason = fault.cause.to_string();
-        DecodeError::new(RpcError::INTERNAL_ERROR, fault.path, &reason)
-    })
+impl ConvertError {
+    pub(super) fn not_enabled(version: &ProtocolVersion) -> Self {
+        let version = excerpt(version.as_str(), 40);
+        Self::new(
+            String::new(),
+            format!("the revision {version} is not enabled"),
+        )
+    }
 }
 
 impl Tables {
     pub fn of(version: &ProtocolVersion) -> Result<&'static Self, ConvertError> {
-        Self::find(version).ok_or_else(|| {
-            let version = excerpt(version.as_str(), 40);
-            let reason = format!("the revision {version} is not enabled");
-            ConvertError::new(String::new(), reason)
-        })
+        Self::find(version).ok_or_else(|| ConvertError::not_enabled(version))
     }
 
     pub fn side(&self, sender: Sender) -> &Side {

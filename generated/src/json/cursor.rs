@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use crate::syntax::read::scan::{self, Span};
+use crate::syntax::read::scan::{self, Span, same_bytes};
 use crate::syntax::read::{MAX_DEPTH, unquote};
 
 /// The text is not compact JSON within the depth limit.
@@ -22,21 +22,6 @@ pub struct Cursor<'a> {
 pub struct Key<'a> {
     pub quoted: &'a str,
     pub is_plain: bool,
-}
-
-/// `a == b`, without a call to `memcmp` for the length of most keys.
-#[inline(always)]
-pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
-    #[inline(always)]
-    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
-        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
-    }
-    a.len() == b.len()
-        && match a.len() {
-            4..=8 => same_ends::<4>(a, b),
-            9..=16 => same_ends::<8>(a, b),
-            _ => a == b,
-        }
 }
 
 #[inline]

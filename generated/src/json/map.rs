@@ -1,13 +1,18 @@
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
+use std::iter::once_with;
 
 use serde::{Serialize, Serializer};
 
 use crate::syntax::read::{Problem, Read, Reader, Step};
-use crate::syntax::write::{HoldsNumbers, Numbers};
+use crate::syntax::write::{Sink, Write};
 
 /// Up to this many members, a search beats hashing.
 const SEARCHED: usize = 16;
+
+/// The most that one entry of [`Positions`] takes beside its key, which is while the table grows.
+const POSITION_HEAP: usize = 4 * size_of::<(String, usize)>();
 
 /// A JSON object whose members all have the type `V`, in the order they came.
 ///
@@ -69,11 +74,11 @@ impl<V> JsonMap<V> {
         self.positions.rebuild(&mut keys);
     }
 
-    fn push(&mut self, key: String, value: V) {
+    fn push(&mut self, key: String, value: impl FnOnce() -> V) {
         if let Some(positions) = &mut self.positions.0 {
             positions.insert(key.clone(), self.members.len());
         }
-        self.members.push((key, value));
+        self.members.extend(once_with(|| (key, value())));
         if self.members.len() == SEARCHED + 1 {
             self.reindex();
         }
@@ -102,7 +107,7 @@ impl<V> JsonMap<V> {
         if let Some(old) = self.get_mut(&key) {
             return Some(std::mem::replace(old, value.into()));
         }
-        self.push(key, value.into());
+        self.push(key, || value.into());
         None
     }
 
@@ -238,22 +243,44 @@ impl<'a, V> IntoIterator for &'a JsonMap<V> {
 }
 
 impl<V> JsonMap<V> {
+    /// Adds the member whose key has just been read. Its value is made where it will stay.
+    fn admit(
+        &mut self,
+        reader: &mut Reader<'_>,
+        key: Cow<'_, str>,
+        value: impl FnOnce() -> V,
+    ) -> Step {
+        if self.contains_key(&key) {
+            return reader.fail(Problem::Repeated);
+        }
+        reader.make_room(&mut self.members)?;
+        if self.len() >= SEARCHED {
+            reader.take_heap(POSITION_HEAP + key.len())?;
+        }
+        self.push(key.into_owned(), value);
+        Ok(())
+    }
+}
+
+impl<V: Read> JsonMap<V> {
+    #[inline]
+    fn read_last(&mut self, reader: &mut Reader<'_>) -> Step {
+        let last = self.members.last_mut();
+        last.map_or(Ok(()), |(_, value)| value.read(reader))
+    }
+
     /// Reads a map of objects, in which `true` means an empty one and `false` none.
-    pub(crate) fn read_switches(&mut self, reader: &mut Reader<'_>) -> Step
-    where
-        V: Read,
-    {
+    pub(crate) fn read_switches(&mut self, reader: &mut Reader<'_>) -> Step {
         let mut off = JsonMap::<()>::new();
         reader.members(|reader, key| {
             if self.contains_key(&key) || off.contains_key(&key) {
                 return reader.fail(Problem::Repeated);
             }
             match reader.switch() {
-                Some(false) => off.push(key.into_owned(), ()),
-                Some(true) => self.push(key.into_owned(), V::blank()),
-                None => self.push(key.into_owned(), reader.value()?),
+                Some(false) => off.admit(reader, key, || ()),
+                Some(true) => self.admit(reader, key, V::blank),
+                None => (self.admit(reader, key, V::blank)).and_then(|()| self.read_last(reader)),
             }
-            Ok(())
         })
     }
 }
@@ -265,12 +292,8 @@ impl<V: Read> Read for JsonMap<V> {
 
     fn read(&mut self, reader: &mut Reader<'_>) -> Step {
         reader.members(|reader, key| {
-            if self.contains_key(&key) {
-                return reader.fail(Problem::Repeated);
-            }
-            self.push(key.into_owned(), V::blank());
-            let last = self.members.last_mut();
-            last.map_or(Ok(()), |(_, value)| value.read(reader))
+            self.admit(reader, key, V::blank)?;
+            self.read_last(reader)
         })
     }
 }
@@ -281,8 +304,11 @@ impl<V: Serialize> Serialize for JsonMap<V> {
     }
 }
 
-impl<T: HoldsNumbers> HoldsNumbers for JsonMap<T> {
-    fn write<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.iter().map(|(key, value)| (key, Numbers(value))))
+impl<V: Write> Write for JsonMap<V> {
+    fn json_members(&self, sink: &mut dyn Sink) -> Step {
+        for (key, value) in &self.members {
+            sink.member(key, value.json_view())?;
+        }
+        Ok(())
     }
 }

@@ -16,9 +16,8 @@ pub use map::JsonMap;
 pub use object::JsonObject;
 pub use value::JsonValue;
 
-pub(crate) use cursor::{Broken, Cursor, Key, same_bytes};
+pub(crate) use cursor::{Broken, Cursor, Key};
 pub(crate) use node::Node;
 pub(crate) use object_text::ObjectText;
 pub(crate) use parse::{Coercion, parse};
-pub(crate) use serialize::Compact;
 pub(crate) use site::{Edit, Mend, Site, edited};

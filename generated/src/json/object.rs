@@ -4,13 +4,13 @@ use std::fmt;
 use std::ops::{Deref, DerefMut, Index};
 use std::sync::OnceLock;
 
-use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use super::{JsonMap, JsonValue, ObjectText, split};
 use crate::syntax::Extra;
 use crate::syntax::read::{self, Read, Reader, Step};
-use crate::syntax::write::raw;
+use crate::syntax::write::{Sink, View, Write};
 
 /// A JSON object with free-form members. It keeps key order and every digit.
 ///
@@ -39,12 +39,6 @@ struct Content {
 
 static EMPTY: JsonMap<JsonValue> = JsonMap::new();
 
-fn index(text: Option<&str>) -> JsonMap<JsonValue> {
-    let members = split::members(text.unwrap_or_default());
-    let values = members.map(|(key, json)| (key, JsonValue::from_compact(json)));
-    values.collect()
-}
-
 impl JsonObject {
     /// An empty object.
     pub const fn new() -> Self {
@@ -60,17 +54,18 @@ impl JsonObject {
         }))
     }
 
+    pub(super) fn index(compact: &str) -> JsonMap<JsonValue> {
+        let members = split::members(compact);
+        let values = members.map(|(key, json)| (key, JsonValue::from_compact(json)));
+        values.collect()
+    }
+
     /// Stands for a value with no JSON form where a conversion cannot fail. Writing it fails.
     pub(crate) fn unwritable(cause: &dyn fmt::Display) -> Self {
         Self(Some(Box::new(Content {
             fault: Some(cause.to_string().into()),
             ..Content::default()
         })))
-    }
-
-    #[inline]
-    fn check_writable<E: serde::ser::Error>(&self) -> Result<(), E> {
-        self.fault().map_or(Ok(()), |fault| Err(E::custom(fault)))
     }
 
     #[inline]
@@ -124,9 +119,11 @@ impl JsonObject {
 }
 
 impl Extra for JsonObject {
+    /// The text doubles as it grows, and is indexed when its struct is written.
     #[inline]
-    fn holds_none(&self) -> bool {
-        self.is_empty() && self.fault().is_none()
+    fn heap_for(&self, length: usize) -> usize {
+        const INDEXED_MEMBER: usize = 320;
+        length.saturating_mul(2).saturating_add(INDEXED_MEMBER)
     }
 
     /// The member stays text, as most are only ever passed on.
@@ -145,14 +142,15 @@ impl Extra for JsonObject {
         }
     }
 
-    fn write<M: SerializeMap>(
-        &self,
-        map: &mut M,
-        taken: &dyn Fn(&str) -> bool,
-    ) -> Result<(), M::Error> {
-        self.check_writable()?;
+    fn write(&self, sink: &mut dyn Sink, taken: &dyn Fn(&str) -> bool) -> Step {
+        if self.0.is_none() {
+            return Ok(());
+        }
+        if let Some(fault) = self.fault() {
+            return Err(sink.refuse(fault));
+        }
         let mut free = self.iter().filter(|(key, _)| !taken(key));
-        free.try_for_each(|(key, value)| map.serialize_entry(key, value))
+        free.try_for_each(|(key, value)| sink.member(key, value.json_view()))
     }
 }
 
@@ -161,7 +159,9 @@ impl Deref for JsonObject {
 
     fn deref(&self) -> &Self::Target {
         match &self.0 {
-            Some(content) => content.members.get_or_init(|| index(self.text())),
+            Some(content) => content
+                .members
+                .get_or_init(|| Self::index(self.text().unwrap_or_default())),
             None => &EMPTY,
         }
     }
@@ -171,7 +171,9 @@ impl DerefMut for JsonObject {
     fn deref_mut(&mut self) -> &mut Self::Target {
         let content = self.0.get_or_insert_default();
         let text = content.text.take();
-        content.members.get_or_init(|| index(text.as_deref()));
+        content
+            .members
+            .get_or_init(|| Self::index(text.as_deref().unwrap_or_default()));
         match content.members.get_mut() {
             Some(members) => members,
             None => unreachable!("the members were set just above"),
@@ -223,26 +225,28 @@ impl Read for JsonObject {
                 false => reader.members(|_, _| Ok(())),
             };
         }
+        reader.take_heap(size_of::<Content>())?;
         *self = Self::from_compact(reader.raw()?);
         Ok(())
     }
 }
 
-/// Indexes the object only if it is asked to write it.
-struct Members<'a>(&'a JsonObject);
-
-impl Serialize for Members<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.deref().serialize(serializer)
+impl Write for JsonObject {
+    fn json_view(&self) -> View<'_> {
+        match (self.fault(), self.text()) {
+            (Some(fault), _) => View::Unwritable(fault),
+            (None, Some(text)) => View::JsonObject(text),
+            (None, None) => self.deref().json_view(),
+        }
     }
 }
 
 impl Serialize for JsonObject {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.check_writable()?;
-        match self.text() {
-            Some(text) => raw::text_or(text, &Members(self), serializer),
-            None => self.deref().serialize(serializer),
+        match self.json_view() {
+            // A format may need to know the number of members.
+            View::Object(_) => self.deref().serialize(serializer),
+            view => view.serialize(serializer),
         }
     }
 }

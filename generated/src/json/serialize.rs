@@ -1,17 +1,66 @@
-//! Hands compact JSON to a serializer: as it is where that can be done, else value by value.
+//! Hands a view to a serializer: as text where that can be done, else value by value.
 
-use serde::ser::{Error, Serialize, Serializer};
+use serde::ser::{Error, Serialize, SerializeMap, Serializer};
 
-use super::Node;
-use crate::syntax::read::{excerpt, unquote};
-use crate::syntax::write::raw;
+use super::{JsonObject, Node};
+use crate::syntax::read::{Step, Stop, excerpt, unquote};
+use crate::syntax::write::{Sink, View, json_of, raw, require_finite};
 
-pub struct Compact<'a>(pub &'a str);
-
-impl Serialize for Compact<'_> {
-    #[inline]
+impl Serialize for View<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        raw::text_or(self.0, &Pieces(self.0), serializer)
+        match *self {
+            Self::Absent | Self::Null => serializer.serialize_none(),
+            Self::Boolean(value) => serializer.serialize_bool(value),
+            Self::Signed(number) => serializer.serialize_i64(number),
+            Self::Unsigned(number) => serializer.serialize_u64(number),
+            Self::Number(number) => {
+                require_finite(number).and_then(|()| serializer.serialize_f64(number))
+            }
+            Self::String(text) => serializer.serialize_str(text),
+            Self::Json(json) => raw::text_or(json, &Pieces(json), serializer),
+            Self::JsonObject(json) => raw::text_or(json, &Members(json), serializer),
+            Self::List(_) | Self::Object(_) if raw::takes_text::<S>() => {
+                let json = json_of(*self).map_err(|fault| S::Error::custom(fault.describe()))?;
+                raw::as_raw_value(&json, serializer)
+            }
+            Self::List(list) => {
+                serializer.collect_seq((0..list.count()).map(|index| list.element(index)))
+            }
+            Self::Object(object) => {
+                let map = serializer.serialize_map(None)?;
+                let mut sink = MapSink { map, fault: None };
+                _ = object.json_members(&mut sink);
+                sink.fault.map_or_else(|| sink.map.end(), Err)
+            }
+            Self::Unwritable(reason) => Err(S::Error::custom(reason)),
+        }
+    }
+}
+
+struct MapSink<M: SerializeMap> {
+    map: M,
+    fault: Option<M::Error>,
+}
+
+impl<M: SerializeMap> Sink for MapSink<M> {
+    fn member(&mut self, key: &str, value: View<'_>) -> Step {
+        self.map.serialize_entry(key, &value).map_err(|fault| {
+            self.fault = Some(fault);
+            Stop
+        })
+    }
+
+    fn refuse(&mut self, reason: &str) -> Stop {
+        self.fault = Some(M::Error::custom(reason));
+        Stop
+    }
+}
+
+struct Members<'a>(&'a str);
+
+impl Serialize for Members<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        JsonObject::index(self.0).serialize(serializer)
     }
 }
 

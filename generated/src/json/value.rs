@@ -4,9 +4,9 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::{Compact, JsonObject, Node, split};
+use super::{JsonObject, Node, split};
 use crate::syntax::read::{self, Read, Reader, Step};
-use crate::syntax::write;
+use crate::syntax::write::{self, View, Write};
 
 /// Any JSON value, held as compact text. It keeps key order and every digit, and builds no tree.
 ///
@@ -167,9 +167,16 @@ impl Read for JsonValue {
     }
 }
 
+impl Write for JsonValue {
+    #[inline]
+    fn json_view(&self) -> View<'_> {
+        View::Json(&self.0)
+    }
+}
+
 impl Serialize for JsonValue {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Compact(&self.0).serialize(serializer)
+        self.json_view().serialize(serializer)
     }
 }
 
@@ -221,7 +228,7 @@ impl TryFrom<f64> for JsonValue {
     type Error = serde_json::Error;
 
     fn try_from(number: f64) -> serde_json::Result<Self> {
-        Self::from_serialize(&write::Numbers(&number))
+        Self::from_serialize(&number.json_view())
     }
 }
 

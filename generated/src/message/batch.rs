@@ -4,9 +4,10 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
 use super::diagnosis::explain;
-use super::{Decode, DecodeError, Decoder, rules};
+use super::{Decode, DecodeError, Decoder, decode_part, rules};
 use crate::json::split;
 use crate::syntax::read::{Fault, Framing, Problem, Read, Reader, Step};
+use crate::syntax::write;
 
 /// One message or a JSON-RPC batch of at most 100,000, which only 2025-03-26 allows.
 ///
@@ -89,7 +90,10 @@ impl<M: Read> Read for Messages<M> {
                 return reader.fail_at(start, rules::LONG_BATCH);
             }
             let span = reader.skip()?;
-            messages.push(Decoder::UNLIMITED.decode(reader.since(span.start)));
+            reader.make_room(&mut messages)?;
+            let message = decode_part(reader.since(span.start), &mut reader.heap);
+            reader.take_heap(message.as_ref().err().map_or(0, DecodeError::heap))?;
+            messages.push(message);
         }
         if messages.is_empty() {
             return reader.fail_at(start, rules::EMPTY_BATCH);
@@ -132,6 +136,6 @@ impl<M: Serialize> Serialize for Messages<M> {
 
 impl<M: Serialize> fmt::Display for Messages<M> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        super::display(self, None, formatter)
+        super::display(write::to_json(self), None, formatter)
     }
 }

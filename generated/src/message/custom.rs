@@ -5,13 +5,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Decode, DecodeError, payload};
 use crate::json::JsonObject;
-use crate::syntax::read::{Layout, Read, Reader, Step};
-use crate::syntax::write;
+use crate::syntax::read::{Layout, Members, Object, Read, Reader, Step, key};
+use crate::syntax::write::{self, Sink, Write};
 
-const LAYOUT: Layout = Layout {
-    keys: &["method", "params"],
-    required: 1,
-};
+const LAYOUT: Layout = Layout::new(&[key("method"), key("params")], 0b1);
 
 macro_rules! custom {
     ($(#[$docs:meta])* $name:ident) => {
@@ -80,15 +77,17 @@ macro_rules! custom {
             }
 
             fn read(&mut self, reader: &mut Reader<'_>) -> Step {
-                let mut object = reader.object(&LAYOUT)?;
-                while let Some(key) = object.next_key()? {
-                    match key {
-                        "method" => object.member(0, &mut self.method),
-                        "params" => object.member(1, &mut self.params),
-                        _ => object.unknown(&mut self.extra),
-                    }?;
+                reader.object(&LAYOUT, self)
+            }
+        }
+
+        impl Members<'_> for $name {
+            fn read_member(&mut self, index: usize, object: &mut Object<'_, '_>) -> Step {
+                match index {
+                    0 => self.method.read(object.reader),
+                    1 => self.params.read(object.reader),
+                    _ => object.unknown(&mut self.extra),
                 }
-                object.finish()
             }
         }
 
@@ -98,12 +97,16 @@ macro_rules! custom {
             }
         }
 
+        impl Write for $name {
+            fn json_members(&self, sink: &mut dyn Sink) -> Step {
+                let values = [self.method.json_view(), write::optional(&self.params)];
+                write::object(sink, &LAYOUT, &values, &self.extra)
+            }
+        }
+
         impl Serialize for $name {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                let mut object = write::object(serializer)?;
-                object.member("method", &self.method)?;
-                object.optional("params", self.params.as_ref())?;
-                object.finish(&LAYOUT, &self.extra)
+                self.json_view().serialize(serializer)
             }
         }
     };

@@ -89,7 +89,9 @@ impl DecodeError {
         let mut path = pointer_at(text, fault.at);
         match fault.problem {
             Problem::Syntax(_) => Self::new(RpcError::PARSE_ERROR, String::new(), &reason),
-            Problem::TooDeep => Self::new(RpcError::INVALID_REQUEST, path, &reason),
+            Problem::TooDeep | Problem::TooLarge(_) => {
+                Self::new(RpcError::INVALID_REQUEST, path, &reason)
+            }
             Problem::Missing(key) => {
                 push_segment(&mut path, key);
                 Self::new(code, path, &reason)
@@ -114,6 +116,11 @@ impl DecodeError {
         let reason = self.message().strip_prefix(&place);
         let path = format!("{root}{}", self.path());
         Self::new(self.code(), path, reason.unwrap_or(self.message()))
+    }
+
+    /// What it takes to keep it.
+    pub(crate) fn heap(&self) -> usize {
+        size_of::<Details>() + self.0.message.capacity() + self.0.path.capacity()
     }
 
     pub(crate) fn with_code(mut self, code: i64) -> Self {

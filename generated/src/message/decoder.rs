@@ -2,7 +2,7 @@
 
 use super::diagnosis::explain;
 use super::{DecodeError, RpcError};
-use crate::syntax::read::{Read, Reader};
+use crate::syntax::read::{Framing, Heap, Read, Reader};
 
 /// A type that this crate reads from JSON, with a [`DecodeError`] that names any fault.
 ///
@@ -20,7 +20,7 @@ pub trait Decode: Read + Sized {
 
 impl<T: Read> Decode for T {}
 
-/// Reads with a size limit of your choice. Every other entry point uses the default one.
+/// Reads with limits of your choice. Every other entry point uses the default ones.
 ///
 /// ```
 /// use mcp_wire::{Decoder, JsonValue};
@@ -32,26 +32,82 @@ impl<T: Read> Decode for T {}
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Decoder {
     max_bytes: usize,
+    max_heap_bytes: Option<usize>,
 }
 
 impl Decoder {
     /// The default size limit: 128 MiB.
     pub const DEFAULT_MAX_BYTES: usize = 128 << 20;
 
+    /// A heap limit far above what any real message takes: 256 MiB.
+    ///
+    /// The HTTP endpoint and `mcp-wire-tokio` use it where your decoder has none.
+    pub const RECOMMENDED_MAX_HEAP_BYTES: usize = 256 << 20;
+
     /// For JSON that is already ours.
     pub(crate) const UNLIMITED: Self = Self::new().with_max_bytes(usize::MAX);
 
-    /// A decoder with the default limit.
+    /// A decoder with the default size limit, and no heap limit.
     pub const fn new() -> Self {
         Self {
             max_bytes: Self::DEFAULT_MAX_BYTES,
+            max_heap_bytes: None,
         }
     }
 
     /// Sets the size of the longest input that is read.
     #[must_use]
     pub const fn with_max_bytes(self, max_bytes: usize) -> Self {
-        Self { max_bytes }
+        Self { max_bytes, ..self }
+    }
+
+    /// Bounds the heap that decoding one message takes. Reading stops before it would take more.
+    ///
+    /// Without it, a long list of nearly empty values can take 72 times its size. The input's own
+    /// length counts, as its strings are copied. Free-form JSON counts as its text, whatever you
+    /// later make of it.
+    ///
+    /// ```
+    /// use mcp_wire::Decoder;
+    ///
+    /// let decoder = Decoder::new().with_max_heap_bytes(10_000);
+    /// let dense = format!("[{}]", [r#""""#; 1000].join(","));
+    /// let error = decoder.decode::<Vec<String>>(&dense).unwrap_err();
+    /// assert!(error.message().ends_with("the heap limit of 10000 bytes"));
+    /// ```
+    #[must_use]
+    pub const fn with_max_heap_bytes(self, max_heap_bytes: usize) -> Self {
+        let max_heap_bytes = Some(max_heap_bytes);
+        Self {
+            max_heap_bytes,
+            ..self
+        }
+    }
+
+    /// The heap limit, if one is set.
+    pub const fn max_heap_bytes(&self) -> Option<usize> {
+        self.max_heap_bytes
+    }
+
+    /// For text that was made from input that this has admitted, and so may be longer.
+    pub(crate) const fn of_any_size(self) -> Self {
+        self.with_max_bytes(usize::MAX)
+    }
+
+    /// For one message of a batch, whose messages share the heap limit by their lengths.
+    pub(crate) fn share(self, length: usize, of_batch: usize) -> Self {
+        let share =
+            |limit: usize| (limit as u128 * length as u128 / of_batch.max(1) as u128) as usize;
+        let max_heap_bytes = self.max_heap_bytes.map(share);
+        Self {
+            max_heap_bytes,
+            ..self
+        }
+    }
+
+    #[inline]
+    pub(crate) fn heap_for(&self, text: &str) -> Heap {
+        Heap::new(self.max_heap_bytes.unwrap_or(usize::MAX), text.len())
     }
 
     pub(crate) const fn max_bytes(&self) -> usize {
@@ -64,13 +120,20 @@ impl Decoder {
     ///
     /// If `text` is not JSON, is past a limit or does not fit `T`.
     pub fn decode<T: Decode>(&self, text: &str) -> Result<T, DecodeError> {
-        let framed = |error: DecodeError| error.framed(T::framing());
-        self.admit(text.len()).map_err(framed)?;
         let mut value = T::blank();
-        match Reader::run(text, |reader| value.read(reader)) {
-            Ok(()) => Ok(value),
-            Err(fault) => Err(explain(text, fault, T::framing())),
-        }
+        self.fill(&mut value, text, T::framing())?;
+        Ok(value)
+    }
+
+    /// All types share this, so that each costs a program little code.
+    pub(crate) fn fill(
+        &self,
+        value: &mut dyn Read,
+        text: &str,
+        framing: Framing,
+    ) -> Result<(), DecodeError> {
+        (self.admit(text.len())).map_err(|error| error.framed(framing))?;
+        fill_within(value, text, framing, &mut self.heap_for(text))
     }
 
     /// Reads `bytes` as UTF-8.
@@ -116,6 +179,29 @@ impl Decoder {
             &reason,
         ))
     }
+}
+
+#[inline]
+fn fill_within(
+    value: &mut dyn Read,
+    text: &str,
+    framing: Framing,
+    heap: &mut Heap,
+) -> Result<(), DecodeError> {
+    let mut reader = Reader::new(text);
+    reader.heap = *heap;
+    let outcome = reader.read_all(|reader| reader.take_heap(0).and_then(|()| value.read(reader)));
+    // What a refused value took is given back, unless it was too much.
+    if outcome.is_ok() || reader.heap.check().is_err() {
+        *heap = reader.heap;
+    }
+    outcome.map_err(|fault| explain(text, fault, framing))
+}
+
+/// Reads one part of a message on its own, within the `heap` of the whole.
+pub fn decode_part<T: Read>(text: &str, heap: &mut Heap) -> Result<T, DecodeError> {
+    let mut value = T::blank();
+    fill_within(&mut value, text, T::framing(), heap).map(|()| value)
 }
 
 impl Default for Decoder {

@@ -28,6 +28,7 @@ pub struct Envelope<'a> {
     head: Head<'a>,
     id_span: Option<Range<usize>>,
     route: Route<'a>,
+    decoder: Decoder,
 }
 
 impl<'a> Envelope<'a> {
@@ -51,7 +52,7 @@ impl<'a> Envelope<'a> {
         Self::parse(Decoder::new().text(bytes)?)
     }
 
-    /// [`Self::parse`] with a size limit of your choice.
+    /// [`Self::parse`] with limits of your choice. The heap limit holds for [`Self::decode`].
     ///
     /// # Errors
     ///
@@ -66,6 +67,7 @@ impl<'a> Envelope<'a> {
                 head: frame.head,
                 id_span: frame.id_span,
                 route,
+                decoder: *decoder,
             }),
             Err(fault) => Err(explain(text, fault, Framing::Message)),
         }
@@ -168,9 +170,14 @@ impl<'a> Envelope<'a> {
     ///
     /// # Errors
     ///
-    /// If the payload does not fit.
+    /// If the payload does not fit, or passes the heap limit that the envelope was read with.
     pub fn decode<T: Decode>(&self) -> Result<T, DecodeError> {
-        Decoder::UNLIMITED.decode(self.text)
+        self.decoder.decode(self.text)
+    }
+
+    /// The one that it was read with.
+    pub(crate) fn decoder(&self) -> &Decoder {
+        &self.decoder
     }
 
     /// [`Self::to_line`] with `id` as its id and every other byte untouched.

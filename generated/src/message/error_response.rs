@@ -2,7 +2,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::{RequestId, RpcError};
 use crate::json::JsonObject;
-use crate::syntax::read::{Layout, Read, Reader, Step};
+use crate::syntax::read::{Layout, Members, Object, Read, Reader, Step, key};
 
 /// A whole response that reports an error. `Display` gives its one line of JSON.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,10 +40,7 @@ impl JsonrpcErrorResponse {
     }
 }
 
-const LAYOUT: Layout = Layout {
-    keys: &["jsonrpc", "error", "id"],
-    required: 0b11,
-};
+const LAYOUT: Layout = Layout::new(&[key("jsonrpc"), key("error"), key("id")], 0b11);
 
 impl Read for JsonrpcErrorResponse {
     fn blank() -> Self {
@@ -51,16 +48,18 @@ impl Read for JsonrpcErrorResponse {
     }
 
     fn read(&mut self, reader: &mut Reader<'_>) -> Step {
-        let mut object = reader.object(&LAYOUT)?;
-        while let Some(key) = object.next_key()? {
-            match key {
-                "jsonrpc" => object.constant(0, "2.0"),
-                "error" => object.member(1, &mut self.error),
-                "id" => object.member(2, &mut self.id),
-                _ => object.unknown(&mut self.extra),
-            }?;
+        reader.object(&LAYOUT, self)
+    }
+}
+
+impl Members<'_> for JsonrpcErrorResponse {
+    fn read_member(&mut self, index: usize, object: &mut Object<'_, '_>) -> Step {
+        match index {
+            0 => object.constant("2.0"),
+            1 => self.error.read(object.reader),
+            2 => self.id.read(object.reader),
+            _ => object.unknown(&mut self.extra),
         }
-        object.finish()
     }
 }
 

@@ -5,12 +5,26 @@ use std::ops::Range;
 
 use super::{RequestId, RpcError, rules};
 use crate::json::{JsonObject, JsonValue};
-use crate::syntax::read::{Layout, Mark, Object, Problem, Reader, Step};
+use crate::syntax::read::{Layout, Mark, Members, Object, Problem, Read, Reader, Step, key};
 
-pub const LAYOUT: Layout = Layout {
-    keys: &["jsonrpc", "id", "method", "params", "result", "error"],
-    required: 1,
-};
+pub static LAYOUT: Layout = Layout::new(
+    &[
+        key("jsonrpc"),
+        key("id"),
+        key("method"),
+        key("params"),
+        key("result"),
+        key("error"),
+    ],
+    1 << JSONRPC,
+);
+
+const JSONRPC: usize = 0;
+const ID: usize = 1;
+const METHOD: usize = 2;
+const PARAMS: usize = 3;
+const RESULT: usize = 4;
+const ERROR: usize = 5;
 
 /// What to do with a payload, with the cursor at its value.
 pub trait Payload<'a> {
@@ -34,7 +48,7 @@ pub struct Frame<'a> {
 }
 
 #[derive(Default)]
-struct Members<'a> {
+struct Found<'a> {
     id: Option<RequestId>,
     id_span: Option<Range<usize>>,
     method: Option<Cow<'a, str>>,
@@ -47,51 +61,60 @@ struct Members<'a> {
     extra: JsonObject,
 }
 
+/// Inlined, as a frame is large to move.
+#[inline(always)]
 pub fn read<'a>(reader: &mut Reader<'a>, payload: &mut dyn Payload<'a>) -> Step<Frame<'a>> {
     let start = reader.mark().at;
-    if reader.peek() != b'{' {
-        return reader.expected("an object");
-    }
-    let mut members = Members::default();
-    let mut object = reader.object(&LAYOUT)?;
-    while let Some(key) = object.next_key()? {
-        members.read(key, &mut object, payload)?;
-    }
-    object.finish()?;
-    if let Some(params) = members.early_params {
-        let end = reader.mark();
-        reader.seek(params);
-        match &members.method {
-            Some(method) => payload.params(method, reader)?,
-            None => drop(members.extra.insert("params", reader.value::<JsonValue>()?)),
-        }
-        reader.seek(end);
-    }
-    members.into_frame(reader, start)
+    let mut found = Found::default();
+    found.read_all(reader, payload)?;
+    found.into_frame(reader, start)
 }
 
-impl<'a> Members<'a> {
+impl<'a> Members<'a> for (&mut Found<'a>, &mut (dyn Payload<'a> + '_)) {
+    fn read_member(&mut self, index: usize, object: &mut Object<'_, 'a>) -> Step {
+        self.0.read(index, object, self.1)
+    }
+}
+
+impl<'a> Found<'a> {
+    fn read_all(&mut self, reader: &mut Reader<'a>, payload: &mut dyn Payload<'a>) -> Step {
+        if reader.peek() != b'{' {
+            return reader.expected("an object");
+        }
+        reader.object(&LAYOUT, &mut (&mut *self, &mut *payload))?;
+        if let Some(params) = self.early_params {
+            let end = reader.mark();
+            reader.seek(params);
+            match &self.method {
+                Some(method) => payload.params(method, reader)?,
+                None => drop(self.extra.insert("params", reader.value::<JsonValue>()?)),
+            }
+            reader.seek(end);
+        }
+        Ok(())
+    }
+
     #[inline]
     fn read(
         &mut self,
-        key: &str,
+        index: usize,
         object: &mut Object<'_, 'a>,
         payload: &mut dyn Payload<'a>,
     ) -> Step {
-        match key {
-            "jsonrpc" => object.constant(0, "2.0")?,
-            "id" => {
+        match index {
+            JSONRPC => object.constant("2.0")?,
+            ID => {
                 let start = object.reader.mark().at;
-                object.member(1, &mut self.id)?;
+                self.id.read(object.reader)?;
                 self.id_span = Some(start..object.reader.offset());
             }
-            "method" => {
+            METHOD => {
                 self.note_kind(object.reader, "a string");
-                if object.claim_unless_null(2)? {
+                if !object.reader.null() {
                     self.method = Some(object.reader.string()?);
                 }
             }
-            "params" => match (object.claim_unless_null(3)?, &self.method) {
+            PARAMS => match (!object.reader.null(), &self.method) {
                 (false, _) => {}
                 (true, Some(method)) => payload.params(method, object.reader)?,
                 (true, None) => {
@@ -99,16 +122,16 @@ impl<'a> Members<'a> {
                     object.reader.skip()?;
                 }
             },
-            "result" => {
+            RESULT => {
                 self.note_kind(object.reader, "an object");
-                self.has_result = object.claim_unless_null(4)?;
+                self.has_result = !object.reader.null();
                 if self.has_result {
                     payload.result(object.reader)?;
                 }
             }
-            "error" => {
+            ERROR => {
                 self.note_kind(object.reader, "an object");
-                object.member(5, &mut self.error)?;
+                self.error.read(object.reader)?;
             }
             _ => object.unknown(&mut self.extra)?,
         }
@@ -120,21 +143,24 @@ impl<'a> Members<'a> {
         self.first_kind.get_or_insert((reader.mark().at, expected));
     }
 
-    #[inline]
+    #[inline(always)]
     fn into_frame(self, reader: &mut Reader<'a>, start: usize) -> Step<Frame<'a>> {
         let no_id = |reader: &mut Reader<'a>| match &self.id_span {
             Some(null) => reader.fail_at(null.start, Problem::Expected("a string or an integer")),
             None => reader.fail_at(start, Problem::Missing("id")),
         };
-        let head = match (self.method, self.has_result, self.error, self.id) {
-            (Some(method), false, None, Some(id)) => Head::Request(id, method),
-            (Some(method), false, None, None) if self.id_span.is_none() => {
-                Head::Notification(method)
-            }
-            (None, true, None, Some(id)) => Head::Result(id),
-            (None, false, Some(error), id) => Head::Error(id, error),
-            (Some(_), false, None, None) | (None, true, None, None) => return no_id(reader),
-            (None, false, None, _) => {
+        let head = match (self.method, self.has_result, self.error) {
+            (Some(method), false, None) => match self.id {
+                Some(id) => Head::Request(id, method),
+                None if self.id_span.is_none() => Head::Notification(method),
+                None => return no_id(reader),
+            },
+            (None, true, None) => match self.id {
+                Some(id) => Head::Result(id),
+                None => return no_id(reader),
+            },
+            (None, false, Some(error)) => Head::Error(self.id, error),
+            (None, false, None) => {
                 return match self.first_kind {
                     Some((null, expected)) => reader.fail_at(null, Problem::Expected(expected)),
                     None => reader.fail_at(start, rules::NO_KIND),

@@ -7,6 +7,7 @@ use std::hash::{Hash, Hasher};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::syntax::read::{self, Problem, Read, Reader, Step};
+use crate::syntax::write::{View, Write};
 
 const EXPECTED: &str = "a string or an integer of at most 64 bits";
 
@@ -138,13 +139,20 @@ macro_rules! identifier {
             }
         }
 
+        impl Write for $name {
+            #[inline]
+            fn json_view(&self) -> View<'_> {
+                match self {
+                    Self::String(text) => View::String(text),
+                    Self::Integer(number) => View::Signed(*number),
+                    Self::LargeInteger(number) => View::Unsigned(*number),
+                }
+            }
+        }
+
         impl Serialize for $name {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                match self {
-                    Self::String(text) => serializer.serialize_str(text),
-                    Self::Integer(number) => serializer.serialize_i64(*number),
-                    Self::LargeInteger(number) => serializer.serialize_u64(*number),
-                }
+                self.json_view().serialize(serializer)
             }
         }
     };

@@ -58,10 +58,11 @@ pub use version::Era;
 pub use versions::ProtocolVersion;
 
 pub(crate) use broken::{BrokenMessage, END_BYTES, Role};
+pub(crate) use decoder::decode_part;
 pub(crate) use deserialize::deserialize;
 pub(crate) use method::{Keys, Method, MethodOption, Respelling};
 pub(crate) use methods::method;
 pub(crate) use parse::{parse, parse_leniently, parse_object, parse_typed};
-pub(crate) use reading::{read, read_request};
+pub(crate) use reading::{KindMut, Message, read, read_request};
 pub(crate) use traits::{Call, forbid_id, require_id, retype};
-pub(crate) use writing::{display, own_result};
+pub(crate) use writing::display;

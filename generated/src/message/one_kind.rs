@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer};
 
 use super::frame::{self, Frame, Head, Payload};
-use super::{Call, Decode, McpResponse, NotificationMessage, RequestMessage, ResultMessage, rules};
+use super::{Call, Decode, NotificationMessage, RequestMessage, ResultMessage, rules};
 use crate::syntax::read::{Framing, Problem, Read, Reader, Step};
 
 struct Params<T>(Option<T>);
@@ -86,11 +86,10 @@ impl<T: Read> Read for ResultMessage<T> {
 
     fn read(&mut self, reader: &mut Reader<'_>) -> Step {
         let start = reader.mark().at;
-        let McpResponse::Result(message) = reader.value()? else {
-            return reader.fail_at(start, Problem::Missing("result"));
-        };
-        *self = message;
-        Ok(())
+        match self.fill(reader)? {
+            None => Ok(()),
+            Some(_) => reader.fail_at(start, Problem::Missing("result")),
+        }
     }
 
     fn framing() -> Framing {

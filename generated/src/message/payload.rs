@@ -58,19 +58,24 @@ pub fn decode_member<T: Read>(
     let mut path = root.to_owned();
     push_segment(&mut path, key);
     let json = owner.and_then(|owner| owner.get(key));
-    decode_at(json.map(JsonValue::as_json), path)
+    decode_at(&Decoder::UNLIMITED, json.map(JsonValue::as_json), path)
 }
 
 /// Reads `params` as one of our types.
 #[allow(dead_code, reason = "only generated code needs it")]
 pub fn decode_params<T: Read>(params: Option<&JsonObject>) -> Result<T, DecodeError> {
     let json = params.map(JsonObject::to_json);
-    decode_at(json.as_deref(), "/params".to_owned())
+    decode_at(&Decoder::UNLIMITED, json.as_deref(), "/params".to_owned())
 }
 
-fn decode_at<T: Read>(json: Option<&str>, path: String) -> Result<T, DecodeError> {
+/// Reads the member at `path`, whose `json` may be absent.
+pub fn decode_at<T: Read>(
+    decoder: &Decoder,
+    json: Option<&str>,
+    path: String,
+) -> Result<T, DecodeError> {
     match json {
-        Some(json) => (Decoder::UNLIMITED.decode(json)).map_err(|error| error.below(&path)),
+        Some(json) => (decoder.decode(json)).map_err(|error| error.below(&path)),
         None => Some(T::blank()).filter(Read::may_be_absent).ok_or_else(|| {
             let key = path.rsplit('/').next().unwrap_or_default();
             let reason = format!("expected the member {key:?}, found none");

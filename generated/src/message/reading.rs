@@ -1,113 +1,138 @@
-//! Reads a whole message of one sender.
+//! Reads a whole message of one sender. Its payload is filled where it will stay.
 
 use super::frame::{self, Head, Payload};
 use super::{
-    Call, JsonrpcErrorResponse, NotificationMessage, RequestMessage, ResultMessage, rules,
+    Call, Decoder, JsonrpcErrorResponse, NotificationMessage, RequestMessage, ResultMessage, rules,
 };
 use crate::json::JsonObject;
-use crate::syntax::read::{Problem, Read, Reader, Step};
+use crate::syntax::read::{Framing, Problem, Read, Reader, Step};
 
-/// The id may come last, so the method decides what `params` is read into.
-enum Pending<Q, N, R> {
-    Nothing,
-    Request(Q),
-    Notification(N),
-    Custom(JsonObject),
-    Result(R),
+/// One sender's enum of messages. Its blank is an error.
+pub trait Message:
+    From<RequestMessage<Self::Requests>>
+    + From<NotificationMessage<Self::Notifications>>
+    + From<ResultMessage<Self::Results>>
+    + From<JsonrpcErrorResponse>
+{
+    type Requests: Call;
+    type Notifications: Call;
+    type Results: Read;
+
+    fn kind_mut(&mut self) -> KindMut<'_, Self>;
 }
 
-impl<Q: Call, N: Call, R> Pending<Q, N, R> {
-    /// Makes room for the params of `method`.
-    #[inline]
-    fn expect(&mut self, method: &str) -> &mut dyn Read {
-        *self = match Q::known(method) {
-            Some(request) => Self::Request(request),
-            None => N::known(method).map_or(Self::Custom(JsonObject::new()), Self::Notification),
-        };
-        match self {
-            Self::Request(request) => request.params_mut(),
-            Self::Notification(notification) => notification.params_mut(),
-            Self::Custom(params) => params,
-            Self::Nothing | Self::Result(_) => unreachable!("a call was set just above"),
+pub enum KindMut<'m, M: Message> {
+    Request(&'m mut RequestMessage<M::Requests>),
+    Notification(&'m mut NotificationMessage<M::Notifications>),
+    Response(&'m mut ResultMessage<M::Results>),
+    Blank,
+}
+
+/// The id may come last, so the method decides what `params` is read into.
+struct Pending<'m, M> {
+    message: &'m mut M,
+    /// Only the id tells whether a method that the revision lacks is a request.
+    custom_params: Option<JsonObject>,
+    has_params: bool,
+}
+
+impl<M: Message> Pending<'_, M> {
+    fn expect(&mut self, method: &str) {
+        if let Some(request) = M::Requests::known(method) {
+            *self.message = RequestMessage::<M::Requests>::new(0, request).into();
+        } else if let Some(notification) = M::Notifications::known(method) {
+            *self.message = NotificationMessage::<M::Notifications>::new(notification).into();
+        }
+    }
+
+    fn payload(&mut self) -> &mut dyn Read {
+        match self.message.kind_mut() {
+            KindMut::Request(message) => message.request.params_mut(),
+            KindMut::Notification(message) => message.notification.params_mut(),
+            KindMut::Response(message) => &mut message.result,
+            KindMut::Blank => &mut self.custom_params,
         }
     }
 }
 
-impl<'a, Q: Call, N: Call, R: Read> Payload<'a> for Pending<Q, N, R> {
+impl<'a, M: Message> Payload<'a> for Pending<'_, M> {
     fn params(&mut self, method: &str, reader: &mut Reader<'a>) -> Step {
-        self.expect(method).read(reader)
+        self.has_params = true;
+        self.expect(method);
+        self.payload().read(reader)
     }
 
     fn result(&mut self, reader: &mut Reader<'a>) -> Step {
-        *self = Self::Result(reader.value()?);
-        Ok(())
+        *self.message = ResultMessage::<M::Results>::blank().into();
+        self.payload().read(reader)
     }
 }
 
 /// The request `method` from its `params` alone, for a caller that has read the envelope. If there
 /// is none, reading the whole message says why. The box spares each later step a copy.
 #[inline]
-pub fn read_request<Q: Call, N: Call>(method: &str, params: &str) -> Option<Box<Q>> {
+pub fn read_request<Q: Call, N: Call>(
+    decoder: &Decoder,
+    method: &str,
+    params: &str,
+) -> Option<Box<Q>> {
     let mut request = Box::new(match Q::known(method) {
         Some(request) => request,
         None if N::known(method).is_some() => return None,
         None => Q::custom(method.to_owned(), None),
     });
-    Reader::run(params, |reader| request.params_mut().read(reader)).ok()?;
+    (decoder.fill(request.params_mut(), params, Framing::Value)).ok()?;
     Some(request)
 }
 
-pub fn read<M, Q: Call, N: Call, R: Read>(message: &mut M, reader: &mut Reader<'_>) -> Step
-where
-    M: From<RequestMessage<Q>>
-        + From<NotificationMessage<N>>
-        + From<ResultMessage<R>>
-        + From<JsonrpcErrorResponse>,
-{
+pub fn read<M: Message>(message: &mut M, reader: &mut Reader<'_>) -> Step {
     let start = reader.mark().at;
-    let mut pending = Pending::<Q, N, R>::Nothing;
-    let frame::Frame { head, extra, .. } = frame::read(reader, &mut pending)?;
-    let has_params = !matches!(pending, Pending::Nothing);
-    let mut lacks_params = false;
-    if let (false, Head::Request(_, method) | Head::Notification(method)) = (has_params, &head) {
-        lacks_params = !pending.expect(method).may_be_absent();
-    }
-    *message = match (head, pending) {
-        (Head::Request(id, method), Pending::Custom(params)) => {
-            let request = Q::custom(method.into_owned(), has_params.then_some(params));
-            RequestMessage { id, request, extra }.into()
-        }
-        (Head::Notification(method), Pending::Custom(params)) => {
-            let notification = N::custom(method.into_owned(), has_params.then_some(params));
-            NotificationMessage {
-                notification,
-                extra,
-            }
-            .into()
-        }
-        (Head::Request(..), Pending::Notification(_)) => {
-            return reader.fail_at(start, rules::NEEDS_NO_ID);
-        }
-        (Head::Notification(_), Pending::Request(_)) => {
-            return reader.fail_at(start, rules::NEEDS_ID);
-        }
-        _ if lacks_params => return reader.fail_at(start, Problem::Missing("params")),
-        (Head::Request(id, _), Pending::Request(request)) => {
-            RequestMessage { id, request, extra }.into()
-        }
-        (Head::Notification(_), Pending::Notification(notification)) => NotificationMessage {
-            notification,
-            extra,
-        }
-        .into(),
-        (Head::Result(id), Pending::Result(result)) => ResultMessage { id, result, extra }.into(),
-        (Head::Error(id, error), _) => JsonrpcErrorResponse {
-            error: *error,
-            id,
-            extra,
-        }
-        .into(),
-        _ => return reader.fail_at(start, rules::TWO_KINDS),
+    let mut pending = Pending {
+        message,
+        custom_params: None,
+        has_params: false,
     };
-    Ok(())
+    let frame::Frame { head, extra, .. } = frame::read(reader, &mut pending)?;
+    let mut lacks_params = false;
+    if let (false, Head::Request(_, method) | Head::Notification(method)) =
+        (pending.has_params, &head)
+    {
+        pending.expect(method);
+        lacks_params = !pending.payload().may_be_absent();
+    }
+    let params = pending.custom_params;
+    match head {
+        Head::Request(id, method) => match message.kind_mut() {
+            KindMut::Notification(_) => return reader.fail_at(start, rules::NEEDS_NO_ID),
+            KindMut::Request(it) => (it.id, it.extra) = (id, extra),
+            _ => {
+                let request = M::Requests::custom(method.into_owned(), params);
+                *message = RequestMessage { id, request, extra }.into();
+            }
+        },
+        Head::Notification(method) => match message.kind_mut() {
+            KindMut::Request(_) => return reader.fail_at(start, rules::NEEDS_ID),
+            KindMut::Notification(it) => it.extra = extra,
+            _ => {
+                let notification = M::Notifications::custom(method.into_owned(), params);
+                *message = NotificationMessage {
+                    notification,
+                    extra,
+                }
+                .into();
+            }
+        },
+        Head::Result(id) => match message.kind_mut() {
+            KindMut::Response(it) => (it.id, it.extra) = (id, extra),
+            _ => return reader.fail_at(start, rules::TWO_KINDS),
+        },
+        Head::Error(id, error) => {
+            let error = *error;
+            *message = JsonrpcErrorResponse { error, id, extra }.into();
+        }
+    }
+    match lacks_params {
+        true => reader.fail_at(start, Problem::Missing("params")),
+        false => Ok(()),
+    }
 }

@@ -4,7 +4,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::frame::{self, Head, Payload};
 use super::{Decode, JsonrpcErrorResponse, RequestId, ResultMessage, RpcError, rules};
+use crate::json::JsonObject;
 use crate::syntax::read::{Framing, Read, Reader, Step};
+use crate::syntax::write::{View, Write};
 
 /// The whole response to a request whose result is a `T`. `Display` gives its one line of JSON.
 ///
@@ -58,9 +60,9 @@ impl<T> McpResponse<T> {
     }
 }
 
-struct Answer<T>(T);
+struct Answer<'r>(&'r mut dyn Read);
 
-impl<T: Read> Payload<'_> for Answer<T> {
+impl Payload<'_> for Answer<'_> {
     fn params(&mut self, _: &str, reader: &mut Reader<'_>) -> Step {
         reader.skip().map(drop)
     }
@@ -70,27 +72,43 @@ impl<T: Read> Payload<'_> for Answer<T> {
     }
 }
 
+impl<T: Read> ResultMessage<T> {
+    /// Fills a blank one from a response, or gives the error that stands in its place.
+    #[inline]
+    pub(super) fn fill(&mut self, reader: &mut Reader<'_>) -> Step<Option<JsonrpcErrorResponse>> {
+        read_response(reader, &mut self.id, &mut self.result, &mut self.extra)
+    }
+}
+
+fn read_response(
+    reader: &mut Reader<'_>,
+    id: &mut RequestId,
+    result: &mut dyn Read,
+    extra: &mut JsonObject,
+) -> Step<Option<JsonrpcErrorResponse>> {
+    let start = reader.mark().at;
+    let frame = frame::read(reader, &mut Answer(result))?;
+    match frame.head {
+        Head::Result(found) => (*id, *extra) = (found, frame.extra),
+        Head::Error(id, error) => {
+            let (error, extra) = (*error, frame.extra);
+            return Ok(Some(JsonrpcErrorResponse { error, id, extra }));
+        }
+        _ => return reader.fail_at(start, rules::NOT_A_RESPONSE),
+    }
+    Ok(None)
+}
+
 impl<T: Read> Read for McpResponse<T> {
     fn blank() -> Self {
         Self::Error(Read::blank())
     }
 
     fn read(&mut self, reader: &mut Reader<'_>) -> Step {
-        let start = reader.mark().at;
-        let mut answer = Answer(T::blank());
-        let frame::Frame { head, extra, .. } = frame::read(reader, &mut answer)?;
-        *self = match head {
-            Head::Result(id) => Self::Result(ResultMessage {
-                id,
-                result: answer.0,
-                extra,
-            }),
-            Head::Error(id, error) => Self::Error(JsonrpcErrorResponse {
-                error: *error,
-                id,
-                extra,
-            }),
-            _ => return reader.fail_at(start, rules::NOT_A_RESPONSE),
+        let mut message = ResultMessage::blank();
+        *self = match message.fill(reader)? {
+            None => Self::Result(message),
+            Some(error) => Self::Error(error),
         };
         Ok(())
     }
@@ -106,6 +124,16 @@ impl<'de, T: Decode> Deserialize<'de> for McpResponse<T> {
     }
 }
 
+impl<T: Write> Write for McpResponse<T> {
+    #[inline]
+    fn json_view(&self) -> View<'_> {
+        match self {
+            Self::Result(message) => message.json_view(),
+            Self::Error(message) => message.json_view(),
+        }
+    }
+}
+
 impl<T: Serialize> Serialize for McpResponse<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
@@ -117,6 +145,9 @@ impl<T: Serialize> Serialize for McpResponse<T> {
 
 impl<T: Serialize> fmt::Display for McpResponse<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        super::display(self, self.request_id(), formatter)
+        match self {
+            Self::Result(message) => message.fmt(formatter),
+            Self::Error(message) => message.fmt(formatter),
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::frame::Payload;
 use super::meta_keys::{CLIENT_CAPABILITIES, PROTOCOL_VERSION};
 use super::{Era, Keys, method};
-use crate::syntax::read::{Layout, Problem, Reader, Step};
+use crate::syntax::read::{Layout, Members, Object, Problem, Read, Reader, Step, key};
 use crate::syntax::{PRIVATE_KEY, is_private_key};
 
 #[derive(Clone, Debug, Default)]
@@ -135,32 +135,33 @@ impl<'a> Payload<'a> for Route<'a> {
 
 /// Reads a request for nothing but its required `_meta`, to find the fault in that.
 pub fn required_meta(reader: &mut Reader<'_>) -> Step {
-    const fn layout(keys: &'static [&'static str]) -> Layout {
-        let required = (1 << keys.len()) - 1;
-        Layout { keys, required }
-    }
     static LEVELS: [Layout; 3] = [
-        layout(&["params"]),
-        layout(&["_meta"]),
-        layout(&[PROTOCOL_VERSION, CLIENT_CAPABILITIES]),
+        Layout::new(&[key("params")], 0b1),
+        Layout::new(&[key("_meta")], 0b1),
+        Layout::new(&[key(PROTOCOL_VERSION), key(CLIENT_CAPABILITIES)], 0b11),
     ];
-    fn level(reader: &mut Reader<'_>, levels: &'static [Layout]) -> Step {
-        let Some((layout, inner)) = levels.split_first() else {
-            return reader.members(|reader, _| reader.skip().map(drop));
-        };
-        let mut object = reader.object(layout)?;
-        while let Some(key) = object.next_key()? {
-            match (0..).zip(layout.keys).find(|(_, wanted)| **wanted == key) {
-                Some((index, _)) if key == PROTOCOL_VERSION => {
-                    object.member(index, &mut String::new())?
-                }
-                Some((index, _)) => object
-                    .claim(index)
-                    .and_then(|()| level(object.reader, inner))?,
-                None => object.discard()?,
-            }
-        }
-        object.finish()
+    read_levels(reader, &LEVELS)
+}
+
+fn read_levels(reader: &mut Reader<'_>, levels: &'static [Layout]) -> Step {
+    match levels.split_first() {
+        Some((layout, inner)) => reader.object(layout, &mut Level { layout, inner }),
+        None => reader.members(|reader, _| reader.skip().map(drop)),
     }
-    level(reader, &LEVELS)
+}
+
+/// An object on the way to the required members of `_meta`.
+struct Level {
+    layout: &'static Layout,
+    inner: &'static [Layout],
+}
+
+impl Members<'_> for Level {
+    fn read_member(&mut self, index: usize, object: &mut Object<'_, '_>) -> Step {
+        match self.layout.keys().get(index) {
+            Some(key) if key.name == PROTOCOL_VERSION => String::new().read(object.reader),
+            Some(_) => read_levels(object.reader, self.inner),
+            None => object.discard(),
+        }
+    }
 }

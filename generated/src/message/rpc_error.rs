@@ -5,8 +5,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{Era, ProtocolVersion};
 use crate::json::{JsonObject, JsonValue};
 use crate::shape::Violation;
-use crate::syntax::read::{Layout, Read, Reader, Step};
-use crate::syntax::write;
+use crate::syntax::read::{Layout, Members, Object, Read, Reader, Step, key};
+use crate::syntax::write::{self, Sink, Write};
 
 /// The `error` of a JSON-RPC response: `Error` in the schema.
 ///
@@ -175,10 +175,7 @@ impl From<serde_json::Error> for RpcError {
     }
 }
 
-const LAYOUT: Layout = Layout {
-    keys: &["code", "message", "data"],
-    required: 0b11,
-};
+const LAYOUT: Layout = Layout::new(&[key("code"), key("message"), key("data")], 0b11);
 
 impl Read for RpcError {
     fn blank() -> Self {
@@ -190,16 +187,18 @@ impl Read for RpcError {
             *self = Self::new(Self::INTERNAL_ERROR, reader.string()?);
             return Ok(());
         }
-        let mut object = reader.object(&LAYOUT)?;
-        while let Some(key) = object.next_key()? {
-            match key {
-                "code" => object.member(0, &mut self.code),
-                "message" => object.member(1, &mut self.message),
-                "data" => object.nullable(2, &mut self.data),
-                _ => object.unknown(&mut self.extra),
-            }?;
+        reader.object(&LAYOUT, self)
+    }
+}
+
+impl Members<'_> for RpcError {
+    fn read_member(&mut self, index: usize, object: &mut Object<'_, '_>) -> Step {
+        match index {
+            0 => self.code.read(object.reader),
+            1 => self.message.read(object.reader),
+            2 => object.nullable(&mut self.data),
+            _ => object.unknown(&mut self.extra),
         }
-        object.finish()
     }
 }
 
@@ -209,13 +208,17 @@ impl<'de> Deserialize<'de> for RpcError {
     }
 }
 
+impl Write for RpcError {
+    fn json_members(&self, sink: &mut dyn Sink) -> Step {
+        let data = write::optional(&self.data);
+        let values = [self.code.json_view(), self.message.json_view(), data];
+        write::object(sink, &LAYOUT, &values, &self.extra)
+    }
+}
+
 impl Serialize for RpcError {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut object = write::object(serializer)?;
-        object.member("code", &self.code)?;
-        object.member("message", &self.message)?;
-        object.optional("data", self.data.as_ref())?;
-        object.finish(&LAYOUT, &self.extra)
+        self.json_view().serialize(serializer)
     }
 }
 

@@ -2,12 +2,11 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::ser::SerializeMap;
 
 use super::{DecodeError, Decoder, McpResponse, RequestId, ResultMessage, RpcError};
 use crate::json::JsonObject;
 use crate::syntax::read::Read;
-use crate::syntax::write;
+use crate::syntax::write::{self, View, Write};
 
 /// Ties a request to its method and to the type of its result.
 ///
@@ -56,7 +55,7 @@ pub trait McpRequest {
         Self::parse_response(Decoder::new().text(bytes)?)
     }
 
-    /// [`Self::parse_response`] with a size limit of your choice.
+    /// [`Self::parse_response`] with limits of your choice.
     ///
     /// # Errors
     ///
@@ -127,8 +126,9 @@ pub fn forbid_id(id: Option<&RequestId>) -> Result<(), RpcError> {
 }
 
 /// Reads a generic result as the type that the caller expects.
-pub fn retype<T: Read>(result: &impl Serialize) -> Result<T, RpcError> {
-    let typed = Decoder::UNLIMITED.decode(&write::to_json(result).map_err(|fault| fault.cause)?);
+pub fn retype<T: Read>(result: &impl Write) -> Result<T, RpcError> {
+    let json = write::json_of(result.json_view()).map_err(|fault| fault.cause)?;
+    let typed = Decoder::UNLIMITED.decode(&json);
     typed.map_err(|error| error.with_code(RpcError::INTERNAL_ERROR).into())
 }
 
@@ -141,9 +141,6 @@ pub trait Call: Sized {
 
     fn params_mut(&mut self) -> &mut dyn Read;
 
-    /// Writes `method` and `params`, and gives the members that are left.
-    fn write<M: SerializeMap>(
-        &self,
-        object: &mut write::Object<M>,
-    ) -> Result<&JsonObject, M::Error>;
+    /// The method, the params and the members that are left.
+    fn parts(&self) -> (&str, View<'_>, &JsonObject);
 }

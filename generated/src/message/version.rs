@@ -11,6 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{ProtocolVersion, RpcError};
 use crate::syntax::read::{Read, Reader, Step};
+use crate::syntax::write::{View, Write};
 
 /// How a revision agrees on version and capabilities.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -176,6 +177,13 @@ impl Read for ProtocolVersion {
 impl<'de> Deserialize<'de> for ProtocolVersion {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         super::deserialize(deserializer)
+    }
+}
+
+impl Write for ProtocolVersion {
+    #[inline]
+    fn json_view(&self) -> View<'_> {
+        View::String(self.as_str())
     }
 }
 

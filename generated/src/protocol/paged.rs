@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use crate::message::{
-    Decode, DecodeError, Decoder, McpRequest, McpResponse, ResultMessage, RpcError,
+    Decode, DecodeError, Decoder, McpRequest, McpResponse, ResultMessage, RpcError, decode_part,
 };
 use crate::syntax::read::{Reader, located};
 
@@ -87,7 +87,7 @@ pub trait Paged: McpRequest<Result: Decode> + Listing + Sized {
         Self::parse_items_with(&Decoder::new(), text)
     }
 
-    /// [`Self::parse_items`] with a size limit of your choice.
+    /// [`Self::parse_items`] with limits of your choice.
     ///
     /// # Errors
     ///
@@ -98,7 +98,9 @@ pub trait Paged: McpRequest<Result: Decode> + Listing + Sized {
     ) -> Result<Sifted<Self::Result>, DecodeError> {
         let (response, errors) = match Self::parse_response_with(decoder, text) {
             Ok(response) => (response, Vec::new()),
-            Err(error) if error.path().starts_with("/result/") => sift::<Self>(text, error)?,
+            Err(error) if error.path().starts_with("/result/") => {
+                sift::<Self>(decoder, text, error)?
+            }
             Err(error) => return Err(error),
         };
         Ok(match response {
@@ -119,20 +121,26 @@ pub trait Listing {
 
 /// Reads the response with its list emptied, and then each item on its own.
 fn sift<R: Paged>(
+    decoder: &Decoder,
     text: &str,
     refusal: DecodeError,
 ) -> Result<(McpResponse<R::Result>, Vec<DecodeError>), DecodeError> {
-    let (mut items, mut errors) = (Vec::new(), Vec::new());
+    let (mut items, mut errors, mut heap) = (Vec::new(), Vec::new(), decoder.heap_for(text));
     let list = each_item(text, R::ITEMS, &mut |json| {
-        match Decoder::UNLIMITED.decode(json) {
+        // Without room, the item is refused for that.
+        _ = heap.make_room(&mut items);
+        match decode_part(json, &mut heap) {
             Ok(item) => items.push(item),
             Err(error) => {
                 let place = format!("/result/{}/{}", R::ITEMS, items.len() + errors.len());
                 errors.push(moved(&error, &place, &refusal));
             }
         }
-        errors.len() <= MAX_BAD_ITEMS
+        heap.check().is_ok() && errors.len() <= MAX_BAD_ITEMS
     });
+    if let Some(too_large) = heap.check().err().and_then(|_| errors.pop()) {
+        return Err(too_large.with_code(RpcError::INVALID_REQUEST));
+    }
     if errors.len() > MAX_BAD_ITEMS {
         let reason = format!("more items are bad than the limit of 10,000; the first is {refusal}");
         let error = DecodeError::new(RpcError::INTERNAL_ERROR, String::new(), &reason);
@@ -140,7 +148,7 @@ fn sift<R: Paged>(
     }
     let around = list.and_then(|list| Some([text.get(..list.start)?, "[]", text.get(list.end..)?]));
     let emptied = around.ok_or(refusal)?.concat();
-    let mut response = R::parse_response_with(&Decoder::UNLIMITED, &emptied)?;
+    let mut response = R::parse_response_with(decoder, &emptied)?;
     if let McpResponse::Result(message) = &mut response {
         *R::items_mut(&mut message.result) = items;
     }

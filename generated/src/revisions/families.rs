@@ -899,3 +899,41 @@ impl super::tables::Tables {
         }
     }
 }
+
+#[allow(clippy::match_single_binding, reason = "an era may have no revision that is on")]
+impl super::menders::Menders {
+    pub(super) fn find(
+        version: &crate::message::ProtocolVersion,
+    ) -> Option<&'static Self> {
+        match version {
+            #[cfg(feature = "2025_11_25")]
+            crate::message::ProtocolVersion::V2025_11_25 => {
+                Some(&crate::v2025_11_25::families::MENDERS)
+            }
+            #[cfg(feature = "2025_06_18")]
+            crate::message::ProtocolVersion::V2025_06_18 => {
+                Some(&crate::v2025_06_18::families::MENDERS)
+            }
+            #[cfg(feature = "2025_03_26")]
+            crate::message::ProtocolVersion::V2025_03_26 => {
+                Some(&crate::v2025_03_26::families::MENDERS)
+            }
+            #[cfg(feature = "2024_11_05")]
+            crate::message::ProtocolVersion::V2024_11_05 => {
+                Some(&crate::v2024_11_05::families::MENDERS)
+            }
+            _ => Self::find_modern(version),
+        }
+    }
+    pub(crate) fn find_modern(
+        version: &crate::message::ProtocolVersion,
+    ) -> Option<&'static Self> {
+        match version {
+            #[cfg(feature = "2026_07_28")]
+            crate::message::ProtocolVersion::V2026_07_28 => {
+                Some(&crate::v2026_07_28::families::MENDERS)
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,7 +1,8 @@
 //! How one value breaks its shape, leaving aside what it holds.
 
 use super::{Bounds, Shape, Union};
-use crate::json::{Cursor, same_bytes};
+use crate::json::Cursor;
+use crate::syntax::read::scan::same_bytes;
 use crate::syntax::read::{Decimal, excerpt, unquote, whole};
 
 #[derive(Clone, Copy)]

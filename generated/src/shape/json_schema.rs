@@ -4,18 +4,22 @@ use serde_json::{Map, Value, json};
 
 use super::{Bounds, Object, Presence, Shape, Union};
 use crate::json::JsonMap;
+use crate::syntax::write::Write;
 
 macro_rules! implement {
     ($($name:ty),* $(,)?) => {$(
         impl ::schemars::JsonSchema for $name {
+            #[inline]
             fn schema_name() -> ::std::borrow::Cow<'static, str> {
                 stringify!($name).into()
             }
 
+            #[inline]
             fn schema_id() -> ::std::borrow::Cow<'static, str> {
                 concat!(module_path!(), "::", stringify!($name)).into()
             }
 
+            #[inline]
             fn json_schema(_: &mut ::schemars::SchemaGenerator) -> ::schemars::Schema {
                 $crate::shape::json_schema::of(<Self as $crate::shape::Shaped>::SHAPE)
             }
@@ -39,8 +43,7 @@ struct Builder {
 
 fn bounded(mut schema: Value, Bounds(min, max): Bounds, keywords: [&str; 2]) -> Value {
     for (keyword, limit) in keywords.into_iter().zip([min, max]) {
-        let limit = limit
-            .and_then(|limit| serde_json::to_value(crate::syntax::write::Numbers(&limit)).ok());
+        let limit = limit.and_then(|limit| serde_json::to_value(limit.json_view()).ok());
         if let (Some(schema), Some(limit)) = (schema.as_object_mut(), limit) {
             schema.insert(keyword.to_owned(), limit);
         }

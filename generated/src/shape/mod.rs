@@ -21,9 +21,10 @@ pub(crate) use validate::{check_depth, written};
 
 use crate::json::Key;
 use crate::syntax::read::Clue;
+use crate::syntax::write::Write;
 
 /// A type that has a table.
-pub trait Shaped: serde::Serialize {
+pub trait Shaped: serde::Serialize + Write + Sized {
     const SHAPE: &'static Shape;
 }
 

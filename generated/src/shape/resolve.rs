@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use super::validate::is_readable;
 use super::{Arm, Object, Shape, Union, is_text};
-use crate::json::{Cursor, same_bytes};
+use crate::json::Cursor;
 use crate::syntax::read::Clue;
+use crate::syntax::read::scan::same_bytes;
 
 /// The shape that a value is read as.
 #[derive(Clone, Copy)]

@@ -70,8 +70,8 @@ pub trait Validate: Shaped {
 impl<T: Shaped> Validate for T {}
 
 /// The JSON of a value, unless it was built with a NaN.
-pub fn written(value: &(impl Shaped + ?Sized)) -> Result<String, Violation> {
-    write::to_json(value).map_err(|fault| Violation {
+pub fn written(value: &impl Shaped) -> Result<String, Violation> {
+    write::json_of(value.json_view()).map_err(|fault| Violation {
         path: fault.path,
         reason: fault.cause.to_string(),
     })

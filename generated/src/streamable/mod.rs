@@ -55,6 +55,8 @@ pub use endpoint::{Caller, Endpoint, EndpointLimits, Incoming, ResponsePart};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ExchangeId(u64);
 
+crate::bridge::ids::numbered!(ExchangeId);
+
 impl ExchangeId {
     const BEFORE_FIRST: Self = Self(0);
 

@@ -2,10 +2,12 @@
 //! The lowest floor. It uses nothing else in the crate and knows nothing of MCP.
 
 mod extra;
+mod layout;
 pub(crate) mod percent;
 mod private_keys;
 pub(crate) mod read;
 pub(crate) mod write;
 
 pub(crate) use extra::Extra;
+pub(crate) use layout::{Key, Layout, key};
 pub(crate) use private_keys::{NUMBER_MARKER, PRIVATE_KEY, RAW_MARKER, is_private_key};

@@ -4,7 +4,8 @@
 
 use super::*;
 use crate::message;
-use crate::syntax::{read, write};
+use crate::syntax::read;
+use crate::syntax::write::{self, Write as _};
 
 impl McpRequest for CallToolRequest {
     const METHOD: &'static str = "tools/call";
@@ -604,31 +605,26 @@ impl message::Call for NotificationFromClient {
             Self::CustomNotification(call) => &mut call.params,
         }
     }
-    fn write<M: serde::ser::SerializeMap>(
-        &self,
-        object: &mut write::Object<M>,
-    ) -> Result<&JsonObject, M::Error> {
-        object.member("method", self.method())?;
+    fn parts(&self) -> (&str, write::View<'_>, &JsonObject) {
         match self {
             Self::CancelledNotification(call) => {
-                object.member("params", &call.params)?;
-                Ok(&call.extra)
+                ("notifications/cancelled", call.params.json_view(), &call.extra)
             }
             Self::InitializedNotification(call) => {
-                object.optional("params", call.params.as_ref())?;
-                Ok(&call.extra)
+                ("notifications/initialized", write::optional(&call.params), &call.extra)
             }
             Self::ProgressNotification(call) => {
-                object.member("params", &call.params)?;
-                Ok(&call.extra)
+                ("notifications/progress", call.params.json_view(), &call.extra)
             }
             Self::RootsListChangedNotification(call) => {
-                object.optional("params", call.params.as_ref())?;
-                Ok(&call.extra)
+                (
+                    "notifications/roots/list_changed",
+                    write::optional(&call.params),
+                    &call.extra,
+                )
             }
             Self::CustomNotification(call) => {
-                object.optional("params", call.params.as_ref())?;
-                Ok(&call.extra)
+                (&call.method, write::optional(&call.params), &call.extra)
             }
         }
     }
@@ -807,67 +803,49 @@ impl message::Call for RequestFromClient {
             Self::CustomRequest(call) => &mut call.params,
         }
     }
-    fn write<M: serde::ser::SerializeMap>(
-        &self,
-        object: &mut write::Object<M>,
-    ) -> Result<&JsonObject, M::Error> {
-        object.member("method", self.method())?;
+    fn parts(&self) -> (&str, write::View<'_>, &JsonObject) {
         match self {
             Self::InitializeRequest(call) => {
-                object.member("params", &call.params)?;
-                Ok(&call.extra)
+                ("initialize", call.params.json_view(), &call.extra)
             }
             Self::PingRequest(call) => {
-                object.optional("params", call.params.as_ref())?;
-                Ok(&call.extra)
+                ("ping", write::optional(&call.params), &call.extra)
             }
             Self::ListResourcesRequest(call) => {
-                object.optional("params", call.params.as_ref())?;
-                Ok(&call.extra)
+                ("resources/list", write::optional(&call.params), &call.extra)
             }
             Self::ListResourceTemplatesRequest(call) => {
-                object.optional("params", call.params.as_ref())?;
-                Ok(&call.extra)
+                ("resources/templates/list", write::optional(&call.params), &call.extra)
             }
             Self::ReadResourceRequest(call) => {
-                object.member("params", &call.params)?;
-                Ok(&call.extra)
+                ("resources/read", call.params.json_view(), &call.extra)
             }
             Self::SubscribeRequest(call) => {
-                object.member("params", &call.params)?;
-                Ok(&call.extra)
+                ("resources/subscribe", call.params.json_view(), &call.extra)
             }
             Self::UnsubscribeRequest(call) => {
-                object.member("params", &call.params)?;
-                Ok(&call.extra)
+                ("resources/unsubscribe", call.params.json_view(), &call.extra)
             }
             Self::ListPromptsRequest(call) => {
-                object.optional("params", call.params.as_ref())?;
-                Ok(&call.extra)
+                ("prompts/list", write::optional(&call.params), &call.extra)
             }
             Self::GetPromptRequest(call) => {
-                object.member("params", &call.params)?;
-                Ok(&call.extra)
+                ("prompts/get", call.params.json_view(), &call.extra)
             }
             Self::ListToolsRequest(call) => {
-                object.optional("params", call.params.as_ref())?;
-                Ok(&call.extra)
+                ("tools/list", write::optional(&call.params), &call.extra)
             }
             Self::CallToolRequest(call) => {
-                object.member("params", &call.params)?;
-                Ok(&call.extra)
+                ("tools/call", call.params.json_view(), &call.extra)
             }
             Self::SetLevelRequest(call) => {
-                object.member("params", &call.params)?;
-                Ok(&call.extra)
+                ("logging/setLevel", call.params.json_view(), &call.extra)
             }
             Self::CompleteRequest(call) => {
-                object.member("params", &call.params)?;
-                Ok(&call.extra)
+                ("completion/complete", call.params.json_view(), &call.extra)
             }
             Self::CustomRequest(call) => {
-                object.optional("params", call.params.as_ref())?;
-                Ok(&call.extra)
+                (&call.method, write::optional(&call.params), &call.extra)
             }
         }
     }
@@ -1292,43 +1270,43 @@ impl message::Call for NotificationFromServer {
             Self::CustomNotification(call) => &mut call.params,
         }
     }
-    fn write<M: serde::ser::SerializeMap>(
-        &self,
-        object: &mut write::Object<M>,
-    ) -> Result<&JsonObject, M::Error> {
-        object.member("method", self.method())?;
+    fn parts(&self) -> (&str, write::View<'_>, &JsonObject) {
         match self {
             Self::CancelledNotification(call) => {
-                object.member("params", &call.params)?;
-                Ok(&call.extra)
+                ("notifications/cancelled", call.params.json_view(), &call.extra)
             }
             Self::ProgressNotification(call) => {
-                object.member("params", &call.params)?;
-                Ok(&call.extra)
+                ("notifications/progress", call.params.json_view(), &call.extra)
             }
             Self::ResourceListChangedNotification(call) => {
-                object.optional("params", call.params.as_ref())?;
-                Ok(&call.extra)
+                (
+                    "notifications/resources/list_changed",
+                    write::optional(&call.params),
+                    &call.extra,
+                )
             }
             Self::ResourceUpdatedNotification(call) => {
-                object.member("params", &call.params)?;
-                Ok(&call.extra)
+                ("notifications/resources/updated", call.params.json_view(), &call.extra)
             }
             Self::PromptListChangedNotification(call) => {
-                object.optional("params", call.params.as_ref())?;
-                Ok(&call.extra)
+                (
+                    "notifications/prompts/list_changed",
+                    write::optional(&call.params),
+                    &call.extra,
+                )
             }
             Self::ToolListChangedNotification(call) => {
-                object.optional("params", call.params.as_ref())?;
-                Ok(&call.extra)
+                (
+                    "notifications/tools/list_changed",
+                    write::optional(&call.params),
+                    &call.extra,
+                )
             }
             Self::LoggingMessageNotification(call) => {
-                object.member("params", &call.params)?;
-                Ok(&call.extra)
+                ("notifications/message", call.params.json_view(), &call.extra)
             }
             Self::CustomNotification(call) => {
-                object.optional("params", call.params.as_ref())?;
-                Ok(&call.extra)
+                (&call.method, write::optional(&call.params), &call.extra)
             }
         }
     }
@@ -1528,27 +1506,19 @@ impl message::Call for RequestFromServer {
             Self::CustomRequest(call) => &mut call.params,
         }
     }
-    fn write<M: serde::ser::SerializeMap>(
-        &self,
-        object: &mut write::Object<M>,
-    ) -> Result<&JsonObject, M::Error> {
-        object.member("method", self.method())?;
+    fn parts(&self) -> (&str, write::View<'_>, &JsonObject) {
         match self {
             Self::PingRequest(call) => {
-                object.optional("params", call.params.as_ref())?;
-                Ok(&call.extra)
+                ("ping", write::optional(&call.params), &call.extra)
             }
             Self::CreateMessageRequest(call) => {
-                object.member("params", &call.params)?;
-                Ok(&call.extra)
+                ("sampling/createMessage", call.params.json_view(), &call.extra)
             }
             Self::ListRootsRequest(call) => {
-                object.optional("params", call.params.as_ref())?;
-                Ok(&call.extra)
+                ("roots/list", write::optional(&call.params), &call.extra)
             }
             Self::CustomRequest(call) => {
-                object.optional("params", call.params.as_ref())?;
-                Ok(&call.extra)
+                (&call.method, write::optional(&call.params), &call.extra)
             }
         }
     }

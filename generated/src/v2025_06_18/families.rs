@@ -3,7 +3,7 @@
 //! Types of one family convert to each other, whatever their revisions.
 
 use super::*;
-use crate::convert::{self, family};
+use crate::convert::{self, family, menders};
 use crate::shape::{self, Shaped};
 
 pub static TABLES: convert::tables::Tables = convert::tables::Tables {
@@ -13,14 +13,12 @@ pub static TABLES: convert::tables::Tables = convert::tables::Tables {
         notifications: NotificationFromClient::SHAPE,
         results: ResultFromClient::SHAPE,
         capabilities: ClientCapabilities::SHAPE,
-        mend: convert::tables::mend::<ClientMessage>,
     },
     server: convert::tables::Side {
         requests: RequestFromServer::SHAPE,
         notifications: NotificationFromServer::SHAPE,
         results: ResultFromServer::SHAPE,
         capabilities: ServerCapabilities::SHAPE,
-        mend: convert::tables::mend::<ServerMessage>,
     },
     answers: &[
         convert::tables::answer::<CallToolResult>("tools/call"),
@@ -52,6 +50,30 @@ pub static TABLES: convert::tables::Tables = convert::tables::Tables {
     ),
     error_needs_id: true,
     names: &convert::renames::SINCE_2024_11_05,
+};
+
+pub static MENDERS: menders::Menders = menders::Menders {
+    client: menders::message::<ClientMessage>,
+    server: menders::message::<ServerMessage>,
+    answers: &[
+        ("tools/call", menders::response::<CallToolResult>()),
+        ("completion/complete", menders::response::<CompleteResult>()),
+        ("sampling/createMessage", menders::response::<CreateMessageResult>()),
+        ("elicitation/create", menders::response::<ElicitResult>()),
+        ("prompts/get", menders::response::<GetPromptResult>()),
+        ("initialize", menders::response::<InitializeResult>()),
+        ("prompts/list", menders::response::<ListPromptsResult>()),
+        ("resources/templates/list", menders::response::<ListResourceTemplatesResult>()),
+        ("resources/list", menders::response::<ListResourcesResult>()),
+        ("roots/list", menders::response::<ListRootsResult>()),
+        ("tools/list", menders::response::<ListToolsResult>()),
+        ("ping", menders::response::<EmptyResult>()),
+        ("resources/read", menders::response::<ReadResourceResult>()),
+        ("logging/setLevel", menders::response::<EmptyResult>()),
+        ("resources/subscribe", menders::response::<EmptyResult>()),
+        ("resources/unsubscribe", menders::response::<EmptyResult>()),
+    ],
+    custom_answer: menders::response::<GenericResult>(),
 };
 
 impl convert::Convertible for Annotations {

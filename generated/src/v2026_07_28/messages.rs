@@ -3,7 +3,9 @@
 //! Each sender's whole messages.
 
 use super::*;
-use crate::{message, syntax::read};
+use crate::message;
+use crate::syntax::read;
+use crate::syntax::write::{self, Write as _};
 
 /// A whole JSON-RPC message from a client.
 ///
@@ -191,18 +193,28 @@ impl<T: Into<MessageFromClient>> FromMessage<T> for ClientMessage {
     }
 }
 
+impl message::Message for ClientMessage {
+    type Requests = RequestFromClient;
+    type Notifications = NotificationFromClient;
+    type Results = ResultFromClient;
+    #[inline]
+    fn kind_mut(&mut self) -> message::KindMut<'_, Self> {
+        match self {
+            Self::Request(message) => message::KindMut::Request(message),
+            Self::Notification(message) => message::KindMut::Notification(message),
+            Self::Response(message) => message::KindMut::Response(message),
+            Self::Error(_) => message::KindMut::Blank,
+        }
+    }
+}
+
 impl read::Read for ClientMessage {
     #[inline]
     fn blank() -> Self {
         Self::Error(read::Read::blank())
     }
     fn read(&mut self, reader: &mut read::Reader<'_>) -> read::Step {
-        message::read::<
-            Self,
-            RequestFromClient,
-            NotificationFromClient,
-            ResultFromClient,
-        >(self, reader)
+        message::read(self, reader)
     }
     fn framing() -> read::Framing {
         read::Framing::Message
@@ -221,7 +233,7 @@ impl std::fmt::Display for ClientMessage {
     #[inline]
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let answers = self.request_id().filter(|_| self.kind() != MessageKind::Request);
-        message::display(self, answers, formatter)
+        message::display(write::json_of(self.json_view()), answers, formatter)
     }
 }
 
@@ -231,25 +243,37 @@ impl<'de> serde::Deserialize<'de> for ClientMessage {
     }
 }
 
+impl write::Write for ClientMessage {
+    fn json_view(&self) -> write::View<'_> {
+        match self {
+            Self::Request(value) => value.json_view(),
+            Self::Notification(value) => value.json_view(),
+            Self::Response(value) => value.json_view(),
+            Self::Error(value) => value.json_view(),
+        }
+    }
+}
+
 impl serde::Serialize for ClientMessage {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        self.json_view().serialize(output)
+    }
+}
+
+impl write::Write for MessageFromClient {
+    fn json_view(&self) -> write::View<'_> {
         match self {
-            Self::Request(value) => value.serialize(output),
-            Self::Notification(value) => value.serialize(output),
-            Self::Response(value) => message::own_result(value, output),
-            Self::Error(value) => value.serialize(output),
+            Self::RequestFromClient(value) => value.json_view(),
+            Self::NotificationFromClient(value) => value.json_view(),
+            Self::ResultFromClient(value) => value.json_view(),
+            Self::Error(value) => value.json_view(),
         }
     }
 }
 
 impl serde::Serialize for MessageFromClient {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::RequestFromClient(value) => value.serialize(output),
-            Self::NotificationFromClient(value) => value.serialize(output),
-            Self::ResultFromClient(value) => value.serialize(output),
-            Self::Error(value) => value.serialize(output),
-        }
+        self.json_view().serialize(output)
     }
 }
 
@@ -439,18 +463,28 @@ impl<T: Into<MessageFromServer>> FromMessage<T> for ServerMessage {
     }
 }
 
+impl message::Message for ServerMessage {
+    type Requests = RequestFromServer;
+    type Notifications = NotificationFromServer;
+    type Results = ResultFromServer;
+    #[inline]
+    fn kind_mut(&mut self) -> message::KindMut<'_, Self> {
+        match self {
+            Self::Request(message) => message::KindMut::Request(message),
+            Self::Notification(message) => message::KindMut::Notification(message),
+            Self::Response(message) => message::KindMut::Response(message),
+            Self::Error(_) => message::KindMut::Blank,
+        }
+    }
+}
+
 impl read::Read for ServerMessage {
     #[inline]
     fn blank() -> Self {
         Self::Error(read::Read::blank())
     }
     fn read(&mut self, reader: &mut read::Reader<'_>) -> read::Step {
-        message::read::<
-            Self,
-            RequestFromServer,
-            NotificationFromServer,
-            ResultFromServer,
-        >(self, reader)
+        message::read(self, reader)
     }
     fn framing() -> read::Framing {
         read::Framing::Unanswered
@@ -469,7 +503,7 @@ impl std::fmt::Display for ServerMessage {
     #[inline]
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let answers = self.request_id().filter(|_| self.kind() != MessageKind::Request);
-        message::display(self, answers, formatter)
+        message::display(write::json_of(self.json_view()), answers, formatter)
     }
 }
 
@@ -479,24 +513,36 @@ impl<'de> serde::Deserialize<'de> for ServerMessage {
     }
 }
 
+impl write::Write for ServerMessage {
+    fn json_view(&self) -> write::View<'_> {
+        match self {
+            Self::Request(value) => value.json_view(),
+            Self::Notification(value) => value.json_view(),
+            Self::Response(value) => value.json_view(),
+            Self::Error(value) => value.json_view(),
+        }
+    }
+}
+
 impl serde::Serialize for ServerMessage {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        self.json_view().serialize(output)
+    }
+}
+
+impl write::Write for MessageFromServer {
+    fn json_view(&self) -> write::View<'_> {
         match self {
-            Self::Request(value) => value.serialize(output),
-            Self::Notification(value) => value.serialize(output),
-            Self::Response(value) => message::own_result(value, output),
-            Self::Error(value) => value.serialize(output),
+            Self::RequestFromServer(value) => value.json_view(),
+            Self::NotificationFromServer(value) => value.json_view(),
+            Self::ResultFromServer(value) => value.json_view(),
+            Self::Error(value) => value.json_view(),
         }
     }
 }
 
 impl serde::Serialize for MessageFromServer {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::RequestFromServer(value) => value.serialize(output),
-            Self::NotificationFromServer(value) => value.serialize(output),
-            Self::ResultFromServer(value) => value.serialize(output),
-            Self::Error(value) => value.serialize(output),
-        }
+        self.json_view().serialize(output)
     }
 }

@@ -12,6 +12,7 @@ use super::driver::{Answerer, Driver, Transport};
 use super::streams::{self, Streams};
 use super::{Client, ConnectError, Connection};
 use crate::Server;
+use crate::limits::bounded;
 use crate::lines::BATCH_BYTES;
 use crate::versions::check_versions;
 
@@ -37,7 +38,7 @@ impl ClientBuilder {
         Self {
             meta: RequestMetaObject::for_client(identity),
             versions: ProtocolVersion::ENABLED.to_vec(),
-            limits: Limits::new(),
+            limits: bounded(Limits::new()),
             roots: None,
             cache_bytes: 0,
             answerer: None,
@@ -111,8 +112,10 @@ impl ClientBuilder {
     }
 
     /// Sets the limits, among them the time that a call and the opening may take.
+    ///
+    /// A decoder without a heap limit gets [the recommended one](mcp_wire::Decoder::RECOMMENDED_MAX_HEAP_BYTES).
     pub fn with_limits(mut self, limits: Limits) -> Self {
-        self.limits = limits;
+        self.limits = bounded(limits);
         self
     }
 

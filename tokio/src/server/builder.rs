@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use super::handlers::{Handler, Handlers, ToolFilter};
 use super::tools::{Entry, Reading, Tools};
 use super::{Context, Core, IntoTool, RegistrationError, Server, ToolContext, ToolOutput};
+use crate::limits::bounded;
 use crate::versions::check_versions;
 
 /// Sets up a [`Server`]. [`Server::builder`] begins one.
@@ -42,7 +43,7 @@ impl ServerBuilder {
             instructions: None,
             capabilities: ServerCapabilities::new(),
             versions: ProtocolVersion::ENABLED.to_vec(),
-            limits: Limits::new(),
+            limits: bounded(Limits::new()),
             tools: Vec::new(),
             reading: Reading::default(),
             tool_filters: Vec::new(),
@@ -176,8 +177,10 @@ impl<S: Send + Sync + 'static> ServerBuilder<S> {
     }
 
     /// Sets the limits of each client's session.
+    ///
+    /// A decoder without a heap limit gets [the recommended one](mcp_wire::Decoder::RECOMMENDED_MAX_HEAP_BYTES).
     pub fn with_limits(mut self, limits: Limits) -> Self {
-        self.settings.limits = limits;
+        self.settings.limits = bounded(limits);
         self
     }
 

@@ -203,7 +203,9 @@ impl ClientSession {
 }
 
 pub(super) fn required_in(reply: &Reply) -> Result<InputRequiredResult, CallError> {
-    let response = Decoder::UNLIMITED.decode::<McpResponse<InputRequiredResult>>(reply.as_json());
+    let response = reply
+        .decoder()
+        .decode::<McpResponse<InputRequiredResult>>(reply.as_json());
     let required = response
         .map_err(RpcError::from)
         .and_then(McpResponse::into_result);

@@ -28,7 +28,7 @@ use super::waiter::{Plan, Waiter};
 use super::{CallError, Reply};
 use crate::bridge::abilities::Abilities;
 use crate::bridge::ids::OurId;
-use crate::bridge::indexes::{Groups, Timers};
+use crate::bridge::indexes::{Groups, IdMap, Timers};
 use crate::bridge::interests::Interests;
 use crate::bridge::outbox::Origin;
 use crate::bridge::{CallId, Instant, QuestionId};
@@ -223,7 +223,7 @@ impl CallState {
 /// All of it follows from the entries.
 #[derive(Debug, Default, PartialEq)]
 struct Indexes {
-    by_call: BTreeMap<CallId, OurId>,
+    by_call: IdMap<CallId, OurId>,
     by_token: BTreeMap<ProgressToken, OurId>,
     by_question: BTreeMap<RequestId, (OurId, QuestionId)>,
     by_task: Groups<String, OurId>,

@@ -1,7 +1,5 @@
 //! What an HTTP client needs of the session that it carries.
 
-use std::collections::BTreeSet;
-
 use super::calls::CallState;
 use super::lifetime::Outgoing;
 use super::reopening::{GoesOn, Probe};
@@ -9,6 +7,7 @@ use super::state::{State, Step};
 use super::waiter::{Plan, Waiter};
 use super::{CallError, ClientEvent, ClientSession};
 use crate::bridge::ids::OurId;
+use crate::bridge::indexes::set_of;
 use crate::bridge::{Instant, Limits, StreamId};
 
 /// The opening's `error` for a call that it has held.
@@ -145,11 +144,6 @@ impl ClientSession {
             Some(_) => Probe::Due,
             None => Probe::Suspected,
         };
-        self.start_over(
-            goes_on,
-            BTreeSet::from_iter(unrun.map(OurId::of_stream)),
-            error,
-            now,
-        );
+        self.start_over(goes_on, set_of(unrun.map(OurId::of_stream)), error, now);
     }
 }

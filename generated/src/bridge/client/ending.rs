@@ -1,13 +1,12 @@
 //! What follows a response, and how a call ends.
 
-use std::collections::BTreeSet;
-
 use super::calls::{Call, CallState};
 use super::lifetime::belonging_to;
 use super::waiter::{Plan, Waiter};
 use super::{CallError, ClientEvent, ClientSession, Reply};
 use crate::bridge::dialect::Dialect;
 use crate::bridge::ids::OurId;
+use crate::bridge::indexes::set_of;
 use crate::bridge::limits::{internal, timed_out};
 use crate::bridge::requests::cancellation;
 use crate::bridge::results::ResultKind;
@@ -134,7 +133,7 @@ impl ClientSession {
 
     /// Ends every call with `error`, and sends nothing.
     pub(super) fn fail_all(&mut self, error: &CallError) {
-        let calls = BTreeSet::from_iter(self.calls.take_all().flat_map(|(_, it)| it.awaiting()));
+        let calls = set_of(self.calls.take_all().flat_map(|(_, it)| it.awaiting()));
         if let Some(&call) = calls.first() {
             let outcome = Err(error.clone());
             self.events

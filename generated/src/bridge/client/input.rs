@@ -133,7 +133,8 @@ impl ClientSession {
         let id = named.or(stream).or(opening).ok_or_else(|| error.clone())?;
         let dialect = self.state.dialect().unwrap_or(Dialect::MODERN);
         let converted = dialect.error_up(error.clone());
-        let visits = visits_up(error).filter(|it| dialect.is_legacy() && !it.is_empty());
+        let visits =
+            visits_up(error, envelope.decoder()).filter(|it| dialect.is_legacy() && !it.is_empty());
         let is_asked = visits.is_some_and(|visits| match self.help {
             Help::None => self.present_visits(id, visits, &converted, now),
             _ => self.ask_to_visit(id, visits, &converted, now),
@@ -189,10 +190,10 @@ impl ClientSession {
     /// `line` is a whole response to `method`.
     pub(super) fn reply_up(&mut self, line: &str, method: String) -> Result<Reply, CallError> {
         let dialect = self.state.dialect().unwrap_or(Dialect::MODERN);
-        let translated = dialect.result_up(line, &method);
+        let translated = dialect.result_up(line, &method, &self.limits.decoder);
         let translated = translated.map_err(CallError::Unreadable)?;
         self.note_losses(&method, translated.lost);
-        Ok(Reply::new(method, translated.value))
+        Ok(Reply::new(method, translated.value).within(&self.limits.decoder))
     }
 
     /// For a request that no call waits for.

@@ -97,6 +97,6 @@ impl ClientSession {
             "tools",
             Some(JsonValue::from_iter(tools).as_json()),
         );
-        Reply::new(reply.method(), response.into_text())
+        Reply::new(reply.method(), response.into_text()).within(reply.decoder())
     }
 }

@@ -217,7 +217,8 @@ impl ClientSession {
         line: &str,
         asked: Dialect,
     ) -> Result<(Option<Discovered>, Vec<ProtocolVersion>), CallError> {
-        let offered = dialect::offered_in(line).map_err(CallError::Unreadable)?;
+        let offered =
+            dialect::offered_in(line, &self.limits.decoder).map_err(CallError::Unreadable)?;
         // A server may answer in a revision of its own, whichever it was asked in.
         let dialect = offered.contains(asked.version()).then_some(asked);
         let Some(dialect) = dialect.or_else(|| self.nearest_modern(&offered)) else {
@@ -226,8 +227,11 @@ impl ClientSession {
         let read = || {
             let reply = Reply::new(
                 DiscoverRequest::METHOD,
-                asked.result_up(line, DiscoverRequest::METHOD)?.value,
-            );
+                asked
+                    .result_up(line, DiscoverRequest::METHOD, &self.limits.decoder)?
+                    .value,
+            )
+            .within(&self.limits.decoder);
             reply.parse::<DiscoverRequest>().map(|_| reply)
         };
         let reply = (dialect == asked).then(read).transpose();
@@ -313,7 +317,8 @@ impl ClientSession {
     }
 
     fn welcome(&mut self, line: &str, now: Instant) -> Result<(), CallError> {
-        let mut discovery = Dialect::welcome_up(line).map_err(CallError::Unreadable)?;
+        let mut discovery =
+            Dialect::welcome_up(line, &self.limits.decoder).map_err(CallError::Unreadable)?;
         let offered = std::mem::replace(&mut discovery.supported_versions, vec![PROTOCOL_VERSION]);
         let dialect = self.latest_legacy(&offered);
         let dialect = dialect.ok_or_else(|| self.no_common_version(&offered))?;

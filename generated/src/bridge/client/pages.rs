@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::waiter::{Plan, Waiter};
 use super::{CallError, ClientSession, Reply};
+use crate::bridge::indexes::set_of;
 use crate::bridge::limits::internal;
 use crate::bridge::requests::set_cursor;
 use crate::bridge::results::{CACHE_SCOPE, TTL_MS, write};
@@ -18,7 +19,7 @@ pub(super) struct Pages {
     request: RequestFromClient,
     /// The member of a page that holds its items.
     key: &'static str,
-    read: fn(&str) -> Result<Page, RpcError>,
+    read: fn(&Reply) -> Result<Page, RpcError>,
     /// Those of each page so far, without the brackets.
     items: Vec<String>,
     cursors: BTreeSet<String>,
@@ -37,8 +38,8 @@ struct Page {
     left_out: Vec<String>,
 }
 
-fn read<R: Paged>(response: &str) -> Result<Page, RpcError> {
-    let (page, errors) = R::parse_items_with(&Decoder::UNLIMITED, response)?.into_result()?;
+fn read<R: Paged>(reply: &Reply) -> Result<Page, RpcError> {
+    let (page, errors) = R::parse_items_with(reply.decoder(), reply.as_json())?.into_result()?;
     Ok(Page {
         result: ObjectText::at(write(&page)?, 0),
         next_cursor: R::next_cursor(&page).map(str::to_owned),
@@ -51,7 +52,7 @@ fn read<R: Paged>(response: &str) -> Result<Page, RpcError> {
 impl Pages {
     pub fn of<R: Paged + Into<RequestFromClient>>(request: R) -> Box<Self> {
         Box::new(Self {
-            cursors: request.cursor().map(str::to_owned).into_iter().collect(),
+            cursors: set_of(request.cursor().map(str::to_owned)),
             request: request.into(),
             key: R::ITEMS,
             read: read::<R>,
@@ -150,7 +151,7 @@ impl ClientSession {
         let (Plan::Pages(pages) | Plan::ToolSurvey(pages)) = &mut waiter.plan else {
             return;
         };
-        let mut page = match (pages.read)(reply.as_json()) {
+        let mut page = match (pages.read)(reply) {
             Ok(page) => page,
             Err(error) => return self.finish(waiter, Err(CallError::Unreadable(error)), now),
         };
@@ -160,6 +161,7 @@ impl ClientSession {
             Ok(None) => Reply::of(reply.method(), call, &pages.join(page.result, now)),
             Err(error) => Err(error),
         };
+        let whole = whole.map(|it| it.within(reply.decoder()));
         self.finish(waiter, whole.map_err(CallError::Refused), now);
     }
 }

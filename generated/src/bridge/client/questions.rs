@@ -9,7 +9,7 @@ use super::{CallError, ClientEvent, ClientSession, Help};
 use crate::bridge::abilities::Abilities;
 use crate::bridge::dialect::Dialect;
 use crate::bridge::ids::OurId;
-use crate::bridge::indexes::{Groups, Timers};
+use crate::bridge::indexes::{Groups, IdMap, Timers};
 use crate::bridge::limits::{admit_to_round, id_in_flight, internal, timed_out};
 use crate::bridge::outbox::Origin;
 use crate::bridge::results::write;
@@ -59,7 +59,7 @@ pub(super) enum Asker {
 
 #[derive(Debug, Default)]
 pub(super) struct Questions {
-    entries: BTreeMap<QuestionId, Open>,
+    entries: IdMap<QuestionId, Open>,
     by_request: BTreeMap<RequestId, QuestionId>,
     by_call: Groups<Option<CallId>, QuestionId>,
     timers: Timers<QuestionId>,

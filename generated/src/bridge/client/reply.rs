@@ -15,6 +15,7 @@ use crate::message::{Decoder, McpRequest, McpResponse, RpcError};
 pub struct Reply {
     method: String,
     response: String,
+    decoder: Decoder,
 }
 
 impl Reply {
@@ -22,7 +23,18 @@ impl Reply {
         Self {
             method: method.into(),
             response: response.into(),
+            decoder: Decoder::UNLIMITED,
         }
+    }
+
+    /// What a server has sent is parsed within the session's heap limit.
+    pub(super) fn within(self, decoder: &Decoder) -> Self {
+        let decoder = decoder.of_any_size();
+        Self { decoder, ..self }
+    }
+
+    pub(super) fn decoder(&self) -> &Decoder {
+        &self.decoder
     }
 
     /// A result that the session gives in the server's name.
@@ -46,6 +58,7 @@ impl Reply {
     /// # Errors
     ///
     /// If this answers another method, or is not a result that `R` allows, with the member's path.
+    /// Also if it passes the heap limit of the session's [`decoder`](crate::bridge::Limits::decoder).
     pub fn parse<R: McpRequest>(&self) -> Result<R::Result, RpcError> {
         if self.method != R::METHOD {
             let (found, expected) = (&self.method, R::METHOD);
@@ -53,7 +66,7 @@ impl Reply {
                 "this answers `{found}`, not `{expected}`"
             )));
         }
-        R::parse_response_with(&Decoder::UNLIMITED, &self.response)?.into_result()
+        R::parse_response_with(&self.decoder, &self.response)?.into_result()
     }
 
     /// The whole response, for another way to read it. It is not for forwarding: it has

@@ -7,7 +7,7 @@ use super::calls::{Call, CallState, Listener};
 use super::waiter::Waiter;
 use crate::bridge::Instant;
 use crate::bridge::ids::OurId;
-use crate::bridge::indexes::{Groups, Timers};
+use crate::bridge::indexes::{Groups, IdMap, Timers, set_of};
 use crate::bridge::interests::{acknowledgement, can_watch, lists_of, supported_filter, uris_in};
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
@@ -18,7 +18,7 @@ pub(super) struct Watches {
     /// The subscriptions that share each.
     listeners: Groups<String, OurId>,
     /// Each `resources/subscribe` that it has yet to answer.
-    requests: BTreeMap<OurId, (String, Option<Instant>)>,
+    requests: IdMap<OurId, (String, Option<Instant>)>,
     request_by_uri: BTreeMap<String, OurId>,
     timers: Timers<OurId>,
 }
@@ -64,7 +64,7 @@ impl Watches {
                 continue;
             };
             let uris = uris_in(&it.wanted).filter(|uri| self.is_watched_for(uri, id));
-            let uris = BTreeSet::from_iter(uris);
+            let uris = set_of(uris);
             let is_open = matches!(call.state, CallState::Listening(..));
             let is_counted =
                 self.pending_among(&uris) == it.pending && is_open == (it.pending == 0);
@@ -97,7 +97,7 @@ impl ClientSession {
             ..lists_of(asked)
         };
         let id = OurId::of_call(waiter.call);
-        let uris = BTreeSet::from_iter(uris_in(&wanted));
+        let uris = set_of(uris_in(&wanted));
         let known = &self.watches.listeners;
         let new = Vec::from_iter(uris.iter().filter(|uri| !known.contains_key(**uri)));
         if !new.is_empty() {
@@ -170,7 +170,7 @@ impl ClientSession {
         let opened = self.calls.listen(id, is_watched).zip(self.state.legacy());
         if let Some((CallState::Listening(waiter, Some(listener)), legacy)) = opened {
             let agreed = supported_filter(&listener.wanted, &legacy.discovery.capabilities);
-            let calls = BTreeSet::from([waiter.call]);
+            let calls = set_of([waiter.call]);
             self.deliver_tagged(calls, acknowledgement(agreed).into());
         }
     }

@@ -1,13 +1,16 @@
 //! What a legacy session says once, and a modern request each time.
 
 use super::extensions::{MODERN_ONLY, NEEDING_META};
-use super::{CONVERTER, Dialect, READ_AS};
+use super::{CONVERTER, Dialect, READ_AS, lines};
 use crate::bridge::ids::OurId;
+use crate::bridge::results::result_in;
 use crate::convert::tables::Sender;
-use crate::message::payload::decode_member;
+use crate::message::payload::decode_at;
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::meta_legacy_session_helpers::LegacySession;
 use crate::v2026_07_28::*;
+
+const SUPPORTED_VERSIONS: &str = "supportedVersions";
 
 impl Dialect {
     /// The `_meta` of a client that said `hello`, less what it cannot use in this revision.
@@ -36,8 +39,9 @@ impl Dialect {
     }
 
     /// The result of `initialize`, with its version as the only supported one.
-    pub fn welcome_up(line: &str) -> Result<DiscoverResult, RpcError> {
-        let welcome = CONVERTER.decode_response::<DiscoverRequest>(line, READ_AS)?;
+    pub fn welcome_up(line: &str, decoder: &Decoder) -> Result<DiscoverResult, RpcError> {
+        let welcome =
+            lines(CONVERTER, decoder).decode_response::<DiscoverRequest>(line, READ_AS)?;
         welcome.value.into_result()
     }
 
@@ -53,10 +57,10 @@ impl Dialect {
 }
 
 /// The versions in the result of `server/discover`, which every modern revision lists alike.
-pub fn offered_in(line: &str) -> Result<Vec<ProtocolVersion>, RpcError> {
-    let response: McpResponse<JsonObject> = Decoder::UNLIMITED.decode(line)?;
-    let result = response.into_result()?;
-    let offered = decode_member(Some(&result), "/result", "supportedVersions");
+pub fn offered_in(line: &str, decoder: &Decoder) -> Result<Vec<ProtocolVersion>, RpcError> {
+    let offered = result_in(line).and_then(|result| result.get(SUPPORTED_VERSIONS));
+    let path = format!("/result/{SUPPORTED_VERSIONS}");
+    let offered = decode_at(decoder, offered.as_ref().map(JsonValue::as_json), path);
     Ok(offered.map_err(|error| error.with_code(RpcError::INTERNAL_ERROR))?)
 }
 

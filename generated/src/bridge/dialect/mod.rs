@@ -17,8 +17,9 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use super::results::write;
+use crate::convert::menders::Menders;
 use crate::convert::tables::{Sender, Sent, Tables};
-use crate::convert::{Conversion, Converter, Convertible, MessageFamily, SessionMeta};
+use crate::convert::{Conversion, Converter, Convertible, Lines, MessageFamily, SessionMeta};
 use crate::message::meta_keys::LOG_LEVEL;
 use crate::message::{Keys, read_request};
 use crate::shape::{Path, Shape, Shaped, Violation, written};
@@ -35,14 +36,24 @@ pub(super) use questions::{answer_up, visits_up};
 /// The revision that every legacy message is read as.
 const READ_AS: &ProtocolVersion = &old::PROTOCOL_VERSION;
 
-/// The session has applied the size limit.
-const CONVERTER: Converter<'static> = Converter::with_stand_ins().with_decoder(Decoder::UNLIMITED);
+const CONVERTER: Converter<'static> = Converter::with_stand_ins();
 
 const UPWARDS: Converter<'static> = {
     let mut converter = CONVERTER;
     converter.session = Some(&LeastMeta);
     converter
 };
+
+/// Converts lines within `decoder`'s heap limit. The session has applied the size limit.
+fn lines<'a>(converter: Converter<'a>, decoder: &Decoder) -> Lines<'a> {
+    Lines {
+        converter: converter.with_decoder(decoder.of_any_size()),
+        menders: |version| match version == READ_AS {
+            true => Some(&old::families::MENDERS),
+            false => Menders::find_modern(version),
+        },
+    }
+}
 
 /// Whether `method` is an extension's that allows neither a round nor a task.
 pub(super) fn is_answered_at_once(method: &str) -> bool {
@@ -154,12 +165,9 @@ impl Dialect {
 
     /// A legacy request going up needs a `_meta`.
     #[inline]
-    fn upwards(self) -> &'static Converter<'static> {
-        if self.is_legacy() {
-            &UPWARDS
-        } else {
-            &CONVERTER
-        }
+    fn upwards(self, envelope: &Envelope<'_>) -> Lines<'static> {
+        let converter = if self.is_legacy() { UPWARDS } else { CONVERTER };
+        lines(converter, envelope.decoder())
     }
 
     /// Whether the revision has this capability to declare.
@@ -228,7 +236,7 @@ impl Dialect {
             return Ok(Translated::unchanged(envelope.decode()?));
         }
         Ok(self
-            .upwards()
+            .upwards(envelope)
             .decode(envelope.as_json(), self.read_as())?
             .into())
     }
@@ -264,9 +272,9 @@ impl Dialect {
             ),
             false => {
                 let method = self.request_method_up(method)?;
-                let params = self
-                    .upwards()
-                    .params(envelope, self.read_as(), &PROTOCOL_VERSION)?;
+                let params =
+                    self.upwards(envelope)
+                        .params(envelope, self.read_as(), &PROTOCOL_VERSION)?;
                 (
                     method,
                     Translated::from(params).pick(|params| Some(Cow::Owned(params)))?,
@@ -274,7 +282,9 @@ impl Dialect {
             }
         };
         let (value, lost) = (params.value, params.lost);
-        let Some(value) = read_request::<_, NotificationFromClient>(method, &value) else {
+        let Some(value) =
+            read_request::<_, NotificationFromClient>(envelope.decoder(), method, &value)
+        else {
             self.up::<ClientMessage>(envelope)?;
             return Err(RpcError::invalid_request());
         };

@@ -1,9 +1,9 @@
 //! A server's results.
 
-use super::{CONVERTER, Dialect, Outcome, Translated};
+use super::{CONVERTER, Dialect, Outcome, Translated, lines};
 use crate::bridge::results::ResultKind;
 use crate::convert::tables::Sender;
-use crate::convert::{Converter, family};
+use crate::convert::{Converter, Lines};
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::families::TABLES;
 use crate::v2026_07_28::*;
@@ -29,26 +29,31 @@ impl Dialect {
         };
         let mut converter = converter_for(method, kind);
         converter.keeps_meta = keeps_meta;
-        transcode(converter, &line, &PROTOCOL_VERSION, self.0)
+        transcode(
+            lines(converter, &Decoder::UNLIMITED),
+            &line,
+            &PROTOCOL_VERSION,
+            self.0,
+        )
     }
 
     /// `line` is a whole response to `method`.
-    pub fn result_up(self, line: &str, method: &str) -> Outcome<String> {
+    pub fn result_up(self, line: &str, method: &str, decoder: &Decoder) -> Outcome<String> {
         if self.is_legacy() {
-            return legacy_result_up(line, method);
+            return legacy_result_up(line, method, decoder);
         }
         let kind = (!self.passes(Sender::Client, method)).then(|| ResultKind::of(line));
         match kind {
             None | Some(ResultKind::Other(_)) => Ok(Translated::unchanged(line.to_owned())),
             Some(kind) => {
                 let translated = transcode(
-                    converter_for(method, &kind),
+                    lines(converter_for(method, &kind), decoder),
                     line,
                     self.0,
                     &PROTOCOL_VERSION,
                 )?;
                 match method {
-                    DiscoverRequest::METHOD => with_own_version(translated),
+                    DiscoverRequest::METHOD => with_own_version(translated, decoder),
                     _ => Ok(translated),
                 }
             }
@@ -66,19 +71,20 @@ fn converter_for<'m>(method: &'m str, kind: &ResultKind) -> Converter<'m> {
 }
 
 fn transcode(
-    converter: Converter<'_>,
+    lines: Lines<'_>,
     line: &str,
     from: &ProtocolVersion,
     to: &ProtocolVersion,
 ) -> Outcome<String> {
-    Ok(converter
-        .transcode::<family::ServerMessage>(line, from, to)?
-        .into())
+    Ok(lines.transcode(Sender::Server, line, from, to)?.into())
 }
 
 /// Through the session, the server speaks 2026-07-28 too.
-fn with_own_version(Translated { value, lost }: Translated<String>) -> Outcome<String> {
-    let mut response = DiscoverRequest::parse_response_with(&Decoder::UNLIMITED, &value)?;
+fn with_own_version(
+    Translated { value, lost }: Translated<String>,
+    decoder: &Decoder,
+) -> Outcome<String> {
+    let mut response = DiscoverRequest::parse_response_with(&decoder.of_any_size(), &value)?;
     if let McpResponse::Result(message) = &mut response {
         let versions = &mut message.result.supported_versions;
         if !versions.contains(&PROTOCOL_VERSION) {
@@ -89,10 +95,10 @@ fn with_own_version(Translated { value, lost }: Translated<String>) -> Outcome<S
     Ok(Translated { value, lost })
 }
 
-fn legacy_result_up(line: &str, method: &str) -> Outcome<String> {
+fn legacy_result_up(line: &str, method: &str, decoder: &Decoder) -> Outcome<String> {
     let up = |line: &str| {
         transcode(
-            CONVERTER.answering(method),
+            lines(CONVERTER.answering(method), decoder),
             line,
             super::READ_AS,
             &PROTOCOL_VERSION,
@@ -100,12 +106,14 @@ fn legacy_result_up(line: &str, method: &str) -> Outcome<String> {
     };
     let translated = up(line).or_else(|refusal| {
         let sifted = match method {
-            old::ListPromptsRequest::METHOD => good_items::<old::ListPromptsRequest>(line),
-            old::ListResourcesRequest::METHOD => good_items::<old::ListResourcesRequest>(line),
-            old::ListResourceTemplatesRequest::METHOD => {
-                good_items::<old::ListResourceTemplatesRequest>(line)
+            old::ListPromptsRequest::METHOD => good_items::<old::ListPromptsRequest>(line, decoder),
+            old::ListResourcesRequest::METHOD => {
+                good_items::<old::ListResourcesRequest>(line, decoder)
             }
-            old::ListToolsRequest::METHOD => good_items::<old::ListToolsRequest>(line),
+            old::ListResourceTemplatesRequest::METHOD => {
+                good_items::<old::ListResourceTemplatesRequest>(line, decoder)
+            }
+            old::ListToolsRequest::METHOD => good_items::<old::ListToolsRequest>(line, decoder),
             _ => Err(refusal),
         }?;
         let mut translated = up(&sifted.value)?;
@@ -128,8 +136,8 @@ fn without_execution(mut translated: Translated<String>) -> Translated<String> {
 }
 
 /// A list's response without its malformed items, which would cost the whole page on the way up.
-fn good_items<R: Paged>(line: &str) -> Outcome<String> {
-    let response = R::parse_items_with(&Decoder::UNLIMITED, line)?;
+fn good_items<R: Paged>(line: &str, decoder: &Decoder) -> Outcome<String> {
+    let response = R::parse_items_with(&decoder.of_any_size(), line)?;
     let id = response.request_id().cloned();
     let id = id.ok_or_else(RpcError::invalid_request)?;
     let (page, errors) = response.into_result()?;

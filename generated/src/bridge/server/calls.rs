@@ -20,7 +20,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::bridge::abilities::Abilities;
 use crate::bridge::dialect::Dialect;
 use crate::bridge::ids::OurId;
-use crate::bridge::indexes::{Timers, free_if_empty};
+use crate::bridge::indexes::{IdMap, Timers, free_if_empty};
 use crate::bridge::interests::{Interests, sorted, sorted_allows};
 use crate::bridge::outbox::Origin;
 use crate::bridge::requests::Retry;
@@ -156,7 +156,7 @@ impl Call {
 #[derive(Debug, Default, PartialEq)]
 struct Indexes {
     by_request: BTreeMap<Origin, CallId>,
-    by_question: BTreeMap<OurId, CallId>,
+    by_question: IdMap<OurId, CallId>,
     /// A legacy client's subscriptions to resources.
     by_uri: BTreeMap<String, CallId>,
     interests: Interests,
@@ -314,7 +314,7 @@ impl Calls {
     pub fn shrink(&mut self) {
         free_if_empty(&mut self.entries);
         free_if_empty(&mut self.indexes.by_request);
-        free_if_empty(&mut self.indexes.by_question);
+        self.indexes.by_question.shrink_to_fit();
         self.indexes.timers.shrink();
     }
 

@@ -244,7 +244,7 @@ impl ServerSession {
         let dialect = self.modern_dialect(envelope).unwrap_or(self.modern);
         let converted = dialect.later_notification_up(envelope);
         let line = converted.as_deref().unwrap_or(envelope.as_json());
-        let Ok(old::ClientMessage::Notification(message)) = Decoder::UNLIMITED.decode(line) else {
+        let Ok(old::ClientMessage::Notification(message)) = envelope.decoder().decode(line) else {
             return;
         };
         match message.notification {
@@ -255,7 +255,7 @@ impl ServerSession {
             }
             // A modern request without its id is no custom notification.
             old::NotificationFromClient::CustomNotification(custom)
-                if Decoder::UNLIMITED.decode::<ClientMessage>(line).is_ok() =>
+                if envelope.decoder().decode::<ClientMessage>(line).is_ok() =>
             {
                 self.events.offer(ServerEvent::Notification(custom));
             }

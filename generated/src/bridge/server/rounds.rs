@@ -122,7 +122,7 @@ impl ServerSession {
         let answer = match envelope.error() {
             Some(error) => Err(error.clone()),
             None => admit_to_round(envelope.payload().unwrap_or_default())
-                .and_then(|()| answer_up(envelope.as_json(), &method))
+                .and_then(|()| answer_up(envelope, &method))
                 .map_err(unusable_answer),
         };
         match answer.map(|answer| self.calls.answer(call, key, answer)) {

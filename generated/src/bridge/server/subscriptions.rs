@@ -1,10 +1,9 @@
 //! `subscriptions/listen`, and the ones that stand for what a legacy client watches.
 
-use std::collections::BTreeSet;
-
 use super::ServerSession;
 use super::calls::{Call, CallState, StandIn};
 use super::handshake::decode_session_request;
+use crate::bridge::indexes::set_of;
 use crate::bridge::interests::{acknowledgement, can_watch, supported_filter, uris_in};
 use crate::bridge::limits::internal;
 use crate::bridge::outbox::{Origin, Status};
@@ -211,11 +210,11 @@ fn narrow(agreed: &mut SubscriptionFilter, asked: &SubscriptionFilter) {
         agreed.take_if(|_| asked != Some(true));
     }
     if let Some(uris) = &mut agreed.resource_subscriptions {
-        let asked: BTreeSet<_> = uris_in(asked).collect();
+        let asked = set_of(uris_in(asked));
         uris.retain(|uri| asked.contains(uri));
     }
     if agreed.extra.contains_key(TASK_IDS) {
-        let mut asked = BTreeSet::from_iter(task_ids_in(asked));
+        let mut asked = set_of(task_ids_in(asked));
         let granted = JsonValue::from_iter(task_ids_in(agreed).filter(|id| asked.remove(id)));
         agreed.extra.insert(TASK_IDS, granted);
     }

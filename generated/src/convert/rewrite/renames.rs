@@ -32,9 +32,9 @@ impl Moves {
             .taken
             .iter()
             .chain(self.placed.iter().map(|(keys, _)| keys));
-        all.filter_map(|keys| keys.first().filter(|_| keys.len() > 1))
-            .copied()
-            .collect()
+        let mut children = BTreeSet::new();
+        children.extend(all.filter_map(|keys| keys.first().filter(|_| keys.len() > 1)));
+        children
     }
 
     fn within(&self, child: &str) -> Self {

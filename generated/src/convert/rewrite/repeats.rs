@@ -1,5 +1,6 @@
 //! Keeps a key from being written twice, as two parsers could each take another of the values.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::{Rewrite, Step};
@@ -39,12 +40,18 @@ impl Repeats {
     }
 }
 
-#[cold]
-fn last_of_each(object: Cursor<'_>) -> Option<String> {
+/// Where the last value of each key starts, and whether any key stands twice.
+fn last_offsets(object: Cursor<'_>) -> (BTreeMap<Cow<'_, str>, usize>, bool) {
     let (mut last, mut has_repeat) = (BTreeMap::new(), false);
     for (key, value) in object.members() {
         has_repeat |= last.insert(key.name(), value.offset()).is_some();
     }
+    (last, has_repeat)
+}
+
+#[cold]
+fn last_of_each(object: Cursor<'_>) -> Option<String> {
+    let (last, has_repeat) = last_offsets(object);
     has_repeat.then(|| {
         let mut unique = String::new();
         for (key, value) in object.members() {
@@ -63,9 +70,7 @@ impl Rewrite<'_> {
     pub(super) fn without_repeats(&mut self, json: &mut Cursor<'_>) -> Step {
         match json.peek() {
             b'{' => {
-                let members = json.members();
-                let last: BTreeMap<_, _> =
-                    (members.map(|(key, value)| (key.name(), value.offset()))).collect();
+                let (last, _) = last_offsets(*json);
                 json.enter()?;
                 self.out.push('{');
                 while let Some(key) = json.next_key()? {

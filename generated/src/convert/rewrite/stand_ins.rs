@@ -1,5 +1,7 @@
 //! Says a value in another form than it came in.
 
+use std::collections::BTreeSet;
+
 use super::objects::Pair;
 use super::{Rewrite, Step};
 use crate::convert::ChangeKind;
@@ -176,7 +178,8 @@ impl Rewrite<'_> {
             return self.value(json, from, to, path);
         };
         let names = form.get(REQUIRED).into_iter().flat_map(Cursor::elements);
-        let required = names.filter_map(Cursor::string).collect();
+        let mut required = BTreeSet::new();
+        required.extend(names.filter_map(Cursor::string));
         self.map(json, from, to, Some(&required), path)
     }
 

@@ -26,6 +26,8 @@ use crate::streamable::ExchangeId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct ErrandId(u64);
 
+crate::bridge::ids::numbered!(ErrandId);
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kind {
     /// The `server/discover` that finds the era.

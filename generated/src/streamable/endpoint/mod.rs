@@ -32,6 +32,7 @@ use crate::bridge::ids::Counter;
 use crate::bridge::time::earlier;
 use crate::bridge::{CallId, Carrier, Instant, ServerEvent, ServerSession};
 use crate::http::{ParamHeaders, Refusal};
+use crate::message::Decoder;
 use crate::shape::Violation;
 use crate::toolkit::StateKey;
 use crate::v2026_07_28::Tool;
@@ -90,11 +91,16 @@ struct Shared<C> {
 
 impl<C> Endpoint<C> {
     /// An endpoint whose sessions have the identity, capabilities, versions and limits of `template`.
+    /// If its decoder has no heap limit, they get [the recommended one](Decoder::RECOMMENDED_MAX_HEAP_BYTES).
     ///
     /// Draw the `random` bytes anew for each endpoint, from a secure source: session ids come from them.
     pub fn new(template: ServerSession, random: &[u8; 32]) -> Self {
+        let mut limits = *template.limits();
+        let heap = limits.decoder.max_heap_bytes();
+        let heap = heap.unwrap_or(Decoder::RECOMMENDED_MAX_HEAP_BYTES);
+        limits.decoder = limits.decoder.with_max_heap_bytes(heap);
         Self {
-            template,
+            template: template.with_limits(limits),
             keeps_sessions: true,
             sites: Sites::default(),
             tools: BTreeMap::new(),

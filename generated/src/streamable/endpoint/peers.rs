@@ -14,6 +14,8 @@ use crate::streamable::ExchangeId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct PeerId(u64);
 
+crate::bridge::ids::numbered!(PeerId);
+
 #[derive(Debug)]
 pub(super) struct Peer<C> {
     pub id: PeerId,

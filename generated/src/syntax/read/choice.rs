@@ -3,10 +3,13 @@
 use std::borrow::Cow;
 use std::mem::take;
 
-use super::{Problem, Read, Reader, Step, Stop};
+use super::text::is_text;
+use super::{Problem, Reader, Step, Stop};
 
 /// A sign that an object is one particular variant. A `null` member is no sign.
 #[derive(Clone, Copy)]
+// The key then has one place in all variants.
+#[repr(u8)]
 pub enum Clue {
     Has(&'static str),
     /// The member is an object that has the second member.
@@ -16,18 +19,23 @@ pub enum Clue {
 }
 
 impl Clue {
+    #[inline]
     pub fn key(self) -> &'static str {
         let (Self::Has(key) | Self::Within(key, _) | Self::Is(key, _)) = self;
         key
     }
 }
 
-/// Variants in order of precedence. One applies if any of its clues does, or if it has none.
+/// Among a union's variants, which are numbered in order of precedence. One applies if any of its
+/// clues does, or if it has none.
 ///
 /// The generator sees to it that a later variant either does not declare an earlier one's
 /// telling member or refuses its value. That is why a clean reading needs no second look.
 pub struct Choice {
-    pub arms: &'static [&'static [Clue]],
+    /// Each with the number of its arm.
+    pub clues: &'static [(u32, Clue)],
+    /// Bit `arm` is set for each that has no clue.
+    pub clueless: u64,
     /// The arm to read when none applies.
     pub otherwise: Option<u32>,
     pub expected: &'static str,
@@ -60,17 +68,8 @@ impl<'a> Reader<'a> {
         Ok(tag)
     }
 
-    /// Reads the value into the variant that `wrap` makes.
-    #[inline]
-    pub fn variant<T: Read, U>(&mut self, union: &mut U, wrap: impl FnOnce(T) -> U) -> Step {
-        let mut value = T::blank();
-        value.read(self)?;
-        *union = wrap(value);
-        Ok(())
-    }
-
     /// An object whose tag `key` names no variant. A second tag could hide a known one.
-    pub fn unknown_variant<T: Read>(&mut self, key: &'static str) -> Step<T> {
+    pub fn refuse_second_tag(&mut self, key: &'static str) -> Step {
         let start = self.mark();
         let mut seen = false;
         self.members(|reader, found| {
@@ -80,7 +79,7 @@ impl<'a> Reader<'a> {
             reader.skip().map(drop)
         })?;
         self.seek(start);
-        self.value()
+        Ok(())
     }
 
     /// Moves to the value of member `key` of the object under the cursor.
@@ -88,7 +87,7 @@ impl<'a> Reader<'a> {
         self.enter(b'{')?;
         let mut first = true;
         while let Some(found) = self.next_key(take(&mut first))? {
-            if found == key {
+            if is_text(&found, key) {
                 return Ok(true);
             }
             self.skip()?;
@@ -99,7 +98,7 @@ impl<'a> Reader<'a> {
     /// Reads the variant that the first clue names. Only if that fails, or leaves unknown members
     /// that might tell otherwise, are all the keys weighed, so their order never matters.
     pub fn choose(&mut self, choice: &Choice, read: ReadArm<'_, 'a>) -> Step {
-        let start = self.mark();
+        let (start, heap) = (self.mark(), self.heap);
         let mut applying = self.survey(choice, true)?;
         let guess = applying.trailing_zeros();
         let mut guess_fault = None;
@@ -119,11 +118,9 @@ impl<'a> Reader<'a> {
             }
         }
         let mut first_fault = None;
-        for (arm, clues) in (0..).zip(choice.arms) {
-            if applying & (1 << arm) == 0 && !clues.is_empty() {
-                continue;
-            }
+        for arm in (0..u64::BITS).filter(|arm| (applying | choice.clueless) & (1 << arm) != 0) {
             self.seek(start);
+            self.heap = heap;
             let fault = match guess_fault {
                 Some(fault) if arm == guess => fault,
                 _ if read(self, arm).is_ok() => return Ok(()),
@@ -176,11 +173,13 @@ impl<'a> Reader<'a> {
         let (mut applying, mut first) = (0, true);
         while let Some(key) = self.next_key(take(&mut first))? {
             let value = self.mark();
-            for (arm, clues) in (0..).zip(choice.arms) {
-                for &clue in clues.iter().filter(|clue| clue.key() == key) {
-                    applying |= u64::from(self.shows(clue)?) << arm;
-                    self.seek(value);
-                }
+            for &(arm, clue) in choice
+                .clues
+                .iter()
+                .filter(|(_, clue)| is_text(clue.key(), &key))
+            {
+                applying |= u64::from(self.shows(clue)?) << arm;
+                self.seek(value);
             }
             if stop_at_first && applying != 0 {
                 break;
@@ -194,7 +193,7 @@ impl<'a> Reader<'a> {
         Ok(match clue {
             Clue::Has(_) => !self.null(),
             Clue::Within(_, inner) => self.peek() == b'{' && self.find(inner)? && !self.null(),
-            Clue::Is(_, text) => self.peek() == b'"' && self.string()? == text,
+            Clue::Is(_, text) => self.is_string(text)?,
         })
     }
 }

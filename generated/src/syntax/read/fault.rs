@@ -2,7 +2,7 @@
 
 use super::{MAX_DEPTH, respelling_hint};
 
-/// Reading stopped; the reader holds the [`Fault`].
+/// Reading or writing stopped. The reader holds the [`Fault`], and a sink its own reason.
 #[derive(Debug)]
 pub struct Stop;
 
@@ -19,6 +19,8 @@ pub struct Fault {
 pub enum Problem {
     Syntax(&'static str),
     TooDeep,
+    /// The value would take more heap than this limit.
+    TooLarge(usize),
     Expected(&'static str),
     ExpectedText(&'static str),
     ExpectedInteger(i64),
@@ -40,7 +42,7 @@ impl Fault {
     pub fn is_final(&self) -> bool {
         matches!(
             self.problem,
-            Problem::Syntax(_) | Problem::TooDeep | Problem::Repeated
+            Problem::Syntax(_) | Problem::TooDeep | Problem::TooLarge(_) | Problem::Repeated
         )
     }
 
@@ -59,6 +61,9 @@ impl Fault {
                 )
             }
             Problem::TooDeep => format!("nesting is deeper than the limit of {MAX_DEPTH} levels"),
+            Problem::TooLarge(limit) => {
+                format!("decoding would take more memory than the heap limit of {limit} bytes")
+            }
             Problem::Expected(expected) => {
                 format!("expected {expected}, found {}", describe_value(rest))
             }

@@ -5,6 +5,7 @@
 
 mod choice;
 mod fault;
+mod heap;
 mod number;
 mod object;
 mod pointer;
@@ -12,12 +13,15 @@ mod reader;
 pub(crate) mod scan;
 mod spelling;
 mod text;
+mod tolerances;
 mod values;
 
+pub(crate) use super::{Layout, key};
 pub(crate) use choice::{Choice, Clue};
 pub(crate) use fault::{Fault, Problem, Rule, Step, Stop, describe_value, excerpt};
+pub(crate) use heap::Heap;
 pub(crate) use number::{Decimal, whole};
-pub(crate) use object::{Layout, Object};
+pub(crate) use object::{Members, Object};
 pub(crate) use pointer::{located, pointer_at, push_segment};
 pub(crate) use reader::{MAX_DEPTH, Mark, Reader};
 pub(crate) use spelling::{is_respelling, respelling_hint};

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use super::scan::{self, Span};
-use super::{Fault, Problem, Read, Step, Stop, text};
+use super::{Fault, Heap, Problem, Read, Step, Stop, text};
+use crate::syntax::Layout;
 
 pub const MAX_DEPTH: usize = 128;
 
@@ -20,6 +21,7 @@ pub struct Reader<'a> {
     empty_list_end: usize,
     /// Whether the object that was closed last had unknown members.
     pub(super) met_unknown: bool,
+    pub heap: Heap,
 }
 
 /// A place to come back to.
@@ -33,10 +35,14 @@ impl<'a> Reader<'a> {
     /// Runs `read` over the whole of `text`, which may start with a byte order mark.
     #[inline]
     pub fn run<T>(text: &'a str, read: impl FnOnce(&mut Self) -> Step<T>) -> Result<T, Fault> {
-        let mut reader = Self::new(text);
-        read(&mut reader)
-            .and_then(|value| reader.end().map(|()| value))
-            .map_err(|Stop| reader.fault)
+        Self::new(text).read_all(read)
+    }
+
+    /// [`Self::run`] for a reader whose heap matters.
+    #[inline]
+    pub fn read_all<T>(&mut self, read: impl FnOnce(&mut Self) -> Step<T>) -> Result<T, Fault> {
+        let outcome = read(self).and_then(|value| self.end().map(|()| value));
+        outcome.map_err(|Stop| self.fault)
     }
 
     /// Checks only that `text` is JSON within the depth limit.
@@ -56,6 +62,7 @@ impl<'a> Reader<'a> {
             fault: Fault { at, problem },
             empty_list_end: usize::MAX,
             met_unknown: false,
+            heap: Heap::UNLIMITED,
         }
     }
 
@@ -179,7 +186,7 @@ impl<'a> Reader<'a> {
 
     /// The next string, if it has no escapes; otherwise the cursor stays.
     #[inline(always)]
-    pub(super) fn plain_string(&mut self) -> Option<&'a str> {
+    fn plain_string(&mut self) -> Option<&'a str> {
         let bytes = self.text.as_bytes();
         let end = scan::plain_end(bytes, self.at + 1);
         if scan::byte(bytes, end) != b'"' {
@@ -195,6 +202,17 @@ impl<'a> Reader<'a> {
         if self.peek() != b'"' {
             return self.expected("a string");
         }
+        self.string_at_quote()
+    }
+
+    /// Whether the next value is the string `content`. The cursor moves past any string.
+    #[inline(always)]
+    pub(super) fn is_string(&mut self, content: &str) -> Step<bool> {
+        Ok(self.peek() == b'"' && text::is_text(&self.string_at_quote()?, content))
+    }
+
+    #[inline(always)]
+    fn string_at_quote(&mut self) -> Step<Cow<'a, str>> {
         if self.at != self.skipped.start {
             if let Some(content) = self.plain_string() {
                 return Ok(Cow::Borrowed(content));
@@ -266,11 +284,11 @@ impl<'a> Reader<'a> {
 
     /// For an item of an object that is no key: either the end of a `[]`, or no JSON.
     #[cold]
-    pub(super) fn no_key<T>(&mut self) -> Step<Option<T>> {
+    fn no_key(&mut self) -> Step<bool> {
         if self.at != self.empty_list_end {
             return self.fail(Problem::Syntax("a key"));
         }
-        self.has_item(b']', true).map(|_| None)
+        self.has_item(b']', true)
     }
 
     /// Whether the cursor is outside every object and array.
@@ -319,42 +337,33 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// The next key and its offset, if it has no escapes or white space; otherwise the cursor stays.
+    /// Moves from a key's quote past its colon, if it is one of `layout`'s and is written compactly.
     #[inline(always)]
-    pub(super) fn compact_key(&mut self, first: bool) -> Option<(&'a str, usize)> {
-        let bytes = self.text.as_bytes();
-        let start = match (first, bytes.get(self.at..)?) {
-            (true, [b'"', ..]) => self.at,
-            (false, [b',', b'"', ..]) => self.at + 1,
-            _ => return None,
-        };
-        let end = scan::plain_end(bytes, start + 1);
-        let [b'"', b':', ..] = bytes.get(end..)? else {
-            return None;
-        };
-        let key = text::slice(self.text, start + 1, end)?;
-        self.at = end + 2;
-        Some((key, start))
+    pub(super) fn declared_key(&mut self, layout: &Layout) -> Option<usize> {
+        let (index, length) = layout.starting(self.text.as_bytes().get(self.at + 1..)?)?;
+        self.at += 1 + length;
+        Some(index)
+    }
+
+    /// Moves to the quote of the object's next key, or out of the object.
+    #[inline(always)]
+    pub(super) fn has_key(&mut self, first: bool) -> Step<bool> {
+        match (first, self.text.as_bytes().get(self.at..self.at + 2)) {
+            (false, Some(b",\"")) => self.at += 1,
+            _ if !self.has_item(b'}', first)? => return Ok(false),
+            _ if self.peek() != b'"' => return self.no_key(),
+            _ => {}
+        }
+        Ok(true)
     }
 
     /// Moves to the value of the object's next member and gives its key.
-    #[inline]
+    #[inline(always)]
     pub fn next_key(&mut self, first: bool) -> Step<Option<Cow<'a, str>>> {
-        match self.compact_key(first) {
-            Some((key, _)) => Ok(Some(Cow::Borrowed(key))),
-            None => self.other_key(first),
-        }
-    }
-
-    #[inline(never)]
-    fn other_key(&mut self, first: bool) -> Step<Option<Cow<'a, str>>> {
-        if !self.has_item(b'}', first)? {
+        if !self.has_key(first)? {
             return Ok(None);
         }
-        if self.peek() != b'"' {
-            return self.no_key();
-        }
-        let key = self.string()?;
+        let key = self.string_at_quote()?;
         self.colon()?;
         Ok(Some(key))
     }

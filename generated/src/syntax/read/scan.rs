@@ -35,7 +35,7 @@ pub fn space_end(bytes: &[u8], mut at: usize) -> usize {
 
 /// Flipping bit 1 moves the quote to 0x20, so one comparison finds it with the controls.
 #[inline(always)]
-fn is_special(byte: u8) -> bool {
+pub const fn is_special(byte: u8) -> bool {
     ((byte ^ 2) <= 0x20) | (byte == b'\\')
 }
 
@@ -63,50 +63,59 @@ pub fn is_short_and_plain(bytes: &[u8]) -> bool {
     }
 }
 
-/// Looks for a special byte in up to `words` words of eight. `Err` is where it gave up.
+/// The offset of the first special byte in a window.
 #[inline(always)]
-fn special_in_words(bytes: &[u8], mut at: usize, words: usize) -> Result<usize, usize> {
-    for _ in 0..words {
-        let Some(word) = bytes.get(at..).and_then(<[u8]>::first_chunk) else {
-            break;
-        };
+fn special_in<const N: usize>(window: &[u8; N]) -> Option<usize> {
+    let mut at = 0;
+    while let Some(word) = window.get(at..).and_then(<[u8]>::first_chunk) {
         let hits = specials(*word);
         if hits != 0 {
-            return Ok(at + hits.trailing_zeros() as usize / 8);
+            return Some(at + hits.trailing_zeros() as usize / 8);
         }
         at += 8;
     }
-    Err(at)
+    None
 }
 
 /// The offset of the first quote, backslash or control character from `at` on, or of the end.
 #[inline(always)]
 pub fn plain_end(bytes: &[u8], at: usize) -> usize {
     // Most keys and values end within a few words.
-    special_in_words(bytes, at, 3).unwrap_or_else(|at| long_plain_end(bytes, at))
+    const SHORT: usize = 32;
+    match bytes.get(at..).and_then(<[u8]>::first_chunk::<SHORT>) {
+        Some(window) => match special_in(window) {
+            Some(offset) => at + offset,
+            None => long_plain_end(bytes, at + SHORT),
+        },
+        None => long_plain_end(bytes, at),
+    }
 }
 
 #[inline(never)]
 fn long_plain_end(bytes: &[u8], mut at: usize) -> usize {
     const BLOCK: usize = 64;
-    at = match special_in_words(bytes, at, BLOCK / 8) {
-        Ok(found) => return found,
-        Err(at) => at,
-    };
     // Without an early exit inside a block, the compiler turns the test into vector code.
-    let blocks = bytes.get(at..).unwrap_or_default().chunks_exact(BLOCK);
     let is_plain = |block: &&[u8]| {
         !block
             .iter()
             .fold(false, |hit, &next| hit | is_special(next))
     };
-    at += BLOCK * blocks.take_while(is_plain).count();
-    special_in_words(bytes, at, BLOCK / 8).unwrap_or_else(|mut at| {
-        while !is_special(byte(bytes, at)) {
-            at += 1;
+    while let Some((window, rest)) = bytes.get(at..).and_then(<[u8]>::split_first_chunk::<BLOCK>) {
+        if let Some(offset) = special_in(window) {
+            return at + offset;
         }
-        at
-    })
+        at += BLOCK * (1 + rest.chunks_exact(BLOCK).take_while(is_plain).count());
+    }
+    while let Some(word) = bytes.get(at..).and_then(<[u8]>::first_chunk::<8>) {
+        if let Some(offset) = special_in(word) {
+            return at + offset;
+        }
+        at += 8;
+    }
+    while !is_special(byte(bytes, at)) {
+        at += 1;
+    }
+    at
 }
 
 /// Scans the string whose opening quote is at `start`.
@@ -175,6 +184,22 @@ pub fn number_end(bytes: &[u8], mut at: usize) -> Scanned {
 #[inline(always)]
 pub fn has_word(bytes: &[u8], at: usize, word: &[u8]) -> bool {
     bytes.get(at..at + word.len()) == Some(word)
+}
+
+/// `a == b`, without a call to `memcmp` for the length of most keys.
+#[inline(always)]
+pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    #[inline(always)]
+    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    a.len() == b.len()
+        && match a.len() {
+            2..=3 => same_ends::<2>(a, b),
+            4..=8 => same_ends::<4>(a, b),
+            9..=16 => same_ends::<8>(a, b),
+            _ => a == b,
+        }
 }
 
 struct Scanner<'a> {

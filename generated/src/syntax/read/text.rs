@@ -2,13 +2,18 @@
 
 use std::borrow::Cow;
 
-use super::scan::{byte, code_unit, plain_end, trusted_string_end};
+use super::scan::{byte, code_unit, plain_end, same_bytes, trusted_string_end};
 
 /// `text.get(start..end)`, which the compiler does not inline.
 #[inline(always)]
 pub fn slice(text: &str, start: usize, end: usize) -> Option<&str> {
     let (head, _) = text.split_at_checked(end)?;
     Some(head.split_at_checked(start)?.1)
+}
+
+#[inline(always)]
+pub fn is_text(found: &str, expected: &str) -> bool {
+    same_bytes(found.as_bytes(), expected.as_bytes())
 }
 
 /// The content of a checked JSON string. Half a surrogate pair becomes U+FFFD.

@@ -1,5 +1,7 @@
 //! `Read` for the standard library's types.
 
+use std::iter::once_with;
+
 use super::{Decimal, Problem, Read, Reader, Step, whole};
 
 impl Read for String {
@@ -106,7 +108,7 @@ impl<T: Read> Read for Option<T> {
         None
     }
 
-    #[inline]
+    #[inline(never)]
     fn read(&mut self, reader: &mut Reader<'_>) -> Step {
         match reader.null() {
             true => Ok(()),
@@ -125,6 +127,7 @@ impl<T: Read> Read for Box<T> {
     }
 
     fn read(&mut self, reader: &mut Reader<'_>) -> Step {
+        reader.take_heap(size_of::<T>())?;
         T::read(self, reader)
     }
 }
@@ -137,7 +140,8 @@ impl<T: Read> Read for Vec<T> {
     fn read(&mut self, reader: &mut Reader<'_>) -> Step {
         reader.enter(b'[')?;
         while reader.has_item(b']', self.is_empty())? {
-            self.push(T::blank());
+            reader.make_room(self)?;
+            self.extend(once_with(T::blank));
             if let Some(element) = self.last_mut() {
                 element.read(reader)?;
             }

@@ -1,41 +1,46 @@
-//! An array or an object that our writer has open.
+//! An array or an object that our serializer has open.
 
 use serde::ser::{self, Error as _, Serialize};
 use serde_json::{Error, Result};
 
-use super::writer::Writer;
+use super::serializer::Serializer;
 
 pub struct Compound<'w> {
-    writer: &'w mut Writer,
+    serializer: &'w mut Serializer,
     /// Empty for one of serde_json's markers, whose one field stands for the whole value.
     closing: &'static str,
 }
 
 impl<'w> Compound<'w> {
     #[inline]
-    pub fn open(writer: &'w mut Writer, bracket: char, closing: &'static str) -> Self {
-        writer.json.push(bracket);
-        Self { writer, closing }
+    pub fn open(serializer: &'w mut Serializer, bracket: char, closing: &'static str) -> Self {
+        serializer.writer.json.push(bracket);
+        Self {
+            serializer,
+            closing,
+        }
     }
 
-    pub fn bare(writer: &'w mut Writer) -> Self {
+    pub fn bare(serializer: &'w mut Serializer) -> Self {
         let closing = "";
-        Self { writer, closing }
+        Self {
+            serializer,
+            closing,
+        }
     }
 
-    /// Every item is followed by a comma, and closing takes the last one back.
     #[inline]
     fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<()> {
-        value.serialize(&mut *self.writer)?;
-        self.writer.json.push(',');
+        value.serialize(&mut *self.serializer)?;
+        self.serializer.writer.json.push(',');
         Ok(())
     }
 
     #[inline]
     fn key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<()> {
-        let start = self.writer.json.len();
-        key.serialize(&mut *self.writer)?;
-        end_key(&mut self.writer.json, start)
+        let start = self.serializer.writer.json.len();
+        key.serialize(&mut *self.serializer)?;
+        end_key(&mut self.serializer.writer.json, start)
     }
 
     #[inline]
@@ -47,11 +52,7 @@ impl<'w> Compound<'w> {
     }
 
     fn close(self) -> Result<()> {
-        let json = &mut self.writer.json;
-        if json.ends_with(',') {
-            json.pop();
-        }
-        json.push_str(self.closing);
+        self.serializer.writer.close(self.closing);
         Ok(())
     }
 }

@@ -1,8 +1,9 @@
 //! Hands JSON text as it is to the serializers that can take it.
 //!
 //! serde has no way to ask a serializer what it is. Ours answers when it is called with a newtype
-//! of a certain name. serde_json's is known by its type's name, which is only a short cut: one that
-//! is not recognised gets the value piece by piece, like any other.
+//! of a certain name, also from behind a wrapper that erases its type. serde_json's is known by its
+//! type's name, which is only a short cut: one that is not recognised gets the value piece by
+//! piece, like any other.
 
 use std::any::type_name;
 use std::cell::Cell;
@@ -11,46 +12,51 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use crate::syntax::RAW_MARKER;
 
-/// The newtype in which our writer takes compact JSON.
+/// The newtype in which our serializer takes compact JSON.
 pub(super) const TEXT: &str = "$mcp_wire::Text";
-
-/// The newtype in which our writer takes nothing but an object.
-pub const OBJECT: &str = "$mcp_wire::Object";
 
 const JSON_WRITER: &str = "&mut serde_json::ser::Serializer<";
 const JSON_TREE: &str = "serde_json::value::ser::Serializer";
 
-thread_local! {
-    static RUNNING: Cell<bool> = const { Cell::new(false) };
-    /// Set by our writer as it opens a [`TEXT`]. A wrapper, such as `flatten`'s, never does that.
-    pub(super) static WANTS_TEXT: Cell<bool> = const { Cell::new(false) };
+/// What our serializer does on this thread.
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    /// Other formats never see its newtype.
+    Idle,
+    Running,
+    /// It has just opened a [`TEXT`]. A wrapper, such as `flatten`'s, never does that.
+    WantsText,
 }
 
-/// While this lives our writer is at work on this thread. Other formats never see its newtypes.
-pub(super) struct Running(bool);
+thread_local! {
+    static STATE: Cell<State> = const { Cell::new(State::Idle) };
+}
+
+/// While this lives our serializer is at work on this thread.
+pub(super) struct Running(State);
 
 impl Running {
     #[inline]
     pub fn start() -> Self {
-        Self(RUNNING.replace(true))
+        Self(STATE.replace(State::Running))
     }
 }
 
 impl Drop for Running {
     #[inline]
     fn drop(&mut self) {
-        RUNNING.set(self.0);
+        STATE.set(self.0);
     }
 }
 
 #[inline]
-pub fn writer_is_running() -> bool {
-    RUNNING.get()
+pub(super) fn ask_for_text() {
+    STATE.set(State::WantsText);
 }
 
 /// Whether `S` is serde_json's compact writer.
 #[inline]
-pub(super) fn takes_text<S: Serializer>() -> bool {
+pub fn takes_text<S: Serializer>() -> bool {
     let name = type_name::<S>();
     // A second type argument is a formatter, which must see each token.
     name.starts_with(JSON_WRITER) && (!name.contains(',') || name.ends_with("::CompactFormatter>"))
@@ -78,7 +84,7 @@ pub fn text_or<S: Serializer>(
 ) -> Result<S::Ok, S::Error> {
     if takes_text::<S>() {
         as_raw_value(json, serializer)
-    } else if writer_is_running() {
+    } else if STATE.get() != State::Idle {
         serializer.serialize_newtype_struct(TEXT, &Offer { json, pieces })
     } else {
         pieces.serialize(serializer)
@@ -93,9 +99,10 @@ struct Offer<'a, P> {
 impl<P: Serialize> Serialize for Offer<'_, P> {
     #[inline]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match WANTS_TEXT.replace(false) {
-            true => serializer.serialize_str(self.json),
-            false => self.pieces.serialize(serializer),
+        if STATE.get() != State::WantsText {
+            return self.pieces.serialize(serializer);
         }
+        STATE.set(State::Running);
+        serializer.serialize_str(self.json)
     }
 }

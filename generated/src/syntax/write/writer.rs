@@ -1,49 +1,89 @@
-//! A serializer of one line of JSON that refuses what serde_json would write as something else.
+//! Writes one line of compact JSON.
 
-use serde::ser::{Error as _, Serialize, Serializer};
+use serde::Serialize;
+use serde::ser::Error as _;
 use serde_json::{Error, Result};
 
-use super::compound::Compound;
-use super::numbers::require_finite;
-use super::raw::{OBJECT, TEXT, WANTS_TEXT};
+use super::view::{Sink, View, present};
+use crate::syntax::Layout;
 use crate::syntax::read::scan::{is_short_and_plain, plain_end};
-use crate::syntax::read::{Reader, describe_value};
-use crate::syntax::{NUMBER_MARKER, RAW_MARKER};
-
-/// What becomes of the `.0` of a whole `f64`.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Fractions {
-    Dropped,
-    Kept,
-}
-
-/// What the next string is.
-#[derive(Clone, Copy)]
-enum Next {
-    String,
-    OurJson,
-    /// The text of serde_json's `RawValue` or `Number`.
-    ForeignJson,
-}
+use crate::syntax::read::{Step, Stop};
 
 pub struct Writer {
     pub json: String,
-    fractions: Fractions,
-    next: Next,
+    /// Why it has stopped.
+    pub fault: Option<Error>,
+}
+
+/// serde_json would write NaN or an infinity as `null`.
+pub fn require_finite<E: serde::ser::Error>(number: f64) -> std::result::Result<(), E> {
+    match number.is_finite() {
+        true => Ok(()),
+        false => Err(E::custom(format_args!("JSON has no way to say {number}"))),
+    }
 }
 
 impl Writer {
     #[inline]
-    pub fn new(json: String, fractions: Fractions) -> Self {
-        Self {
-            json,
-            fractions,
-            next: Next::String,
+    pub fn new(json: String) -> Self {
+        Self { json, fault: None }
+    }
+
+    pub fn value(&mut self, view: View<'_>) -> Step {
+        match view {
+            View::Absent | View::Null => self.json.push_str("null"),
+            View::Boolean(true) => self.json.push_str("true"),
+            View::Boolean(false) => self.json.push_str("false"),
+            View::Signed(number) => return self.try_to(|it| it.number(number)),
+            View::Unsigned(number) => return self.try_to(|it| it.number(number)),
+            View::Number(number) => {
+                return self.try_to(|it| require_finite(number).and_then(|()| it.number(number)));
+            }
+            View::String(text) => self.string(text),
+            View::Json(json) | View::JsonObject(json) => self.json.push_str(json),
+            View::List(list) => {
+                self.json.push('[');
+                (0..list.count()).try_for_each(|index| self.item(list.element(index)))?;
+                self.close("]");
+            }
+            View::Object(object) => {
+                self.json.push('{');
+                object.json_members(self)?;
+                self.close("}");
+            }
+            View::Unwritable(reason) => return Err(self.refuse(reason)),
         }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn try_to(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Step {
+        self.fault = write(self).err();
+        self.fault.is_none().then_some(()).ok_or(Stop)
+    }
+
+    /// Every item is followed by a comma, and closing takes the last one back.
+    #[inline(always)]
+    fn item(&mut self, view: View<'_>) -> Step {
+        match view {
+            // Most values are strings, and this spares them a call.
+            View::String(text) => self.string(text),
+            _ => self.value(view)?,
+        }
+        self.json.push(',');
+        Ok(())
+    }
+
+    #[inline]
+    pub fn close(&mut self, brackets: &str) {
+        if self.json.ends_with(',') {
+            self.json.pop();
+        }
+        self.json.push_str(brackets);
     }
 
     #[inline(always)]
-    fn string(&mut self, text: &str) {
+    pub fn string(&mut self, text: &str) {
         if !is_short_and_plain(text.as_bytes()) {
             return self.other_string(text);
         }
@@ -89,25 +129,8 @@ impl Writer {
         self.json.push(short);
     }
 
-    #[inline(never)]
-    fn text(&mut self, text: &str) -> Result<()> {
-        match std::mem::replace(&mut self.next, Next::String) {
-            Next::String => self.string(text),
-            Next::OurJson => self.json.push_str(text),
-            Next::ForeignJson => self.foreign_json(text)?,
-        }
-        Ok(())
-    }
-
-    #[cold]
-    fn foreign_json(&mut self, text: &str) -> Result<()> {
-        let compact = Reader::run(text, Reader::raw);
-        self.json += &compact.map_err(|fault| Error::custom(fault.describe(text)))?;
-        Ok(())
-    }
-
     /// serde_json spells the digits.
-    fn number(&mut self, number: impl Serialize) -> Result<()> {
+    pub fn number(&mut self, number: impl Serialize) -> Result<()> {
         let mut digits = std::io::Cursor::new([0; 48]);
         serde_json::to_writer(&mut digits, &number)?;
         let written = digits.get_ref().iter().take(digits.position() as usize);
@@ -115,191 +138,33 @@ impl Writer {
             .extend(written.map(|&digit| char::from(digit & 0x7f)));
         Ok(())
     }
+}
 
-    fn float(&mut self, number: impl Serialize + Into<f64> + Copy) -> Result<()> {
-        require_finite(number.into())?;
-        self.number(number)?;
-        if self.fractions == Fractions::Dropped && self.json.ends_with(".0") {
-            self.json.truncate(self.json.len() - ".0".len());
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn word(&mut self, word: &str) -> Result<()> {
-        self.json.push_str(word);
-        Ok(())
-    }
-
-    /// Opens the object that holds an enum's variant.
-    fn variant(&mut self, name: &str) -> &mut Self {
-        self.json.push('{');
-        self.string(name);
+impl Sink for Writer {
+    fn member(&mut self, key: &str, value: View<'_>) -> Step {
+        self.string(key);
         self.json.push(':');
-        self
+        self.item(value)
     }
 
-    fn require_object(&mut self, start: usize) -> Result<()> {
-        let written = self.json.get(start..).unwrap_or_default();
-        if written.starts_with('{') {
-            return Ok(());
+    /// Spares each key the look for what needs an escape.
+    fn declared(&mut self, layout: &Layout, values: &[View<'_>]) -> Step {
+        for (key, value) in present(layout, values) {
+            if key.needs_escape() {
+                self.other_string(key.name);
+                self.json.push(':');
+            } else {
+                self.json.push('"');
+                self.json.push_str(key.name);
+                self.json.push_str("\":");
+            }
+            self.item(*value)?;
         }
-        let reason = format!("expected an object, found {}", describe_value(written));
-        self.json.truncate(start);
-        Err(Error::custom(reason))
-    }
-}
-
-macro_rules! integers {
-    ($($method:ident($integer:ty) as $wide:ty),*) => {$(
-        #[inline]
-        fn $method(self, integer: $integer) -> Result<()> {
-            self.number(<$wide>::from(integer))
-        }
-    )*};
-}
-
-type Name = &'static str;
-
-impl<'w> Serializer for &'w mut Writer {
-    type Ok = ();
-    type Error = Error;
-    type SerializeSeq = Compound<'w>;
-    type SerializeTuple = Compound<'w>;
-    type SerializeTupleStruct = Compound<'w>;
-    type SerializeTupleVariant = Compound<'w>;
-    type SerializeMap = Compound<'w>;
-    type SerializeStruct = Compound<'w>;
-    type SerializeStructVariant = Compound<'w>;
-
-    integers!(
-        serialize_i8(i8) as i64,
-        serialize_i16(i16) as i64,
-        serialize_i32(i32) as i64,
-        serialize_i64(i64) as i64,
-        serialize_i128(i128) as i128,
-        serialize_u8(u8) as u64,
-        serialize_u16(u16) as u64,
-        serialize_u32(u32) as u64,
-        serialize_u64(u64) as u64,
-        serialize_u128(u128) as u128
-    );
-
-    fn serialize_f32(self, number: f32) -> Result<()> {
-        self.float(number)
+        Ok(())
     }
 
-    fn serialize_f64(self, number: f64) -> Result<()> {
-        self.float(number)
-    }
-
-    #[inline]
-    fn serialize_bool(self, value: bool) -> Result<()> {
-        self.word(if value { "true" } else { "false" })
-    }
-
-    fn serialize_char(self, character: char) -> Result<()> {
-        self.text(character.encode_utf8(&mut [0; 4]))
-    }
-
-    #[inline]
-    fn serialize_str(self, text: &str) -> Result<()> {
-        self.text(text)
-    }
-
-    fn serialize_bytes(self, bytes: &[u8]) -> Result<()> {
-        self.collect_seq(bytes)
-    }
-
-    fn serialize_none(self) -> Result<()> {
-        self.word("null")
-    }
-
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<()> {
-        value.serialize(self)
-    }
-
-    fn serialize_unit(self) -> Result<()> {
-        self.word("null")
-    }
-
-    fn serialize_unit_struct(self, _: Name) -> Result<()> {
-        self.word("null")
-    }
-
-    fn serialize_unit_variant(self, _: Name, _: u32, variant: Name) -> Result<()> {
-        self.text(variant)
-    }
-
-    #[inline]
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: Name, value: &T) -> Result<()> {
-        let start = self.json.len();
-        if name == TEXT {
-            WANTS_TEXT.set(true);
-            self.next = Next::OurJson;
-        }
-        value.serialize(&mut *self)?;
-        match name {
-            OBJECT => self.require_object(start),
-            _ => Ok(()),
-        }
-    }
-
-    fn serialize_newtype_variant<T: Serialize + ?Sized>(
-        self,
-        _: Name,
-        _: u32,
-        variant: Name,
-        value: &T,
-    ) -> Result<()> {
-        value.serialize(self.variant(variant))?;
-        self.word("}")
-    }
-
-    #[inline]
-    fn serialize_seq(self, _: Option<usize>) -> Result<Compound<'w>> {
-        Ok(Compound::open(self, '[', "]"))
-    }
-
-    fn serialize_tuple(self, _: usize) -> Result<Compound<'w>> {
-        self.serialize_seq(None)
-    }
-
-    fn serialize_tuple_struct(self, _: Name, _: usize) -> Result<Compound<'w>> {
-        self.serialize_seq(None)
-    }
-
-    fn serialize_tuple_variant(
-        self,
-        _: Name,
-        _: u32,
-        variant: Name,
-        _: usize,
-    ) -> Result<Compound<'w>> {
-        Ok(Compound::open(self.variant(variant), '[', "]}"))
-    }
-
-    #[inline]
-    fn serialize_map(self, _: Option<usize>) -> Result<Compound<'w>> {
-        Ok(Compound::open(self, '{', "}"))
-    }
-
-    #[inline]
-    fn serialize_struct(self, name: Name, _: usize) -> Result<Compound<'w>> {
-        if name == RAW_MARKER || name == NUMBER_MARKER {
-            self.next = Next::ForeignJson;
-            return Ok(Compound::bare(self));
-        }
-        self.serialize_map(None)
-    }
-
-    fn serialize_struct_variant(
-        self,
-        _: Name,
-        _: u32,
-        variant: Name,
-        _: usize,
-    ) -> Result<Compound<'w>> {
-        Ok(Compound::open(self.variant(variant), '{', "}}"))
+    fn refuse(&mut self, reason: &str) -> Stop {
+        self.fault = Some(Error::custom(reason));
+        Stop
     }
 }
