@@ -36,6 +36,23 @@ mod cases {
     }
 
     #[test]
+    fn a_key_is_told_from_those_that_look_like_it() {
+        let text = r#"{"fourteen_bytes1234":7,"fourteen_bytes123":6,"fourteen_bytes12":5,"fourteen_bytes1":4,
+            "fourteen_bytes":3,"fourteen_byte":8,"c\n":9,"c\\n":2,"a\"b":1,"enough to fill a window":0}"#;
+        for text in [text, &text.replace("\":", "\" : ")] {
+            let it: structs::Spellings = round_trip(text);
+            let long = [
+                it.fourteen_bytes1,
+                it.fourteen_bytes12,
+                it.fourteen_bytes123,
+            ];
+            assert_eq!([it.a_b, it.c_n, it.fourteen_bytes], [1, 2, 3].map(Some));
+            assert_eq!((long, it.extra.len()), ([4, 5, 6].map(Some), 4));
+        }
+        assert!(structs::Spellings::from_json(r#"{"a"b":1,"enough to fill a window":0}"#).is_err());
+    }
+
+    #[test]
     fn unions() {
         assert!(
             round_trip::<unions::ByTag>(r#"{"type":"image"}"#)

@@ -225,7 +225,7 @@ fn a_struct_that_requires_itself() {
 #[test]
 fn at_most_64_members() {
     let wide = |count| json!({ "A": strings((0..count).map(|index| format!("m{index}"))) });
-    let all_required = format!("required: 0b{},", "1".repeat(64));
+    let all_required = format!("0b{},", "1".repeat(64));
     assert_has(&output(&inputs(&wide(64))), "/read/", "A", &all_required);
     refused(wide(65), "/A/properties", "more than 64 members");
 }

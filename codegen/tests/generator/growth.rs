@@ -59,8 +59,9 @@ fn assert_has(part: &str, name: &str, code: &str) {
 fn a_member() {
     assert_has("types", "Tool", "pub main_widget: Option<Widget>,");
     assert_has("types", "Tool", "pub fn with_main_widget(");
-    assert_has("read", "Tool", r#""mainWidget" =>"#);
-    assert_has("write", "Tool", r#""mainWidget""#);
+    assert_has("read", "Tool", r#"read::key("mainWidget")"#);
+    assert_has("read", "Tool", "self.main_widget.read(object.reader)");
+    assert_has("write", "Tool", "write::optional(&self.main_widget)");
 }
 
 #[test]
@@ -79,7 +80,7 @@ fn a_variant() {
     assert_has(
         "read",
         "ContentBlock",
-        r#""video" => reader.variant(self, Self::VideoContent)"#,
+        r#""video" => self.read_as(Self::VideoContent("#,
     );
     assert_has(
         "conversions",
@@ -105,7 +106,7 @@ fn a_request_finds_its_result_by_name() {
     assert_has(
         "read",
         "SpinResult",
-        r#"object.optional_constant(0, "complete")"#,
+        r#"object.optional_constant("complete")"#,
     );
     assert!(GROWN["docs/revisions.md"].contains("| `widgets/spin` |"));
 }

@@ -33,7 +33,7 @@ fn odd_members_keep_their_keys() {
     ));
     for (key, field) in fields {
         assert_has(&output, "/types/", "A", &format!("pub {field}: String,"));
-        assert_has(&output, "/read/", "A", &format!("{key:?} =>"));
+        assert_has(&output, "/read/", "A", &format!("read::key({key:?})"));
     }
 }
 

@@ -26,24 +26,40 @@ impl Term {
     }
 }
 
+impl Term {
+    #[inline(never)]
+    fn read_as(&mut self, blank: Self, reader: &mut read::Reader<'_>) -> read::Step {
+        *self = blank;
+        match self {
+            Self::Leaf(value) => value.read(reader),
+            Self::Not(value) => value.read(reader),
+        }
+    }
+}
+
 impl read::Read for Term {
     #[inline]
     fn blank() -> Self {
         Self::Leaf(read::Read::blank())
     }
     fn read(&mut self, reader: &mut read::Reader<'_>) -> read::Step {
-        reader
-            .choose(
-                &read::Choice {
-                    arms: &[&[read::Clue::Has("value")], &[read::Clue::Has("not")]],
-                    otherwise: None,
-                    expected: "an object with one of `value`, `not`",
-                },
-                &mut |reader, arm| match arm {
-                    0 => reader.variant(self, Self::Leaf),
-                    _ => reader.variant(self, Self::Not),
-                },
-            )
+        reader.choose(
+            &read::Choice {
+                clues: &[(0, read::Clue::Has("value")), (1, read::Clue::Has("not"))],
+                clueless: 0b0,
+                otherwise: None,
+                expected: "an object with one of `value`, `not`",
+            },
+            &mut |reader, arm| {
+                self.read_as(
+                    match arm {
+                        0 => Self::Leaf(read::Read::blank()),
+                        _ => Self::Not(read::Read::blank()),
+                    },
+                    reader,
+                )
+            },
+        )
     }
 }
 

@@ -57,13 +57,10 @@ impl Note {
     }
     /// [`Self::with_tags`], from `&str`s or any iterator of strings.
     #[must_use]
-    pub fn with_tags_from(
-        self,
-        texts: impl IntoIterator<Item = impl AsRef<str>>,
-    ) -> Self {
-        self.with_tags(
-            Vec::from_iter(texts.into_iter().map(|text| text.as_ref().to_owned())),
-        )
+    pub fn with_tags_from(self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.with_tags(Vec::from_iter(
+            texts.into_iter().map(|text| text.as_ref().to_owned()),
+        ))
     }
     /// Sets [`Self::omit_mode`].
     #[must_use]
@@ -80,10 +77,35 @@ impl Note {
 }
 
 impl Note {
-    pub(crate) const LAYOUT: read::Layout = read::Layout {
-        keys: &["kind", "mode", "name", "example.com/dueAt", "_meta", "tags", "type"],
-        required: 0b101,
-    };
+    pub(crate) const LAYOUT: read::Layout = read::Layout::new(
+        &[
+            read::key("kind"),
+            read::key("mode"),
+            read::key("name"),
+            read::key("example.com/dueAt"),
+            read::key("_meta"),
+            read::key("tags"),
+            read::key("type"),
+        ],
+        0b101,
+    );
+}
+
+impl read::Members<'_> for Note {
+    fn read_member(&mut self, index: usize, object: &mut read::Object<'_, '_>) -> read::Step {
+        match index {
+            0 => object.constant("note"),
+            1 => object
+                .optional_constant("plain")
+                .map(|came| self.omit_mode = !came),
+            2 => self.name.read(object.reader),
+            3 => object.nullable(&mut self.due_at),
+            4 => self.meta.read(object.reader),
+            5 => self.tags.read(object.reader),
+            6 => self.type_.read(object.reader),
+            _ => object.unknown(&mut self.extra),
+        }
+    }
 }
 
 impl read::Read for Note {
@@ -99,25 +121,9 @@ impl read::Read for Note {
             extra: JsonObject::new(),
         }
     }
+    #[inline]
     fn read(&mut self, reader: &mut read::Reader<'_>) -> read::Step {
-        let mut object = reader.object(&Self::LAYOUT)?;
-        while let Some(key) = object.next_key()? {
-            match key {
-                "kind" => object.constant(0, "note"),
-                "mode" => {
-                    object
-                        .optional_constant(1, "plain")
-                        .map(|came| self.omit_mode = !came)
-                }
-                "name" => object.member(2, &mut self.name),
-                "example.com/dueAt" => object.nullable(3, &mut self.due_at),
-                "_meta" => object.member(4, &mut self.meta),
-                "tags" => object.member(5, &mut self.tags),
-                "type" => object.member(6, &mut self.type_),
-                _ => object.unknown(&mut self.extra),
-            }?;
-        }
-        object.finish()
+        reader.object(&Self::LAYOUT, self)
     }
 }
 

@@ -43,10 +43,27 @@ impl Page {
 }
 
 impl Page {
-    pub(crate) const LAYOUT: read::Layout = read::Layout {
-        keys: &["resultType", "items", "extra", "ttlMs"],
-        required: 0b0,
-    };
+    pub(crate) const LAYOUT: read::Layout = read::Layout::new(
+        &[
+            read::key("resultType"),
+            read::key("items"),
+            read::key("extra"),
+            read::key("ttlMs"),
+        ],
+        0b0,
+    );
+}
+
+impl read::Members<'_> for Page {
+    fn read_member(&mut self, index: usize, object: &mut read::Object<'_, '_>) -> read::Step {
+        match index {
+            0 => object.optional_constant("complete").map(drop),
+            1 => object.defaulted(&mut self.items),
+            2 => self.level.read(object.reader),
+            3 => object.at_least_zero(&mut self.ttl_ms),
+            _ => object.unknown(&mut self.extra),
+        }
+    }
 }
 
 impl read::Read for Page {
@@ -59,18 +76,9 @@ impl read::Read for Page {
             extra: JsonObject::new(),
         }
     }
+    #[inline]
     fn read(&mut self, reader: &mut read::Reader<'_>) -> read::Step {
-        let mut object = reader.object(&Self::LAYOUT)?;
-        while let Some(key) = object.next_key()? {
-            match key {
-                "resultType" => object.optional_constant(0, "complete").map(drop),
-                "items" => object.defaulted(1, &mut self.items),
-                "extra" => object.member(2, &mut self.level),
-                "ttlMs" => object.at_least_zero(3, &mut self.ttl_ms),
-                _ => object.unknown(&mut self.extra),
-            }?;
-        }
-        object.finish()
+        reader.object(&Self::LAYOUT, self)
     }
 }
 

@@ -36,6 +36,18 @@ impl ByKind {
     }
 }
 
+impl ByKind {
+    #[inline(never)]
+    fn read_as(&mut self, blank: Self, reader: &mut read::Reader<'_>) -> read::Step {
+        *self = blank;
+        match self {
+            Self::Integer(value) => value.read(reader),
+            Self::Number(value) => value.read(reader),
+            Self::StringArray(value) => value.read(reader),
+        }
+    }
+}
+
 impl read::Read for ByKind {
     #[inline]
     fn blank() -> Self {
@@ -44,10 +56,10 @@ impl read::Read for ByKind {
     fn read(&mut self, reader: &mut read::Reader<'_>) -> read::Step {
         match reader.peek() {
             b'-' | b'0'..=b'9' if reader.at_integer() => {
-                reader.variant(self, Self::Integer)
+                self.read_as(Self::Integer(read::Read::blank()), reader)
             }
-            b'-' | b'0'..=b'9' => reader.variant(self, Self::Number),
-            b'[' => reader.variant(self, Self::StringArray),
+            b'-' | b'0'..=b'9' => self.read_as(Self::Number(read::Read::blank()), reader),
+            b'[' => self.read_as(Self::StringArray(read::Read::blank()), reader),
             _ => reader.expected("an integer or a number or an array"),
         }
     }

@@ -26,24 +26,40 @@ impl ByMember {
     }
 }
 
+impl ByMember {
+    #[inline(never)]
+    fn read_as(&mut self, blank: Self, reader: &mut read::Reader<'_>) -> read::Step {
+        *self = blank;
+        match self {
+            Self::Blob(value) => value.read(reader),
+            Self::Text(value) => value.read(reader),
+        }
+    }
+}
+
 impl read::Read for ByMember {
     #[inline]
     fn blank() -> Self {
         Self::Text(read::Read::blank())
     }
     fn read(&mut self, reader: &mut read::Reader<'_>) -> read::Step {
-        reader
-            .choose(
-                &read::Choice {
-                    arms: &[&[read::Clue::Has("blob")], &[read::Clue::Has("text")]],
-                    otherwise: None,
-                    expected: "an object with one of `blob`, `text`",
-                },
-                &mut |reader, arm| match arm {
-                    0 => reader.variant(self, Self::Blob),
-                    _ => reader.variant(self, Self::Text),
-                },
-            )
+        reader.choose(
+            &read::Choice {
+                clues: &[(0, read::Clue::Has("blob")), (1, read::Clue::Has("text"))],
+                clueless: 0b0,
+                otherwise: None,
+                expected: "an object with one of `blob`, `text`",
+            },
+            &mut |reader, arm| {
+                self.read_as(
+                    match arm {
+                        0 => Self::Blob(read::Read::blank()),
+                        _ => Self::Text(read::Read::blank()),
+                    },
+                    reader,
+                )
+            },
+        )
     }
 }
 

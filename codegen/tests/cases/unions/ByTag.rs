@@ -28,6 +28,18 @@ impl ByTag {
     }
 }
 
+impl ByTag {
+    #[inline(never)]
+    fn read_as(&mut self, blank: Self, reader: &mut read::Reader<'_>) -> read::Step {
+        *self = blank;
+        match self {
+            Self::Audio(value) => value.read(reader),
+            Self::Image(value) => value.read(reader),
+            Self::Unknown(value) => value.read(reader),
+        }
+    }
+}
+
 impl read::Read for ByTag {
     #[inline]
     fn blank() -> Self {
@@ -35,12 +47,11 @@ impl read::Read for ByTag {
     }
     fn read(&mut self, reader: &mut read::Reader<'_>) -> read::Step {
         match &*reader.tag("type", None)? {
-            "audio" => reader.variant(self, Self::Audio),
-            "image" => reader.variant(self, Self::Image),
+            "audio" => self.read_as(Self::Audio(read::Read::blank()), reader),
+            "image" => self.read_as(Self::Image(read::Read::blank()), reader),
             _ => {
-                reader
-                    .unknown_variant("type")
-                    .map(|object| *self = Self::Unknown(object))
+                reader.refuse_second_tag("type")?;
+                self.read_as(Self::Unknown(read::Read::blank()), reader)
             }
         }
     }
