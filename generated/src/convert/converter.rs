@@ -78,7 +78,7 @@ impl<'a> Converter<'a> {
         Self { answers, ..self }
     }
 
-    /// Sets the limits for the lines that it reads.
+    /// Sets the limits for the lines that it reads. The heap limit also bounds the list of changes.
     pub const fn with_decoder(self, decoder: Decoder) -> Self {
         Self { decoder, ..self }
     }
@@ -130,6 +130,7 @@ impl<'a> Converter<'a> {
             keeps_meta: self.keeps_meta,
             session: self.session,
             answers: self.answers,
+            heap: self.decoder.heap_for(""),
         })
     }
 

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use super::{JsonMap, JsonValue, ObjectText, split};
 use crate::syntax::Extra;
-use crate::syntax::read::{self, Read, Reader, Step};
+use crate::syntax::read::{self, INDEXED_MEMBER, Read, Reader, Step};
 use crate::syntax::write::{Sink, View, Write};
 
 /// A JSON object with free-form members. It keeps key order and every digit.
@@ -122,7 +122,6 @@ impl Extra for JsonObject {
     /// The text doubles as it grows, and is indexed when its struct is written.
     #[inline]
     fn heap_for(&self, length: usize) -> usize {
-        const INDEXED_MEMBER: usize = 320;
         length.saturating_mul(2).saturating_add(INDEXED_MEMBER)
     }
 

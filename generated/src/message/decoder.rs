@@ -136,6 +136,18 @@ impl Decoder {
         fill_within(value, text, framing, &mut self.heap_for(text))
     }
 
+    /// Refuses free-form `json` that would pass the heap limit when it is later read as a `T`.
+    pub(crate) fn admit_heap<T: Read>(&self, json: &str) -> Result<(), DecodeError> {
+        let mut heap = self.heap_for(json);
+        match self
+            .max_heap_bytes
+            .map(|_| decode_part::<T>(json, &mut heap))
+        {
+            Some(Err(error)) if heap.check().is_err() => Err(error),
+            _ => Ok(()),
+        }
+    }
+
     /// Reads `bytes` as UTF-8.
     ///
     /// # Errors

@@ -55,6 +55,8 @@ fn in_message(text: &str, fault: Fault) -> DecodeError {
         Ok(()) => {
             DecodeError::from_fault(text, fault, code).in_message(broken().id, needs_response)
         }
+        // That may be a batch.
+        Err(_) if matches!(fault.problem, Problem::TooLarge(_)) => in_envelope(fault),
         Err(fault) => in_envelope(fault),
     }
 }

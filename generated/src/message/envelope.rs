@@ -52,7 +52,7 @@ impl<'a> Envelope<'a> {
         Self::parse(Decoder::new().text(bytes)?)
     }
 
-    /// [`Self::parse`] with limits of your choice. The heap limit holds for [`Self::decode`].
+    /// [`Self::parse`] with limits of your choice. The heap limit also holds for [`Self::decode`].
     ///
     /// # Errors
     ///
@@ -60,8 +60,10 @@ impl<'a> Envelope<'a> {
     pub fn parse_with(decoder: &Decoder, text: &'a str) -> Result<Self, DecodeError> {
         decoder.admit(text.len())?;
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let mut route = Route::default();
-        match Reader::run(text, |reader| frame::read(reader, &mut route)) {
+        let (mut route, mut reader) = (Route::default(), Reader::new(text));
+        // The payload is not copied.
+        reader.heap = decoder.heap_for("");
+        match reader.read_all(|reader| frame::read(reader, &mut route)) {
             Ok(frame) => Ok(Self {
                 text,
                 head: frame.head,

@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use super::frame::Payload;
 use super::meta_keys::{CLIENT_CAPABILITIES, PROTOCOL_VERSION};
 use super::{Era, Keys, method};
-use crate::syntax::read::{Layout, Members, Object, Problem, Read, Reader, Step, key};
+use crate::syntax::read::{
+    INDEXED_MEMBER, Layout, Members, Object, Problem, Read, Reader, Step, key,
+};
 use crate::syntax::{PRIVATE_KEY, is_private_key};
 
 #[derive(Clone, Debug, Default)]
@@ -29,6 +31,8 @@ fn once(reader: &mut Reader<'_>, seen: &mut bool) -> Step {
 /// Skips a member that routing does not depend on, in an object that it does depend on.
 #[inline]
 fn pass(reader: &mut Reader<'_>, key: &str) -> Step {
+    // Whoever reads a custom call's `_meta` indexes its params.
+    reader.take_heap(INDEXED_MEMBER)?;
     match is_private_key(key) {
         true => reader.fail(PRIVATE_KEY),
         false => reader.skip().map(drop),

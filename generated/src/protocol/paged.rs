@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::message::{
     Decode, DecodeError, Decoder, McpRequest, McpResponse, ResultMessage, RpcError, decode_part,
 };
-use crate::syntax::read::{Reader, located};
+use crate::syntax::read::{Fault, Reader, located};
 
 /// An error takes far more memory than the shortest item that causes one.
 const MAX_BAD_ITEMS: usize = 10_000;
@@ -127,19 +127,28 @@ fn sift<R: Paged>(
 ) -> Result<(McpResponse<R::Result>, Vec<DecodeError>), DecodeError> {
     let (mut items, mut errors, mut heap) = (Vec::new(), Vec::new(), decoder.heap_for(text));
     let list = each_item(text, R::ITEMS, &mut |json| {
-        // Without room, the item is refused for that.
-        _ = heap.make_room(&mut items);
+        if heap.make_room(&mut items).is_err() {
+            return false;
+        }
         match decode_part(json, &mut heap) {
             Ok(item) => items.push(item),
             Err(error) => {
                 let place = format!("/result/{}/{}", R::ITEMS, items.len() + errors.len());
-                errors.push(moved(&error, &place, &refusal));
+                let error = moved(&error, &place, &refusal);
+                _ = (heap.make_room(&mut errors), heap.take(error.heap()));
+                errors.push(error);
             }
         }
         heap.check().is_ok() && errors.len() <= MAX_BAD_ITEMS
     });
-    if let Some(too_large) = heap.check().err().and_then(|_| errors.pop()) {
-        return Err(too_large.with_code(RpcError::INVALID_REQUEST));
+    if let Err(problem) = heap.check() {
+        let (at, list) = (0, format!("/result/{}", R::ITEMS));
+        let error = DecodeError::new(
+            RpcError::INVALID_REQUEST,
+            list,
+            &Fault { at, problem }.describe(""),
+        );
+        return Err(error.beside(&refusal));
     }
     if errors.len() > MAX_BAD_ITEMS {
         let reason = format!("more items are bad than the limit of 10,000; the first is {refusal}");

@@ -4,6 +4,7 @@ mod bounds;
 mod broken;
 mod client;
 mod extensions;
+mod heap;
 mod host;
 mod http;
 #[cfg(feature = "oracle")]

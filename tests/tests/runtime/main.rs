@@ -5,6 +5,7 @@ mod child;
 mod client;
 #[cfg(unix)]
 mod examples;
+mod heap;
 mod server;
 mod service;
 mod streams;

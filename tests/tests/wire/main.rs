@@ -18,6 +18,7 @@ mod envelope;
 mod errors;
 mod formats;
 mod free_form;
+mod heap;
 mod helpers;
 mod http;
 mod limits;

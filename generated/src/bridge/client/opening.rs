@@ -13,13 +13,11 @@ use crate::syntax::read::excerpt;
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
 
-/// The versions that an error lists, whatever its code: a legacy server's is -32602.
 fn versions_in(error: &CallError) -> Vec<ProtocolVersion> {
-    let CallError::Server(error) = error else {
-        return Vec::new();
-    };
-    let listed = error.data.as_ref().and_then(|data| data.get("supported"));
-    listed.and_then(|it| it.parse().ok()).unwrap_or_default()
+    match error {
+        CallError::Server(error) => dialect::supported_in(error).unwrap_or_default(),
+        _ => Vec::new(),
+    }
 }
 
 fn is_modern_refusal(error: &CallError) -> bool {

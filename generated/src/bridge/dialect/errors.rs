@@ -11,7 +11,10 @@ impl Dialect {
     pub fn error_up(self, error: RpcError) -> RpcError {
         let means_the_same = match error.code {
             RpcError::MISSING_REQUIRED_CLIENT_CAPABILITY => missing_in(&error).is_some(),
-            _ => error.supported_versions().is_some(),
+            _ => {
+                error.code == RpcError::UNSUPPORTED_PROTOCOL_VERSION
+                    && supported_in(&error).is_some()
+            }
         };
         match self.is_legacy() && error.has_reserved_code() && !means_the_same {
             true => wrap(error),
@@ -80,6 +83,17 @@ fn unwrap(error: &RpcError) -> Option<RpcError> {
     let data = data.filter(|_| error.code == RpcError::INTERNAL_ERROR)?;
     let original: RpcError = Decoder::UNLIMITED.decode(data.as_json()).ok()?;
     (original.has_reserved_code() && original.message == error.message).then_some(original)
+}
+
+/// The versions that an error lists, whatever its code: a legacy server's is -32602.
+pub fn supported_in(error: &RpcError) -> Option<Vec<ProtocolVersion>> {
+    /// Room for 300 dates. A longer list is not worth the heap that it would take.
+    const MAX_BYTES: usize = 4096;
+    let listed = error.data.as_ref()?.get("supported")?;
+    (Decoder::new()
+        .with_max_bytes(MAX_BYTES)
+        .decode(listed.as_json()))
+    .ok()
 }
 
 fn missing_in(error: &RpcError) -> Option<JsonValue> {

@@ -3,7 +3,7 @@
 use super::extensions::{MODERN_ONLY, NEEDING_META};
 use super::{CONVERTER, Dialect, READ_AS, lines};
 use crate::bridge::ids::OurId;
-use crate::bridge::results::result_in;
+use crate::bridge::results::{result_in, write};
 use crate::convert::tables::Sender;
 use crate::message::payload::decode_at;
 use crate::v2025_11_25 as old;
@@ -17,7 +17,11 @@ impl Dialect {
     pub fn hello_up(
         self,
         hello: old::InitializeRequestParams,
+        decoder: &Decoder,
     ) -> Result<RequestMetaObject, RpcError> {
+        // Some of what is free-form there is typed in 2026-07-28.
+        let admitted = decoder.admit_heap::<ClientCapabilities>(&write(&hello.capabilities)?);
+        admitted.map_err(|error| error.below("/params/capabilities"))?;
         let message = old::ClientMessage::request(0, old::InitializeRequest::new(hello));
         let line = CONVERTER.encode(&message, self.0)?.value;
         drop(message);

@@ -16,6 +16,7 @@ mod results;
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use super::requests::META;
 use super::results::write;
 use crate::convert::menders::Menders;
 use crate::convert::tables::{Sender, Sent, Tables};
@@ -27,7 +28,7 @@ use crate::v2025_11_25 as old;
 use crate::v2026_07_28::families::TABLES;
 use crate::v2026_07_28::*;
 
-pub(super) use errors::with_missing;
+pub(super) use errors::{supported_in, with_missing};
 pub(super) use handshake::{
     level_down, level_up, needs_meta, offered_in, unnamed, withdraw_modern_only,
 };
@@ -288,6 +289,16 @@ impl Dialect {
             self.up::<ClientMessage>(envelope)?;
             return Err(RpcError::invalid_request());
         };
+        if let RequestFromClient::CustomRequest(CustomRequest {
+            params: Some(params),
+            ..
+        }) = &*value
+        {
+            let meta = envelope
+                .decoder()
+                .admit_heap::<RequestMetaObject>(params[META].as_json());
+            meta.map_err(|error| error.below("/params/_meta"))?;
+        }
         Ok(Translated { value, lost })
     }
 

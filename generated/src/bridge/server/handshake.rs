@@ -82,7 +82,7 @@ impl ServerSession {
         if self.is_relaying() {
             self.admit(origin, dialect)?;
         }
-        Profile::new(dialect, hello)
+        Profile::new(dialect, hello, &self.limits.decoder)
     }
 
     fn begin_session(&mut self, origin: Origin, profile: Profile, now: Instant) {

@@ -43,9 +43,10 @@ impl Profile {
     pub fn new(
         dialect: Dialect,
         mut params: old::InitializeRequestParams,
+        decoder: &Decoder,
     ) -> Result<Self, RpcError> {
         let hello = Hello::of(&mut params)?;
-        let meta = dialect.hello_up(params)?;
+        let meta = dialect.hello_up(params, decoder)?;
         let declared = &meta.client_capabilities;
         let maps = [&declared.experimental, &declared.extensions];
         let keys = maps.into_iter().flatten().flat_map(JsonMap::keys);

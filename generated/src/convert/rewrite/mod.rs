@@ -18,6 +18,7 @@ use super::{Change, ChangeKind, Conversion, ConvertError, Convertible};
 use crate::json::{Broken, Cursor, Key};
 use crate::message::ProtocolVersion;
 use crate::shape::{Path, PathAllowance, Shape, Violation, check_depth, written};
+use crate::syntax::read::{Fault, Heap};
 
 /// What fills the gaps in a request's `_meta`. Its type belongs to a revision, above this floor.
 pub trait SessionMeta: fmt::Debug + Sync {
@@ -44,6 +45,8 @@ pub struct Plan<'a> {
     pub keeps_meta: bool,
     pub session: Option<&'a dyn SessionMeta>,
     pub answers: Option<&'a str>,
+    /// For the list of changes.
+    pub heap: Heap,
 }
 
 /// What the text is.
@@ -71,6 +74,12 @@ impl Plan<'_> {
             .allowance
             .check()
             .map_err(ConvertError::of_violation)?;
+        if let Err(problem) = rewrite.heap.check() {
+            return Err(ConvertError::new(
+                String::new(),
+                Fault { at: 0, problem }.describe(""),
+            ));
+        }
         Err(match (halt, rewrite.error) {
             (Halt::Unsayable, Some(error)) => error,
             _ => ConvertError::new(String::new(), "the outcome would nest too deep".to_owned()),
@@ -159,6 +168,7 @@ struct Rewrite<'a> {
     changes: Vec<Change>,
     error: Option<ConvertError>,
     allowance: PathAllowance,
+    heap: Heap,
     trust: Trust,
     /// How often the source was of a kind that its reader refuses.
     refusals: usize,
@@ -178,6 +188,7 @@ impl<'a> Rewrite<'a> {
             changes: Vec::new(),
             error: None,
             allowance: PathAllowance::of(json),
+            heap: plan.heap,
             trust,
             refusals: 0,
             met_unknown: false,
@@ -241,6 +252,8 @@ impl<'a> Rewrite<'a> {
 
     fn note(&mut self, kind: ChangeKind, path: &Path<'_>) -> Step {
         let path = self.allowance.spend(path).ok_or(Halt::TooManyPaths)?;
+        let room = (self.heap.make_room(&mut self.changes)).and(self.heap.take(path.capacity()));
+        room.or(Err(Halt::TooManyPaths))?;
         self.changes.push(Change { path, kind });
         Ok(())
     }

@@ -8,6 +8,9 @@ use super::{Problem, Reader, Step};
 /// Allocators serve a block up to this size fastest, and most lists are short.
 const SMALL_BLOCK: usize = 1024;
 
+/// What the index of a free-form object takes for one member, beside its text.
+pub const INDEXED_MEMBER: usize = 320;
+
 #[derive(Clone, Copy)]
 pub struct Heap {
     limit: usize,
@@ -32,7 +35,7 @@ impl Heap {
     }
 
     #[inline]
-    fn take(&mut self, bytes: usize) -> Result<(), Problem> {
+    pub fn take(&mut self, bytes: usize) -> Result<(), Problem> {
         self.taken = self.taken.saturating_add(bytes);
         self.check()
     }

@@ -19,7 +19,7 @@ mod values;
 pub(crate) use super::{Layout, key};
 pub(crate) use choice::{Choice, Clue};
 pub(crate) use fault::{Fault, Problem, Rule, Step, Stop, describe_value, excerpt};
-pub(crate) use heap::Heap;
+pub(crate) use heap::{Heap, INDEXED_MEMBER};
 pub(crate) use number::{Decimal, whole};
 pub(crate) use object::{Members, Object};
 pub(crate) use pointer::{located, pointer_at, push_segment};

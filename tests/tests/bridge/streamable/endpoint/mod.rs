@@ -1,6 +1,7 @@
 //! An endpoint with a clock of its own, whose responses are read as text.
 
 mod admission;
+mod heap;
 mod replicas;
 mod resumption;
 mod sessions;
