@@ -59,6 +59,10 @@ impl Case {
         format!("{:?}/{}/{}", self.work, self.message, self.subject.name())
     }
 
+    pub fn shares_row_with(&self, other: &Self) -> bool {
+        (self.work, &self.message) == (other.work, &other.message)
+    }
+
     /// Does the work once on each of the inputs.
     pub fn run(&self) {
         self.inputs

@@ -3,10 +3,17 @@
 use std::hint::black_box;
 
 use anyhow::Result;
-use mcp_wire::{Converter, Convertible, Decode, MessageFamily, ProtocolVersion, Validate};
+use mcp_wire::{Converter, Convertible, Decode, Decoder, MessageFamily, ProtocolVersion, Validate};
 use mcp_wire::{ServerMessage, v2025_11_25};
 
-pub const WORKS: [&str; 5] = ["decode", "`validate()`", "`==`", "`encode`", "text to text"];
+pub const WORKS: [&str; 6] = [
+    "decode",
+    "decode, heap limit 4×",
+    "`validate()`",
+    "`==`",
+    "`encode`",
+    "text to text",
+];
 
 /// `count` items. One past a power of two is the worst count for a list that doubles.
 fn list(item: &str, count: usize) -> String {
@@ -90,7 +97,7 @@ fn form(count: usize) -> String {
 /// Runs a piece of work and gives its peak heap in bytes.
 type Peak = fn(&dyn Fn()) -> u64;
 
-fn peaks<M>(text: &str, to: &ProtocolVersion, peak: Peak) -> Result<[f64; 5]>
+fn peaks<M>(text: &str, to: &ProtocolVersion, peak: Peak) -> Result<[f64; WORKS.len()]>
 where
     M: Convertible<Family: MessageFamily> + Decode + Validate + PartialEq,
 {
@@ -106,8 +113,10 @@ where
     // A space makes it a line that is decoded first, which is the worse case.
     let spaced = text.replacen(':', ": ", 1);
     transcode(&spaced)?;
+    let bounded = Decoder::new().with_max_heap_bytes(4 * text.len());
     let peaks = [
         peak(&|| drop(black_box(M::from_json(text)))),
+        peak(&|| drop(black_box(bounded.decode::<M>(text)))),
         on_fresh(&|message, _| drop(black_box(message.validate())))?,
         on_fresh(&|message, other| assert!(message == other))?,
         on_fresh(&|message, _| assert!(to.encode(message).is_ok()))?,
@@ -117,7 +126,7 @@ where
 }
 
 /// For each input, the peak heap of each of [`WORKS`] as a multiple of its size.
-pub fn measure(peak: Peak) -> Result<Vec<(&'static str, [f64; 5])>> {
+pub fn measure(peak: Peak) -> Result<Vec<(&'static str, [f64; WORKS.len()])>> {
     let (legacy, modern) = (ProtocolVersion::V2025_11_25, ProtocolVersion::V2026_07_28);
     let mut rows = Vec::new();
     for (name, text) in inputs() {

@@ -5,6 +5,7 @@ mod conversions;
 pub mod dense;
 pub mod messages;
 pub mod options;
+pub mod rounds;
 mod samples;
 pub mod scaling;
 pub mod servers;

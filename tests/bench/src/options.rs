@@ -8,13 +8,13 @@ use std::path::PathBuf;
 pub struct Options {
     /// Use the 2026-07-28 messages in FOLDER's `.json` files instead of our own.
     pub folder: Option<PathBuf>,
-    /// Run only the cases whose `work/message/subject` holds this text, or with `bridge` or `servers` those tables.
+    /// Run only the cases whose `work/message/subject` holds this text, or with `bridge`, `servers` or `builds` those tables.
     #[arg(long, value_name = "TEXT", default_value = "")]
     pub only: String,
-    /// Milliseconds to measure each case for, in each of three rounds.
+    /// Milliseconds to measure each case for, in all its turns together.
     #[arg(long, value_name = "N", default_value_t = 300, value_parser = clap::value_parser!(u64).range(1..))]
     pub millis: u64,
-    /// Leave out the clean builds, which take a few minutes.
+    /// Leave out the clean builds, which take most of the time.
     #[arg(long)]
     pub no_builds: bool,
     /// Put the tables and the chart of this run into docs/performance.md.
@@ -23,4 +23,7 @@ pub struct Options {
     /// Measure nothing: check each case and run it N times, as for a profiler.
     #[arg(long, value_name = "N")]
     pub repeat: Option<u32>,
+    /// Print one round's times as JSON.
+    #[arg(long, hide = true)]
+    pub one_round: bool,
 }

@@ -1,7 +1,7 @@
 //! A tool call through the bridge's server side, beside a bare decode and encode of it.
 
 use std::collections::VecDeque;
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
@@ -10,11 +10,12 @@ use mcp_wire::bridge::{CallId, Limits, ServerEvent, ServerSession};
 use mcp_wire::v2025_11_25 as old;
 use mcp_wire::v2026_07_28::*;
 
+use crate::rounds::{Times, take_turns};
+
 /// How many requests with ids of their own each run goes through, in a ring.
 const RING: usize = 16_384;
+const CLIENTS: [ProtocolVersion; 2] = [PROTOCOL_VERSION, old::PROTOCOL_VERSION];
 const IN_FLIGHT: [usize; 3] = [1, 10, 10_000];
-const ROUNDS: usize = 30;
-const CALLS_BETWEEN_CLOCKS: u32 = 100;
 
 const HELLO: &str = r#"{"jsonrpc":"2.0","id":"hello","method":"initialize","params":{
     "protocolVersion":"2025-11-25","capabilities":{"elicitation":{"form":{}}},
@@ -25,7 +26,7 @@ pub type Run = Box<dyn FnMut() -> String>;
 
 /// One client's runs: the bare one, then one for each number of calls in flight.
 pub struct Row {
-    pub client: &'static str,
+    pub client: ProtocolVersion,
     pub runs: Vec<Run>,
 }
 
@@ -105,17 +106,14 @@ pub fn rows(call: &str, response: &str) -> Result<Vec<Row>> {
     let result = CallToolResult::try_from(outcome)?;
     let response = ServerMessage::response(&call.id, result.clone());
     let mut rows = Vec::new();
-    for (client, version) in [
-        ("2026-07-28", PROTOCOL_VERSION),
-        ("2025-11-25", old::PROTOCOL_VERSION),
-    ] {
+    for client in CLIENTS {
         let line = |id| {
-            Ok(version
+            Ok(client
                 .encode(&ClientMessage::request(id, call.request.clone()))?
                 .value)
         };
         let lines = (0..RING as u64).map(line).collect::<Result<Vec<_>>>()?;
-        let era = version.era().context("an unknown version")?;
+        let era = client.era().context("an unknown version")?;
         let mut runs = vec![match era {
             Era::Modern => {
                 // The session names the server in each modern result.
@@ -139,35 +137,33 @@ pub fn rows(call: &str, response: &str) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-/// Nanoseconds for one call.
-fn time(run: &mut Run, length: Duration) -> f64 {
-    let (start, mut count) = (Instant::now(), 0);
-    while count == 0 || start.elapsed() < length {
-        (0..CALLS_BETWEEN_CLOCKS).for_each(|_| drop(black_box(run())));
-        count += CALLS_BETWEEN_CLOCKS;
-    }
-    start.elapsed().as_nanos() as f64 / f64::from(count)
+fn id(client: &ProtocolVersion, run: usize) -> String {
+    format!("Bridge/{client}/{run}")
 }
 
-/// Times each run for `length` in all. They take turns, and the best turn of each counts.
-pub fn report(rows: &mut [Row], length: Duration) -> Result<String> {
-    let mut text = "\n### A tool call through the bridge\n\n\
-        | client | bare decode and encode | through `ServerSession` | ratio | 10 in flight | 10,000 in flight | ratio |\n\
-        |---|--:|--:|--:|--:|--:|--:|\n"
-        .to_owned();
+pub fn time(rows: Vec<Row>, length: Duration, times: &mut Times) {
     for Row { client, runs } in rows {
-        let mut best = [f64::MAX; 4];
-        for _ in 0..ROUNDS {
-            for (run, best) in runs.iter_mut().zip(&mut best) {
-                *best = best.min(time(run, length / ROUNDS as u32));
-            }
-        }
-        let [bare, one, few, many] = best;
-        let (over_bare, over_few) = (one / bare, many / few);
-        writeln!(
-            text,
-            "| {client} | {bare:.0} ns | {one:.0} ns | {over_bare:.2}× | {few:.0} ns | {many:.0} ns | {over_few:.2}× |"
-        )?;
+        let runs = runs
+            .into_iter()
+            .map(|mut run| move || drop(black_box(run())));
+        let taken = take_turns(&mut Vec::from_iter(runs), length);
+        times.extend((0..).map(|run| id(&client, run)).zip(taken));
     }
-    Ok(text)
+}
+
+/// Nothing, if no call was timed.
+pub fn report(times: &Times) -> String {
+    let row = |client: &ProtocolVersion| {
+        let [bare, one, few, many] = [0, 1, 2, 3].map(|run| times.get(&id(client, run)));
+        let (bare, one, few, many) = (bare?, one?, few?, many?);
+        let (over_bare, over_few) = (one / bare, many / few);
+        Some(format!(
+            "| {client} | {bare:.0} ns | {one:.0} ns | {over_bare:.2}× | {few:.0} ns | {many:.0} ns | {over_few:.2}× |\n"
+        ))
+    };
+    let head = "\n### A tool call through the bridge\n\n\
+        | client | bare decode and encode | through `ServerSession` | ratio | 10 in flight | 10,000 in flight | ratio |\n\
+        |---|--:|--:|--:|--:|--:|--:|\n";
+    let rows: Option<String> = CLIENTS.iter().map(row).collect();
+    rows.map_or_else(String::new, |rows| [head, &rows].concat())
 }

@@ -201,10 +201,13 @@ pub fn encode(message: &Message) -> Result<Jobs> {
         Subject::Ours => (Subject::OursThroughSerde, job),
         rival => (rival, job),
     });
-    Ok([(Subject::Ours, ours)]
-        .into_iter()
-        .chain(through_serde)
-        .collect())
+    let tree: sonic_rs::Value = sonic_rs::from_str(&message.text)?;
+    let sonic = job(
+        move |_: &str| Ok(sonic_rs::to_string(&tree)?),
+        |encoded, message| keeps_strings(encoded, message),
+    );
+    let jobs = [(Subject::Ours, ours), (Subject::Sonic, sonic)];
+    Ok(jobs.into_iter().chain(through_serde).collect())
 }
 
 /// The fastest untyped tree that we know of. It uses `unsafe` and SIMD.

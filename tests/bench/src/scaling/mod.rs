@@ -6,14 +6,15 @@ mod client;
 mod server;
 
 use std::fmt::Write;
-use std::time::Instant;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use mcp_wire::bridge::Limits;
 use serde_json::{Value, json};
 
+use crate::rounds::{Times, take_turns, time_of};
+
 const SIZES: [usize; 2] = [1000, 10_000];
-const ROUNDS: usize = 5;
 
 const LIMITS: Limits = Limits::new()
     .with_max_requests(usize::MAX)
@@ -38,34 +39,40 @@ fn uri(number: usize) -> String {
     format!("file:///{number}")
 }
 
-fn milliseconds((name, run): Load, n: usize) -> Result<f64> {
-    let start = Instant::now();
-    let outcomes = run(n);
-    ensure!(outcomes == n, "{name}: {outcomes} outcomes of {n}");
-    Ok(start.elapsed().as_secs_f64() * 1000.0)
+fn loads() -> impl Iterator<Item = (&'static str, Load)> {
+    let sides = [("server", server::LOADS), ("client", client::LOADS)];
+    (sides.into_iter()).flat_map(|(side, loads)| loads.iter().map(move |&load| (side, load)))
 }
 
-/// The sizes take turns, and the best turn of each counts.
-pub fn report() -> Result<String> {
+fn id(side: &str, name: &str, n: usize) -> String {
+    format!("Load/{side}/{name}/{n}")
+}
+
+pub fn time(length: Duration, times: &mut Times) -> Result<()> {
+    for (side, (name, run)) in loads() {
+        for n in SIZES {
+            let outcomes = run(n);
+            ensure!(outcomes == n, "{name}: {outcomes} outcomes of {n}");
+        }
+        let taken = take_turns(&mut SIZES.map(|n| move || _ = run(n)), length);
+        times.extend(SIZES.map(|n| id(side, name, n)).into_iter().zip(taken));
+    }
+    Ok(())
+}
+
+pub fn report(times: &Times) -> Result<String> {
     let mut text = "\n### Ten times the load\n\n\
         | side | load | 1,000 of each | 10,000 of each | ratio |\n\
         |---|---|--:|--:|--:|\n"
         .to_owned();
-    for (side, loads) in [("server", server::LOADS), ("client", client::LOADS)] {
-        for &load in loads {
-            let mut best = [f64::MAX; 2];
-            for _ in 0..ROUNDS {
-                for (n, best) in SIZES.into_iter().zip(&mut best) {
-                    *best = best.min(milliseconds(load, n)?);
-                }
-            }
-            let (name, [few, many]) = (load.0, best);
-            let ratio = many / few;
-            writeln!(
-                text,
-                "| {side} | {name} | {few:.1} ms | {many:.1} ms | {ratio:.1}× |"
-            )?;
-        }
+    for (side, (name, _)) in loads() {
+        let [few, many] = SIZES.map(|n| time_of(times, &id(side, name, n)));
+        let (few, many) = (few? / 1e6, many? / 1e6);
+        let ratio = many / few;
+        writeln!(
+            text,
+            "| {side} | {name} | {few:.1} ms | {many:.1} ms | {ratio:.1}× |"
+        )?;
     }
     Ok(text)
 }

@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::rounds::median;
 use http::HttpLoad;
 use messages::Era;
 use process::Process;
@@ -22,6 +23,8 @@ const AXUM: &str = "axum-fixed";
 
 /// The subjects take turns, so that a busy spell on the machine costs each the same.
 const TURNS: u32 = 20;
+/// Each has new processes, and the median counts.
+const ROUNDS: u32 = 7;
 const IDLE_SESSIONS: usize = 3_000;
 
 /// Calls on a server, each of whose results is checked.
@@ -64,6 +67,19 @@ fn measure<const N: usize>(mut loads: [impl Load; N], turn: Duration) -> Result<
     Ok(costs)
 }
 
+fn in_rounds<L: Load, const N: usize>(
+    start: impl Fn() -> Result<[L; N]>,
+    turn: Duration,
+) -> Result<[Cost; N]> {
+    let rounds = (0..ROUNDS).map(|_| measure(start()?, turn / 4));
+    let rounds = rounds.collect::<Result<Vec<_>>>()?;
+    let of = |figure: &dyn Fn(&[Cost; N]) -> f64| median(rounds.iter().map(figure).collect());
+    Ok(std::array::from_fn(|index| Cost {
+        microseconds: of(&|costs| costs[index].microseconds),
+        calls_a_second: of(&|costs| costs[index].calls_a_second),
+    }))
+}
+
 fn idle_kibibytes(server: &str) -> Result<f64> {
     let mut load = HttpLoad::start(server, Era::Legacy)?;
     load.run(Duration::from_millis(200))?;
@@ -72,17 +88,17 @@ fn idle_kibibytes(server: &str) -> Result<f64> {
     Ok(load.process().memory()?.saturating_sub(before) as f64 / 1024.0 / IDLE_SESSIONS as f64)
 }
 
-/// Each subject's turn is `millis` long.
+/// A subject's turn is `millis` long at most.
 pub fn report(millis: u64) -> Result<String> {
     rlimit::increase_nofile_limit(u64::MAX)?;
     let (mut text, turn) = (String::new(), Duration::from_millis(millis));
     let time = |cost: Cost| format!("{:.1} µs", cost.microseconds);
     let ratio = |of: Cost, to: Cost| format!("{:.2}×", of.microseconds / to.microseconds);
 
-    text += "### A call on stdio\n\n| client | mcp-wire-tokio | rmcp | its time over ours | our calls a second over its |\n|---|--:|--:|--:|--:|\n";
+    text += "\n### A call on stdio\n\n| client | mcp-wire-tokio | rmcp | its time over ours | our calls a second over its |\n|---|--:|--:|--:|--:|\n";
     for era in Era::BOTH {
-        let [ours, rmcp] = measure(
-            [StdioLoad::start(OURS, era)?, StdioLoad::start(RMCP, era)?],
+        let [ours, rmcp] = in_rounds(
+            || Ok([StdioLoad::start(OURS, era)?, StdioLoad::start(RMCP, era)?]),
             turn,
         )?;
         let (speed_up, rate) = (ratio(rmcp, ours), ours.calls_a_second / rmcp.calls_a_second);
@@ -97,7 +113,8 @@ pub fn report(millis: u64) -> Result<String> {
     text += "\n### A call on HTTP\n\n| client | axum, fixed reply | mcp-wire-tokio | over axum | rmcp | over axum |\n|---|--:|--:|--:|--:|--:|\n";
     for era in Era::BOTH {
         let start = |server| HttpLoad::start(server, era);
-        let [axum, ours, rmcp] = measure([start(AXUM)?, start(OURS)?, start(RMCP)?], turn)?;
+        let [axum, ours, rmcp] =
+            in_rounds(|| Ok([start(AXUM)?, start(OURS)?, start(RMCP)?]), turn)?;
         let cells = [
             time(axum),
             time(ours),
@@ -111,6 +128,7 @@ pub fn report(millis: u64) -> Result<String> {
     text += "\n### A call beside open streams\n\n| client | 10 streams | 10,000 streams | ratio |\n|---|--:|--:|--:|\n";
     for era in Era::BOTH {
         let start = |streams| HttpLoad::start(OURS, era)?.with_streams(streams);
+        // One long round, as keep-alives are seconds apart.
         let [few, many] = measure([start(10)?, start(10_000)?], turn)?;
         writeln!(
             text,
@@ -123,6 +141,6 @@ pub fn report(millis: u64) -> Result<String> {
 
     let (ours, rmcp) = (idle_kibibytes(OURS)?, idle_kibibytes(RMCP)?);
     text += "\n### An idle legacy session\n\n| mcp-wire-tokio | rmcp |\n|--:|--:|\n";
-    writeln!(text, "| {ours:.1} KiB | {rmcp:.1} KiB |\n")?;
+    writeln!(text, "| {ours:.1} KiB | {rmcp:.1} KiB |")?;
     Ok(text)
 }

@@ -1,4 +1,4 @@
-//! Clean builds of the same small program on our crate and on `rust-mcp-schema`.
+//! Clean builds of the same small programs on our crates and on a rival.
 
 use std::env::consts::EXE_SUFFIX;
 use std::fs;
@@ -8,59 +8,95 @@ use std::time::Instant;
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::ROUNDS;
 use crate::report::table;
 
-/// Seconds and bytes.
-fn build(shell: &Shell, program: &str, profile: &str, target: &Path) -> Result<(f64, f64)> {
-    let manifest = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("programs")
-        .join(program)
-        .join("Cargo.toml");
-    cmd!(shell, "cargo fetch --quiet --manifest-path {manifest}")
-        .quiet()
-        .run()?;
+const ROUNDS: usize = 2;
+
+struct Comparison {
+    title: &'static str,
+    binary: &'static str,
+    /// Each one's name and folder. The rival is the last.
+    programs: &'static [(&'static str, &'static str)],
+}
+
+const COMPARISONS: [Comparison; 2] = [
+    Comparison {
+        title: "Clean build",
+        binary: "echo",
+        programs: &[
+            ("mcp-wire", "mcp-wire"),
+            ("rust-mcp-schema", "rust-mcp-schema"),
+        ],
+    },
+    Comparison {
+        title: "Clean build of a server",
+        binary: "hello",
+        programs: &[
+            ("the bridge", "hello"),
+            ("mcp-wire-tokio", "hello-tokio"),
+            ("rmcp", "hello-rmcp"),
+        ],
+    },
+];
+
+fn seconds_to_build(shell: &Shell, folder: &str, profile: &str, target: &Path) -> Result<f64> {
+    let programs = Path::new(env!("CARGO_MANIFEST_DIR")).join("programs");
+    let manifest = programs.join(folder).join("Cargo.toml");
+    let fetch = cmd!(shell, "cargo fetch --quiet --manifest-path {manifest}");
+    fetch.quiet().run()?;
     shell.remove_path(target)?;
-    let (start, release) = (
-        Instant::now(),
-        (profile == "release").then_some("--release"),
-    );
+    let release = (profile == "release").then_some("--release");
+    let start = Instant::now();
     cmd!(
         shell,
         "cargo build --quiet {release...} --manifest-path {manifest} --target-dir {target}"
     )
     .run()?;
-    let seconds = start.elapsed().as_secs_f64();
-    let binary = fs::metadata(target.join(profile).join(format!("echo{EXE_SUFFIX}")))?;
-    Ok((seconds, binary.len() as f64))
+    Ok(start.elapsed().as_secs_f64())
+}
+
+/// Each figure, and then each of ours over the rival's.
+fn row(name: String, unit: &str, figures: &[f64]) -> Vec<String> {
+    let (ours, rival) = figures.split_at(figures.len() - 1);
+    let ratios = ours.iter().map(|ours| format!("{:.2}×", ours / rival[0]));
+    let figures = figures.iter().map(|figure| format!("{figure:.1} {unit}"));
+    [name].into_iter().chain(figures).chain(ratios).collect()
+}
+
+impl Comparison {
+    /// The programs take turns, and the best turn of each counts.
+    fn measure(&self, shell: &Shell, target: &Path) -> Result<String> {
+        let mut rows = Vec::new();
+        for profile in ["debug", "release"] {
+            let binary = target
+                .join(profile)
+                .join([self.binary, EXE_SUFFIX].concat());
+            let mut seconds = vec![f64::MAX; self.programs.len()];
+            let mut megabytes = vec![0.0; self.programs.len()];
+            for _ in 0..ROUNDS {
+                for (index, (_, folder)) in self.programs.iter().enumerate() {
+                    seconds[index] =
+                        seconds[index].min(seconds_to_build(shell, folder, profile, target)?);
+                    megabytes[index] = fs::metadata(&binary)?.len() as f64 / 1e6;
+                }
+            }
+            rows.push(row(format!("{profile} time"), "s", &seconds));
+            rows.push(row(format!("{profile} binary"), "MB", &megabytes));
+        }
+        let names = self.programs.iter().map(|(name, _)| *name);
+        let ours = names.clone().take(self.programs.len() - 1);
+        let ratios = Vec::from_iter(ours.map(|name| format!("{name} over it")));
+        let head = [""]
+            .into_iter()
+            .chain(names)
+            .chain(ratios.iter().map(String::as_str));
+        Ok(table(self.title, &Vec::from_iter(head), rows.into_iter()))
+    }
 }
 
 pub fn measure(shell: &Shell, target: &Path) -> Result<String> {
-    let mut rows = Vec::new();
-    for profile in ["debug", "release"] {
-        let mut best = [(f64::MAX, 0.0); 2];
-        for _ in 0..ROUNDS {
-            for (best, program) in best.iter_mut().zip(["mcp-wire", "rust-mcp-schema"]) {
-                let (seconds, bytes) = build(shell, program, profile, target)?;
-                *best = (seconds.min(best.0), bytes);
-            }
-        }
-        let [ours, theirs] = best;
-        let mut row = |what, unit, ours: f64, theirs: f64| {
-            let ratio = format!("{:.2}×", ours / theirs);
-            rows.push(vec![
-                format!("{profile} {what}"),
-                format!("{ours:.1} {unit}"),
-                format!("{theirs:.1} {unit}"),
-                ratio,
-            ]);
-        };
-        row("time", "s", ours.0, theirs.0);
-        row("binary", "MB", ours.1 / 1e6, theirs.1 / 1e6);
-    }
-    Ok(table(
-        "Clean build",
-        &["", "mcp-wire", "rust-mcp-schema", "ratio"],
-        rows.into_iter(),
-    ))
+    COMPARISONS
+        .iter()
+        .map(|it| it.measure(shell, target))
+        .collect()
 }

@@ -1,4 +1,4 @@
-//! Checks every case, times it with criterion, and writes the report.
+//! Checks every case, times it, and writes the report.
 
 mod builds;
 mod chart;
@@ -6,22 +6,23 @@ mod page;
 mod report;
 
 use std::collections::BTreeMap;
+use std::env;
 use std::path::Path;
 use std::time::Duration;
-use std::{env, fs};
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use criterion::{Criterion, SamplingMode};
 use mcp_wire_bench::cases::{self, Case};
 use mcp_wire_bench::messages::{self, Kind};
 use mcp_wire_bench::options::Options;
+use mcp_wire_bench::rounds::{self, Times};
 use mcp_wire_bench::{scaling, servers, sessions};
-use serde::Deserialize;
 use xshell::{Shell, cmd};
 
-/// The best round counts, so a busy spell on the machine costs no subject its result.
-const ROUNDS: usize = 3;
+/// The tables that are not of cases, by their names for `--only`.
+const BRIDGE: &str = "bridge";
+const SERVERS: &str = "servers";
+const BUILDS: &str = "builds";
 
 struct Measured {
     case: Case,
@@ -30,37 +31,16 @@ struct Measured {
     peak_bytes: u64,
 }
 
-#[derive(Deserialize)]
-struct Estimates {
-    median: Estimate,
+fn wants(options: &Options, part: &str) -> bool {
+    options.only.is_empty() || options.only == part
 }
 
-#[derive(Deserialize)]
-struct Estimate {
-    point_estimate: f64,
+fn wants_cases(options: &Options) -> bool {
+    ![BRIDGE, SERVERS, BUILDS].contains(&&*options.only)
 }
 
-/// The median nanoseconds for one message.
-fn time(case: &Case, length: Duration, folder: &Path) -> Result<f64> {
-    Shell::new()?.remove_path(folder)?;
-    let mut criterion = Criterion::default()
-        .output_directory(folder)
-        .warm_up_time(length / 4)
-        .measurement_time(length)
-        .sample_size(20)
-        .nresamples(1001);
-    let mut group = criterion.benchmark_group("case");
-    group.sampling_mode(SamplingMode::Flat);
-    group.bench_function("run", |bencher| bencher.iter(|| case.run()));
-    group.finish();
-    let estimates: Estimates =
-        serde_json::from_slice(&fs::read(folder.join("case/run/new/estimates.json"))?)?;
-    Ok(estimates.median.point_estimate / case.inputs.len() as f64)
-}
-
-/// The sessions' tables. The call is the first among the messages, and its result the shortest.
-fn bridge(options: &Options) -> Result<String> {
-    let length = Duration::from_millis(options.millis) * ROUNDS as u32;
+/// The call is the first among the messages, and its result the shortest.
+fn session_rows(options: &Options) -> Result<Vec<sessions::Row>> {
     let all = options
         .folder
         .as_deref()
@@ -71,32 +51,76 @@ fn bridge(options: &Options) -> Result<String> {
             .map(|it| &it.text)
     };
     let result = of(Kind::CallToolResult).min_by_key(|text| text.len());
-    let one_call = match of(Kind::CallToolRequest).next().zip(result) {
-        Some((call, result)) => sessions::report(&mut sessions::rows(call, result)?, length)?,
-        None => String::new(),
-    };
-    Ok(one_call + &scaling::report()?)
+    match of(Kind::CallToolRequest).next().zip(result) {
+        Some((call, result)) => sessions::rows(call, result),
+        None => Ok(Vec::new()),
+    }
 }
 
-fn main() -> Result<()> {
-    let options = Options::parse();
-    if options.only == "bridge" {
-        println!("{}", bridge(&options)?);
-        return Ok(());
+fn one_round(options: &Options) -> Result<Times> {
+    let (mut times, length) = (Times::new(), Duration::from_millis(options.millis));
+    if wants_cases(options) {
+        let cases = cases::all(options)?;
+        for row in cases.chunk_by(Case::shares_row_with) {
+            let mut runs = Vec::from_iter(row.iter().map(|case| || case.run()));
+            for (case, time) in row.iter().zip(rounds::take_turns(&mut runs, length)) {
+                times.insert(case.id(), time / case.inputs.len() as f64);
+            }
+        }
     }
-    if options.only == "servers" {
-        println!("{}", servers::report(options.millis)?);
-        return Ok(());
+    if wants(options, BRIDGE) {
+        sessions::time(session_rows(options)?, length * 4, &mut times);
+        scaling::time(length, &mut times)?;
     }
+    Ok(times)
+}
+
+/// The cases whose outcome is right, and why each other one is left out.
+fn checked_cases(options: &Options) -> Result<(Vec<Case>, Vec<String>)> {
     let (mut cases, mut left_out) = (Vec::new(), Vec::new());
-    for case in cases::all(&options)? {
+    for case in cases::all(options)? {
         match case.check() {
             Ok(()) => cases.push(case),
             Err(error) if case.subject.is_ours() => return Err(error),
             Err(error) => left_out.push(format!("{error:#}")),
         }
     }
+    Ok((cases, left_out))
+}
+
+/// Gives the tables, and draws the chart into `out`.
+fn report_cases(shell: &Shell, options: &Options, times: &Times, out: &Path) -> Result<String> {
+    let (cases, left_out) = checked_cases(options)?;
+    let heap = env::current_exe()?.with_file_name("heap");
+    let arguments = env::args_os().skip(1);
+    let (heaps, dense): (BTreeMap<String, (u64, u64)>, Vec<report::Peaks>) =
+        serde_json::from_str(&cmd!(shell, "{heap} {arguments...}").read()?)?;
+    let mut results = Vec::new();
+    for case in cases {
+        let &(allocations, peak_bytes) = heaps
+            .get(&case.id())
+            .context("the heap run missed a case")?;
+        results.push(Measured {
+            nanoseconds: rounds::time_of(times, &case.id())?,
+            case,
+            allocations,
+            peak_bytes,
+        });
+    }
+    chart::draw(&results, &out.join("performance.svg"))?;
+    Ok(report::write(&results, &left_out) + &report::dense(&dense))
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    if options.one_round {
+        return Ok(serde_json::to_writer(
+            std::io::stdout(),
+            &one_round(&options)?,
+        )?);
+    }
     if let Some(count) = options.repeat {
+        let (cases, left_out) = checked_cases(&options)?;
         cases
             .iter()
             .for_each(|case| (0..count).for_each(|_| case.run()));
@@ -107,50 +131,27 @@ fn main() -> Result<()> {
     }
 
     let (shell, program) = (Shell::new()?, env::current_exe()?);
-    let out = shell.create_dir(
-        program
-            .ancestors()
-            .nth(2)
-            .context("no target folder")?
-            .join("report"),
-    )?;
-    let (heap, arguments) = (program.with_file_name("heap"), env::args_os().skip(1));
-    let (heaps, dense): (BTreeMap<String, (u64, u64)>, Vec<report::Peaks>) =
-        serde_json::from_str(&cmd!(shell, "{heap} {arguments...}").read()?)?;
-    let mut results = Vec::new();
-    for case in cases {
-        let &(allocations, peak_bytes) = heaps
-            .get(&case.id())
-            .context("the heap run missed a case")?;
-        results.push(Measured {
-            case,
-            nanoseconds: f64::MAX,
-            allocations,
-            peak_bytes,
-        });
-    }
-    let length = Duration::from_millis(options.millis);
-    for round in 1..=ROUNDS {
-        for result in &mut results {
-            println!("round {round} of {ROUNDS}: {}", result.case.id());
-            let nanoseconds = time(&result.case, length, &out.join("criterion"))?;
-            result.nanoseconds = result.nanoseconds.min(nanoseconds);
+    let target = program.ancestors().nth(2).context("no target folder")?;
+    let (out, mut text) = (shell.create_dir(target.join("report"))?, String::new());
+    if wants_cases(&options) || wants(&options, BRIDGE) {
+        let times = rounds::all(&shell)?;
+        if wants_cases(&options) {
+            text += &report_cases(&shell, &options, &times, &out)?;
+        }
+        if wants(&options, BRIDGE) {
+            text += &(sessions::report(&times) + &scaling::report(&times)?);
         }
     }
-
-    let mut text = report::write(&results, &left_out) + &report::dense(&dense);
-    if options.only.is_empty() {
-        text += &bridge(&options)?;
+    if wants(&options, SERVERS) {
         text += &servers::report(options.millis)?;
     }
-    if !options.no_builds && options.only.is_empty() {
+    if wants(&options, BUILDS) && !options.no_builds {
         text += &builds::measure(&shell, &out.join("build"))?;
     }
-    chart::draw(&results, &out.join("performance.svg"))?;
     shell.write_file(out.join("report.md"), &text)?;
     if options.update_docs {
         page::update(&shell, &text, &out)?;
     }
-    println!("{text}\nThe report and the chart are in {}", out.display());
+    println!("{text}\nThe report is in {}", out.display());
     Ok(())
 }

@@ -26,8 +26,7 @@ impl Row<'_> {
 }
 
 pub fn rows(results: &[Measured], work: Work) -> impl Iterator<Item = (&str, Row<'_>)> {
-    let rows =
-        results.chunk_by(|a, b| (a.case.work, &a.case.message) == (b.case.work, &b.case.message));
+    let rows = results.chunk_by(|a, b| a.case.shares_row_with(&b.case));
     rows.filter(move |row| row[0].case.work == work)
         .map(|row| (row[0].case.message.as_str(), Row(row)))
 }
@@ -150,30 +149,36 @@ fn geometric_mean(ratios: &[f64]) -> Option<f64> {
     (!ratios.is_empty()).then(|| (logarithms / ratios.len() as f64).exp())
 }
 
-/// Our typed decode as a multiple of the time for sonic-rs's untyped tree.
+/// Our time as a multiple of that of sonic-rs's untyped tree.
 fn against_sonic(results: &[Measured]) -> String {
-    let ratio =
-        |row: Row| Some(row.of(Subject::Ours)?.nanoseconds / row.of(Subject::Sonic)?.nanoseconds);
-    let ratios: Vec<f64> = rows(results, Work::Decode)
-        .filter_map(|(_, row)| ratio(row))
-        .collect();
-    let [least, most] = [f64::min, f64::max].map(|pick| ratios.iter().copied().reduce(pick));
-    let cells = [geometric_mean(&ratios), least, most].map(times);
-    let line = ["decode".to_owned()].into_iter().chain(cells).collect();
-    table(
-        "Time over sonic-rs",
-        &[
-            "our time over sonic-rs's",
-            "geometric mean",
-            "least",
-            "most",
-        ],
-        [line].into_iter(),
-    )
+    let ratios = |work| {
+        let ratio = |row: Row| {
+            Some(row.of(Subject::Ours)?.nanoseconds / row.of(Subject::Sonic)?.nanoseconds)
+        };
+        Vec::from_iter(rows(results, work).filter_map(|(name, row)| Some((name, ratio(row)?))))
+    };
+    let line = |work: Work| {
+        let figures = Vec::from_iter(ratios(work).into_iter().map(|(_, ratio)| ratio));
+        let cells = figures
+            .iter()
+            .copied()
+            .map(Some)
+            .chain([geometric_mean(&figures)]);
+        [work.title().to_owned()]
+            .into_iter()
+            .chain(cells.map(times))
+            .collect()
+    };
+    let mut head = vec!["our time over sonic-rs's"];
+    head.extend(ratios(Work::Decode).iter().map(|(name, _)| *name));
+    head.push("geometric mean");
+    let works = [Work::Decode, Work::Encode].into_iter();
+    let works = works.filter(|&work| !ratios(work).is_empty());
+    table("Time over sonic-rs", &head, works.map(line))
 }
 
 /// An input's name, and its peak heap for each of `dense::WORKS`.
-pub type Peaks = (String, [f64; 5]);
+pub type Peaks = (String, [f64; dense::WORKS.len()]);
 
 pub fn dense(peaks: &[Peaks]) -> String {
     let head = [&["a long list of"], &dense::WORKS[..]].concat();
