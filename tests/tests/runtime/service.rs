@@ -65,7 +65,7 @@ async fn the_caller_and_the_extensions_reach_each_round_of_a_call() {
     let token = async |Nothing {},
                        context: mcp_wire_tokio::ToolContext<_>|
            -> Result<CallToolOutcome, RpcError> {
-        let Token(token) = context.extension().unwrap();
+        let Token(token) = context.http_extension().unwrap();
         context.release_connection();
         Ok(
             match context.params().input_response::<ElicitResult>("go")? {
@@ -94,8 +94,8 @@ async fn the_caller_and_the_extensions_reach_each_round_of_a_call() {
             bob.subscribe(watching("a:b"))
         )
         .unwrap();
-        server.announce_to(["ada", "eve"], update("a:b/private"));
-        server.announce(update("a:b/public"));
+        server.broadcast_to(["ada", "eve"], update("a:b/private"));
+        server.broadcast(update("a:b/public"));
         assert_eq!(uri_in(adas.next().await), "a:b/private");
         assert_eq!(uri_in(bobs.next().await), "a:b/public");
     }
@@ -144,8 +144,8 @@ async fn a_session_serves_only_its_caller_and_any_replica_with_the_key() {
 #[tokio::test]
 async fn the_options_reach_the_endpoint() {
     let options = (HttpOptions::new()
-        .with_hosts(["mcp.test"])
-        .with_origins(["https://app.test"]))
+        .with_allowed_hosts(["mcp.test"])
+        .with_allowed_origins(["https://app.test"]))
     .with_limits(EndpointLimits::new().with_max_body_bytes(1000))
     .without_sessions();
     let service = lab::builder()
@@ -278,7 +278,7 @@ async fn the_drop_of_an_extension_may_use_the_server() {
     struct Presence(Server<Lab>, Arc<AtomicUsize>);
     impl Drop for Presence {
         fn drop(&mut self) {
-            self.0.announce(update("a:b"));
+            self.0.broadcast(update("a:b"));
             self.1.fetch_add(1, SeqCst);
         }
     }
@@ -324,7 +324,7 @@ async fn a_caller_who_is_disconnected_loses_all_that_is_open_and_may_come_back()
         eventually("both run", || server.state().hanging() == 2).await;
 
         server.disconnect("bob");
-        server.announce(update("a:b/1"));
+        server.broadcast(update("a:b/1"));
         assert!(server_error(cut.await.unwrap()).message.contains("ended"));
         assert!(
             bobs.next().await.unwrap().is_err(),
@@ -334,7 +334,7 @@ async fn a_caller_who_is_disconnected_loses_all_that_is_open_and_may_come_back()
         eventually("only one runs", || server.state().hanging() == 1).await;
 
         let mut again = bob.subscribe(watching("a:c")).await.unwrap();
-        server.announce(update("a:c"));
+        server.broadcast(update("a:c"));
         assert_eq!(uri_in(again.next().await), "a:c");
         kept.abort();
         eventually("none runs", || server.state().hanging() == 0).await;

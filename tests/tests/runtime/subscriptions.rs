@@ -102,9 +102,9 @@ async fn the_server_grants_each_subscription_and_sees_its_end() {
             .await
             .unwrap();
         let context = contexts.recv().await.unwrap();
-        server.announce(update("a:secret"));
-        server.announce_to(["somebody"], update("a:open/1"));
-        server.announce(update("a:open/2"));
+        server.broadcast(update("a:secret"));
+        server.broadcast_to(["somebody"], update("a:open/1"));
+        server.broadcast(update("a:open/2"));
         assert_eq!(uri_in(changes.next().await), "a:open/2");
         assert!(!context.is_cancelled());
         drop(changes);
@@ -117,7 +117,7 @@ async fn a_reader_that_falls_behind_is_told_and_goes_on() {
     let server = watchable().build().unwrap();
     let client = joined(&server, &PROTOCOL_VERSION).await;
     let mut changes = client.subscribe(watching("a:b")).await.unwrap();
-    (0..1100).for_each(|index| server.announce(update(&format!("a:b/{index}"))));
+    (0..1100).for_each(|index| server.broadcast(update(&format!("a:b/{index}"))));
     client.list_tools().await.unwrap();
     assert_eq!(changes.next().await, Some(Err(NotificationError::Missed)));
     for index in 1100 - 1024..1100 {
@@ -154,7 +154,7 @@ async fn a_subscription_ends_with_an_error_only_if_its_server_is_lost() {
         tokio::join!(subscribe("ada"), subscribe("bob"), subscribe("eve"));
     client.close().await;
     server.disconnect("bob");
-    server.announce(update("a:b"));
+    server.broadcast(update("a:b"));
     assert_eq!(closed.next().await, None);
     assert!(matches!(
         revoked.next().await,
@@ -208,7 +208,7 @@ async fn a_reader_that_has_stopped_costs_another_nothing() {
     let client = joined(&server, &PROTOCOL_VERSION).await;
     let _changes = client.subscribe(watching("a:b")).await.unwrap();
     let (_stopped, mut reading) = (client.notifications(), client.notifications());
-    (0..5000).for_each(|index| server.announce(update(&format!("a:b/{index}"))));
+    (0..5000).for_each(|index| server.broadcast(update(&format!("a:b/{index}"))));
     for index in 0..5000 {
         assert_eq!(uri_in(reading.next().await), format!("a:b/{index}"));
     }

@@ -51,7 +51,7 @@ pub fn start(
             result = work => {
                 if let Some(Entry { task, .. }) = lock(tasks).get_mut(&key) {
                     task.finish(Ok(result), SystemTime::now());
-                    server.announce_to([&key.0], TaskStatusNotification::from(&*task));
+                    server.broadcast_to([&key.0], TaskStatusNotification::from(&*task));
                 }
             }
             () = tokio::time::sleep_until(expiry) => {}
@@ -78,7 +78,7 @@ pub fn handle(
             if task.cancel(SystemTime::now()) {
                 context
                     .server()
-                    .announce_to([&key.0], TaskStatusNotification::from(&*task));
+                    .broadcast_to([&key.0], TaskStatusNotification::from(&*task));
             }
             CancelTaskResult::new().into()
         }

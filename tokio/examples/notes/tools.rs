@@ -20,9 +20,9 @@ const EXPORT_STEP: Duration = Duration::from_millis(100);
 fn announce(context: &Context<Notes>, title: &str, has_list_changed: bool) {
     let (server, user) = (context.server(), context.caller());
     let updated = ResourceUpdatedNotificationParams::new(context.state().uri(title));
-    server.announce_to([user], ResourceUpdatedNotification::new(updated));
+    server.broadcast_to([user], ResourceUpdatedNotification::new(updated));
     if has_list_changed {
-        server.announce_to([user], ResourceListChangedNotification::new());
+        server.broadcast_to([user], ResourceListChangedNotification::new());
     }
 }
 

@@ -51,10 +51,11 @@ impl ClientBuilder {
         };
         client.close().await;
         let Ended { status, stderr } = task.await.unwrap_or_default();
-        let status = status.filter(|_| matches!(error, CallError::Closed | CallError::NotSent));
+        let exit_status =
+            status.filter(|_| matches!(error, CallError::Closed | CallError::NotSent));
         Err(ConnectError::Opening {
             error,
-            status,
+            exit_status,
             stderr,
         })
     }

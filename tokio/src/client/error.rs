@@ -14,8 +14,8 @@ pub enum ConnectError {
     Opening {
         /// How the opening ended. An HTTP status, such as 401, is in here.
         error: CallError,
-        /// That of a child process that ended by itself.
-        status: Option<ExitStatus>,
+        /// The exit status of a child process that ended by itself.
+        exit_status: Option<ExitStatus>,
         /// The last lines that a child process wrote to its standard error.
         stderr: String,
     },
@@ -31,7 +31,7 @@ impl From<CallError> for ConnectError {
     fn from(error: CallError) -> Self {
         Self::Opening {
             error,
-            status: None,
+            exit_status: None,
             stderr: String::new(),
         }
     }
@@ -39,15 +39,15 @@ impl From<CallError> for ConnectError {
 
 impl fmt::Display for ConnectError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (error, status, stderr) = match self {
+        let (error, exit_status, stderr) = match self {
             Self::Setup(error) => return error.fmt(formatter),
             Self::Opening {
                 error,
-                status,
+                exit_status,
                 stderr,
-            } => (error, status, stderr),
+            } => (error, exit_status, stderr),
         };
-        match status {
+        match exit_status {
             Some(status) => write!(formatter, "The server ended before it was ready ({status})")?,
             None => write!(formatter, "Cannot connect to the server: {error}")?,
         }

@@ -64,7 +64,7 @@ impl<S> Context<S> {
         &self.state
     }
 
-    /// A handle on the server, as to [announce](Server::announce) a change.
+    /// A handle on the server, as to [broadcast](Server::broadcast) a change.
     pub fn server(&self) -> Server<S> {
         Server {
             core: Arc::clone(&self.call.core),
@@ -80,7 +80,7 @@ impl<S> Context<S> {
 
     /// What your middleware has put among the `http` extensions of the call's request.
     #[cfg(feature = "http-server")]
-    pub fn extension<T: Send + Sync + 'static>(&self) -> Option<&T> {
+    pub fn http_extension<T: Send + Sync + 'static>(&self) -> Option<&T> {
         self.call.origin.extensions.as_ref()?.get()
     }
 

@@ -42,7 +42,7 @@ const LAST_READ: Duration = Duration::from_secs(1);
 
 /// An MCP server for clients of every revision: typed async tools, and one handler for all else.
 ///
-/// A clone is a handle on the same server, to serve it once more, announce a change or shut it down.
+/// A clone is a handle on the same server, to serve it once more, broadcast a change or shut it down.
 /// `S` is [your state](ServerBuilder::with_state). [The crate](crate) has an example.
 pub struct Server<S = ()> {
     core: Arc<Core>,
@@ -76,13 +76,13 @@ impl Core {
         links.iter().for_each(|link| link.drive(&command));
     }
 
-    fn announce(&self, pick: &dyn Fn(&str) -> bool, change: &NotificationFromServer) {
+    fn broadcast(&self, pick: &dyn Fn(&str) -> bool, change: &NotificationFromServer) {
         self.command_each(|it, now| it.broadcast(pick, change.clone(), now));
     }
 
     fn note_tools_changed(&self) {
         self.command_each(|it, _| it.set_tools(&self.handlers.tools));
-        self.announce(&|_| true, &ToolListChangedNotification::new().into());
+        self.broadcast(&|_| true, &ToolListChangedNotification::new().into());
     }
 }
 
@@ -143,19 +143,19 @@ impl<S> Server<S> {
     /// Tells every client that has subscribed to it of a change, such as a
     /// `ResourceUpdatedNotification` or a task's status. The server must
     /// [declare](ServerBuilder::with_capabilities) that kind of change.
-    pub fn announce(&self, change: impl Into<NotificationFromServer>) {
-        self.core.announce(&|_| true, &change.into());
+    pub fn broadcast(&self, change: impl Into<NotificationFromServer>) {
+        self.core.broadcast(&|_| true, &change.into());
     }
 
-    /// [`Self::announce`] to the clients of these [`callers`](Context::caller) alone.
-    pub fn announce_to(
+    /// [`Self::broadcast`] to the clients of these [`callers`](Context::caller) alone.
+    pub fn broadcast_to(
         &self,
         callers: impl IntoIterator<Item = impl Into<String>>,
         change: impl Into<NotificationFromServer>,
     ) {
         let callers: HashSet<String> = callers.into_iter().map(Into::into).collect();
         self.core
-            .announce(&|it| callers.contains(it), &change.into());
+            .broadcast(&|it| callers.contains(it), &change.into());
     }
 
     /// Ends all that this [`caller`](Context::caller) has open, which would else outlive a revoked token:

@@ -35,7 +35,7 @@ impl Exchange {
         let identity = Implementation::from_name_and_version("worker", "1.0.0");
         let capabilities = ServerCapabilities::new().with_tools(ListChangedCapability::new());
         let template = ServerSession::new(identity, capabilities);
-        // This serves loopback only. Name your own host with `with_hosts`.
+        // This serves loopback only. Name your own host with `with_allowed_hosts`.
         let endpoint = Endpoint::new(template, random.try_into()?).without_sessions();
         let mut head = http::Request::builder().method(method).uri(url);
         for (name, value) in serde_wasm_bindgen::from_value::<Vec<(String, String)>>(headers)? {

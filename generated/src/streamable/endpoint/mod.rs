@@ -127,7 +127,10 @@ impl<C> Endpoint<C> {
     /// Allows these values of `Host` beside loopback: `mcp.example.com` on any port,
     /// `mcp.example.com:8443` on that one, or `*` for all.
     #[must_use]
-    pub fn with_hosts(mut self, hosts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub fn with_allowed_hosts(
+        mut self,
+        hosts: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
         self.sites.hosts.extend(hosts.into_iter().map(Into::into));
         self
     }
@@ -135,7 +138,10 @@ impl<C> Endpoint<C> {
     /// Allows the web pages of these origins beside loopback, such as `https://app.example.com`, or
     /// `*` for all. A client that is no browser sends no `Origin`, and needs none.
     #[must_use]
-    pub fn with_origins(mut self, origins: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub fn with_allowed_origins(
+        mut self,
+        origins: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
         self.sites
             .origins
             .extend(origins.into_iter().map(Into::into));

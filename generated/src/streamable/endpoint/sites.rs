@@ -40,9 +40,9 @@ impl Sites {
         // HTTP/2 has it in the URL. A browser always sends one of the two.
         let target = head.uri.authority().map(|it| it.as_str().as_bytes());
         let message = if !values(HOST).chain(target).all(|it| self.allows_host(it)) {
-            "This Host is not allowed. The server names its hosts with `with_hosts`"
+            "This Host is not allowed. The server names its hosts with `with_allowed_hosts`"
         } else if !values(ORIGIN).all(|it| self.allows_origin(it)) {
-            "This Origin is not allowed. The server names its origins with `with_origins`"
+            "This Origin is not allowed. The server names its origins with `with_allowed_origins`"
         } else {
             return Ok(());
         };

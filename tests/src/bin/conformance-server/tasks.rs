@@ -48,7 +48,7 @@ pub fn change(
     if let Some(Entry { task, .. }) = lock(&server.state().tasks.0).get_mut(id)
         && step(task, SystemTime::now())
     {
-        server.announce(TaskStatusNotification::from(&*task));
+        server.broadcast(TaskStatusNotification::from(&*task));
     }
 }
 
@@ -75,7 +75,7 @@ pub fn handle(
         _ => return Err(RpcError::method_not_found()),
     };
     if has_changed {
-        server.announce(TaskStatusNotification::from(&*task));
+        server.broadcast(TaskStatusNotification::from(&*task));
     }
     Ok(result)
 }

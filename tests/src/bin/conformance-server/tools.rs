@@ -174,6 +174,6 @@ fn change_tool(_: NoArguments, context: Context) -> Ready<Result<&'static str, T
 
 fn change(context: &Context, change: Change) -> Outcome {
     context.state().changes.make(change);
-    context.server().announce(change.notification());
+    context.server().broadcast(change.notification());
     say("Changed.")
 }

@@ -9,7 +9,7 @@ use crate::runtime::now;
 
 /// The settings of an [`HttpService`](super::HttpService). Each is that of an [`Endpoint`], which says more.
 ///
-/// By default only loopback names are served, so a deployed server needs [`Self::with_hosts`].
+/// By default only loopback names are served, so a deployed server needs [`Self::with_allowed_hosts`].
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct HttpOptions {
@@ -28,13 +28,19 @@ impl HttpOptions {
 
     /// Allows these values of `Host` beside loopback: `mcp.example.com` on any port,
     /// `mcp.example.com:8443` on that one, or `*` for all.
-    pub fn with_hosts(mut self, hosts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub fn with_allowed_hosts(
+        mut self,
+        hosts: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
         self.hosts.extend(hosts.into_iter().map(Into::into));
         self
     }
 
     /// Allows the web pages of these origins beside loopback, such as `https://app.example.com`.
-    pub fn with_origins(mut self, origins: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub fn with_allowed_origins(
+        mut self,
+        origins: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
         self.origins.extend(origins.into_iter().map(Into::into));
         self
     }
@@ -61,8 +67,8 @@ impl HttpOptions {
         let mut random = [0; 32];
         getrandom::fill(&mut random)?;
         let mut endpoint = Endpoint::new(template, &random)
-            .with_hosts(self.hosts)
-            .with_origins(self.origins)
+            .with_allowed_hosts(self.hosts)
+            .with_allowed_origins(self.origins)
             .with_limits(self.limits);
         if let Some(key) = self.key {
             endpoint = endpoint.with_sealed_sessions(key, SystemTime::now(), now());

@@ -35,23 +35,24 @@ fn only_loopback_is_allowed_by_default() {
         "0.0.0.0",
     ] {
         let refused = site.discover(&[("host", host)]);
-        refused.assert_refused(403, "with_hosts");
+        refused.assert_refused(403, "with_allowed_hosts");
         assert!(!refused.body.contains(host));
         site.discover(&[("origin", &format!("http://{host}"))])
-            .assert_refused(403, "with_origins");
+            .assert_refused(403, "with_allowed_origins");
     }
     for origin in ["null", "localhost", "file://"] {
         site.discover(&[("origin", origin)])
-            .assert_refused(403, "with_origins");
+            .assert_refused(403, "with_allowed_origins");
     }
     let both = [
         ("origin", "http://localhost"),
         ("origin", "http://evil.test"),
     ];
-    site.discover(&both).assert_refused(403, "with_origins");
+    site.discover(&both)
+        .assert_refused(403, "with_allowed_origins");
     for verb in ["GET", "DELETE", "PUT"] {
         site.fetch(verb, &both[1..], "")
-            .assert_refused(403, "with_origins");
+            .assert_refused(403, "with_allowed_origins");
     }
     assert_eq!((site.events(), site.held()), (vec![], 0));
 }
@@ -64,14 +65,15 @@ fn the_host_of_http_2_is_checked_too() {
         .unwrap()
         .into_parts();
     let exchange = site.finish(site.endpoint.read_head(head));
-    site.read(exchange).assert_refused(403, "with_hosts");
+    site.read(exchange)
+        .assert_refused(403, "with_allowed_hosts");
 }
 
 #[test]
 fn named_sites_are_allowed_as_they_compare() {
     let mut site = Site::with(|it| {
-        it.with_hosts(["Mcp.Example.com", "other.test:8443"])
-            .with_origins(["https://App.example.com/", "chrome-extension://abc"])
+        it.with_allowed_hosts(["Mcp.Example.com", "other.test:8443"])
+            .with_allowed_origins(["https://App.example.com/", "chrome-extension://abc"])
     });
     for (name, value, status) in [
         ("host", "mcp.example.com:444", 200),
@@ -86,7 +88,7 @@ fn named_sites_are_allowed_as_they_compare() {
     ] {
         assert_eq!(site.discover(&[(name, value)]).status, status, "{value}");
     }
-    let mut open = Site::with(|it| it.with_hosts(["*"]).with_origins(["*"]));
+    let mut open = Site::with(|it| it.with_allowed_hosts(["*"]).with_allowed_origins(["*"]));
     assert_eq!(
         open.discover(&[("host", "any.test"), ("origin", "null")])
             .status,
