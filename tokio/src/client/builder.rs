@@ -134,7 +134,7 @@ impl ClientBuilder {
             |_| streams,
             |driver| async move { streams::run(&driver, input, output, &limits).await },
         );
-        open(&client).await?;
+        open(&client).await.map_err(ConnectError::opening)?;
         Ok(client)
     }
 

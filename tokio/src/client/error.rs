@@ -25,10 +25,8 @@ impl ConnectError {
     pub(super) fn unusable(cause: String) -> Self {
         Self::Setup(io::Error::new(io::ErrorKind::InvalidInput, cause))
     }
-}
 
-impl From<CallError> for ConnectError {
-    fn from(error: CallError) -> Self {
+    pub(super) fn opening(error: CallError) -> Self {
         Self::Opening {
             error,
             exit_status: None,

@@ -109,7 +109,7 @@ impl ClientBuilder {
             is_closed.cancelled().await;
             drop(driver);
         });
-        open(&client).await?;
+        open(&client).await.map_err(ConnectError::opening)?;
         Ok(client)
     }
 }
