@@ -8,6 +8,7 @@ mod handlers;
 mod http;
 mod link;
 mod output;
+mod private;
 #[cfg(feature = "stdio")]
 mod stdio;
 mod streams;

@@ -6,6 +6,8 @@ use mcp_wire::v2026_07_28::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::private::Private;
+
 /// Any error of a tool, for `?`. A string converts too: `Err("There is no such note".into())`.
 pub type ToolError = Box<dyn Error + Send + Sync>;
 
@@ -33,9 +35,9 @@ impl<T: Output> ToolOutput for T {}
     note = "return text, `mcp_wire_tokio::Json(value)` for a serde type, a `CallToolResult`, or a `Result` of one of these"
 )]
 pub trait Output: Sized + 'static {
-    fn into_outcome(self) -> Result<ResultFromServer, RpcError>;
+    fn into_outcome(self, _: Private) -> Result<ResultFromServer, RpcError>;
 
-    fn describe(tool: Tool) -> Tool {
+    fn describe(tool: Tool, _: Private) -> Tool {
         tool
     }
 }
@@ -43,7 +45,7 @@ pub trait Output: Sized + 'static {
 macro_rules! outputs {
     ($($type:ty => $convert:expr,)*) => {$(
         impl Output for $type {
-            fn into_outcome(self) -> Result<ResultFromServer, RpcError> {
+            fn into_outcome(self, _: Private) -> Result<ResultFromServer, RpcError> {
                 Ok($convert(self).into())
             }
         }
@@ -59,11 +61,11 @@ outputs! {
 }
 
 impl<T: Serialize + JsonSchema + 'static> Output for Json<T> {
-    fn into_outcome(self) -> Result<ResultFromServer, RpcError> {
+    fn into_outcome(self, _: Private) -> Result<ResultFromServer, RpcError> {
         Ok(CallToolResult::structured(&self.0)?.into())
     }
 
-    fn describe(tool: Tool) -> Tool {
+    fn describe(tool: Tool, _: Private) -> Tool {
         match tool.output_schema {
             Some(_) => tool,
             None => tool.with_output::<T>(),
@@ -72,12 +74,15 @@ impl<T: Serialize + JsonSchema + 'static> Output for Json<T> {
 }
 
 impl<T: Output, E: Into<ToolError> + 'static> Output for Result<T, E> {
-    fn into_outcome(self) -> Result<ResultFromServer, RpcError> {
-        self.map_or_else(|error| failure(error.into()), T::into_outcome)
+    fn into_outcome(self, _: Private) -> Result<ResultFromServer, RpcError> {
+        self.map_or_else(
+            |error| failure(error.into()),
+            |it| it.into_outcome(Private(())),
+        )
     }
 
-    fn describe(tool: Tool) -> Tool {
-        T::describe(tool)
+    fn describe(tool: Tool, _: Private) -> Tool {
+        T::describe(tool, Private(()))
     }
 }
 

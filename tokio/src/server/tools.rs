@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use super::context::ServedCall;
 use super::handlers::Handler;
 use super::output::Output;
+use super::private::Private;
 use super::{Context, RegistrationError, ToolContext, ToolOutput};
 use crate::runtime::lock;
 
@@ -25,24 +26,28 @@ pub trait IntoTool: Naming {}
 
 impl<T: Naming> IntoTool for T {}
 
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot name a tool",
+    note = "give a `&str`, a `String` or a `Tool`. For a `&String`, use `as_str()`"
+)]
 pub trait Naming {
-    fn into_tool<A: JsonSchema>(self) -> Tool;
+    fn into_tool<A: JsonSchema>(self, _: Private) -> Tool;
 }
 
 impl Naming for &str {
-    fn into_tool<A: JsonSchema>(self) -> Tool {
+    fn into_tool<A: JsonSchema>(self, _: Private) -> Tool {
         Tool::for_input::<A>(self)
     }
 }
 
 impl Naming for String {
-    fn into_tool<A: JsonSchema>(self) -> Tool {
+    fn into_tool<A: JsonSchema>(self, _: Private) -> Tool {
         Tool::for_input::<A>(self)
     }
 }
 
 impl Naming for Tool {
-    fn into_tool<A: JsonSchema>(self) -> Tool {
+    fn into_tool<A: JsonSchema>(self, _: Private) -> Tool {
         self
     }
 }
@@ -78,7 +83,7 @@ impl Entry {
     {
         let state = Arc::clone(state);
         Self {
-            tool: R::Output::describe(tool.into_tool::<A>()),
+            tool: R::Output::describe(tool.into_tool::<A>(Private(())), Private(())),
             run: Box::new(move |(params, reading), call| {
                 let arguments = match reading.is_lenient {
                     true => params.parse_arguments_leniently(),
@@ -87,7 +92,8 @@ impl Entry {
                 match arguments {
                     Ok(arguments) => {
                         let context = ToolContext::new(Context::new(call, &state), params);
-                        run(arguments, context).map(Output::into_outcome).boxed()
+                        let running = run(arguments, context);
+                        running.map(|it| it.into_outcome(Private(()))).boxed()
                     }
                     Err(mistake) => refuse(&mistake),
                 }
