@@ -66,6 +66,7 @@ pub use mcp_wire::streamable::EndpointLimits;
 
 pub use client::{
     Call, Client, ClientBuilder, ConnectError, NotificationError, Notifications, Subscription,
+    TaskReport,
 };
 #[cfg(feature = "http-server")]
 pub use server::{CallerName, HttpBody, HttpOptions, HttpService};

@@ -236,7 +236,7 @@ async fn notes_keeps_each_users_own_in_both_eras() {
         let (task, tasks) = channel();
         let export = ada
             .call_tool("export_notes", NONE)
-            .on_task_status(move |id, _| task.send(id.to_owned()).unwrap());
+            .on_task_status(move |it| task.send(it.task_id.clone()).unwrap());
         assert_eq!(text(export).await, "# to do\n\nbuy tea\n\n");
         let task = tasks.try_recv().ok();
         assert_eq!(task.is_some(), version == &PROTOCOL_VERSION);

@@ -123,6 +123,16 @@ impl Plan<'_> {
     }
 }
 
+/// What [`Call::on_task_status`] hears of the task that a call has become.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TaskReport {
+    /// The server's name for the task.
+    pub task_id: String,
+    /// What the server says that it is doing.
+    pub message: Option<String>,
+}
+
 /// A request, as a future of its final result. It is sent when first polled, and cancelled when dropped.
 ///
 /// It borrows only what its callbacks do, so it can be spawned. Those run wherever it is polled, in the
@@ -196,14 +206,15 @@ impl<'a, T> Call<'a, T> {
             })
     }
 
-    /// If the server runs the call as a task, gives `take` its id and its message, and then each new message.
-    pub fn on_task_status(self, mut take: impl FnMut(&str, Option<&str>) + Send + 'a) -> Self {
+    /// If the server runs the call as a task, tells `take` so, and then of each new message.
+    pub fn on_task_status(self, mut take: impl FnMut(&TaskReport) + Send + 'a) -> Self {
         self.listen(move |update| {
             if let ClientEvent::TaskStatus {
                 task_id, message, ..
             } = update
             {
-                take(task_id, message.as_deref());
+                let (task_id, message) = (task_id.clone(), message.clone());
+                take(&TaskReport { task_id, message });
             }
         })
     }

@@ -16,7 +16,7 @@ mod streams;
 mod validation;
 
 pub use builder::ClientBuilder;
-pub use call::Call;
+pub use call::{Call, TaskReport};
 pub use error::ConnectError;
 pub use notifications::{NotificationError, Notifications, Subscription};
 
