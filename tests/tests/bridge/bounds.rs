@@ -255,7 +255,10 @@ fn a_servers_full_outbox_takes_only_what_was_promised() {
             .session
             .broadcast(CustomNotification::new("com.example/tick"))
     );
-    assert_eq!(server.events(), [ServerEvent::Overflowed]);
+    assert!(matches!(
+        only(server.events()),
+        ServerEvent::Overflowed { .. }
+    ));
     server.ask(2, "tools/list", json!({}));
     server.respond(call, json!({"tools": []}));
     let sent = server.sent();
@@ -285,10 +288,11 @@ fn one_change_for_many_subscriptions_stops_at_a_full_outbox() {
                 .session
                 .broadcast(from_server(updated(&format!("a:b/{}", "x".repeat(3000)))))
         );
-        assert_eq!(
-            (server.events(), server.sent().len()),
-            (vec![ServerEvent::Overflowed], 3)
-        );
+        assert!(matches!(
+            only(server.events()),
+            ServerEvent::Overflowed { .. }
+        ));
+        assert_eq!(server.sent().len(), 3);
     }
 }
 
@@ -325,7 +329,10 @@ fn an_outbox_that_nobody_drains_stops_growing() {
         let read = |line: &String| server.session.handle_input(line.as_bytes(), server.now);
         let owed = flood.iter().filter_map(read).count();
         assert!(owed < 1100 && owed == server.sent().len());
-        assert_eq!(server.events(), [ServerEvent::Overflowed]);
+        assert!(matches!(
+            only(server.events()),
+            ServerEvent::Overflowed { .. }
+        ));
         server.call(1);
     }
 

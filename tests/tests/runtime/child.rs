@@ -118,7 +118,10 @@ async fn a_server_that_dies_is_started_anew_and_its_own_children_end() {
     let error = client.call_tool("exit", NONE).await.unwrap_err();
     assert!(error == CallError::Closed && error.may_have_run());
     assert_ne!(text(client.call_tool("pid", NONE)).await, first);
-    assert_eq!(changes.next().await, Some(Err(NotificationError::Missed)));
+    assert!(matches!(
+        changes.next().await,
+        Some(Err(NotificationError::Missed { .. }))
+    ));
     assert!(!is_running(&orphan) && !is_running(&first));
 }
 

@@ -119,7 +119,10 @@ async fn a_reader_that_falls_behind_is_told_and_goes_on() {
     let mut changes = client.subscribe(watching("a:b")).await.unwrap();
     (0..1100).for_each(|index| server.broadcast(update(&format!("a:b/{index}"))));
     client.list_tools().await.unwrap();
-    assert_eq!(changes.next().await, Some(Err(NotificationError::Missed)));
+    assert!(matches!(
+        changes.next().await,
+        Some(Err(NotificationError::Missed { .. }))
+    ));
     for index in 1100 - 1024..1100 {
         assert_eq!(uri_in(changes.next().await), format!("a:b/{index}"));
     }

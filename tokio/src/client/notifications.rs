@@ -22,6 +22,7 @@ type Item = Result<NotificationFromServer, NotificationError>;
 pub enum NotificationError {
     /// Some may have been missed: more than 1,024 were unread, or the subscription was made anew, as
     /// after a restart. Read again what you watch. The stream goes on.
+    #[non_exhaustive]
     Missed,
     /// The subscription has failed, or the server is gone for good. The stream ends with this.
     Failed(CallError),

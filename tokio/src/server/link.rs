@@ -215,7 +215,7 @@ impl<M: Machine + ?Sized> Link<M> {
 
 fn log(event: &ServerEvent, caller: &str) {
     match event {
-        ServerEvent::Overflowed => {
+        ServerEvent::Overflowed { .. } => {
             tracing::warn!(caller, "a client does not read, and misses messages")
         }
         ServerEvent::Lost { method, paths } => tracing::debug!(

@@ -37,6 +37,7 @@ pub enum ServerEvent {
     /// the client will miss something: a notification that it asked for, or the response to a
     /// request that there was no room to refuse. Close the connection if it must not. This comes
     /// once until you have drained `poll_transmit`.
+    #[non_exhaustive]
     Overflowed,
     /// A message lost something between the revisions, or got a stand-in for it.
     Lost {

@@ -32,6 +32,8 @@ use secrets::Secrets;
 const CLOSING_TIME: Duration = Duration::from_secs(5);
 
 /// What a [`Client`] wants of your HTTP library.
+///
+/// It will get no more variants, as you must act on each.
 #[allow(clippy::large_enum_variant)] // The large one is the usual one.
 pub enum Action {
     /// Make this request now, beside those that are open. Do not let the library follow redirects,

@@ -34,6 +34,8 @@ const STREAM_HEADERS: [(HeaderName, &str); 3] = [
 const MIN_KEEP_ALIVE: Duration = Duration::from_millis(1);
 
 /// The next thing to send for an exchange: one `Whole`, or else a `Head`, any `Chunk`s and an `End`.
+///
+/// It will get no more variants, as you must act on each.
 #[derive(Debug)]
 pub enum ResponsePart {
     /// All of the response.

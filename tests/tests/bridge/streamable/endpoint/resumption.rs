@@ -192,10 +192,11 @@ fn a_legacy_client_that_did_not_read_can_come_back() {
     site.progress(call, 1, "");
     let last = site.read(exchange).last_id();
     (2..=20).for_each(|done| site.progress(call, done, ""));
-    assert_eq!(
-        (site.events(), site.read(exchange).is_over),
-        (vec![ServerEvent::Overflowed], true)
-    );
+    assert!(matches!(
+        only(site.events()),
+        ServerEvent::Overflowed { .. }
+    ));
+    assert!(site.read(exchange).is_over);
     assert_eq!(resume(&mut site, &session, &last).messages().len(), 19);
 }
 

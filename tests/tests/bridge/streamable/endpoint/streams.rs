@@ -145,10 +145,9 @@ fn the_stream_of_a_client_that_does_not_read_ends_at_the_bound() {
         assert_eq!(site.read(exchange).messages().len(), 1);
     }
     (50..99).for_each(|done| site.progress(call, done, ""));
-    assert_eq!(
-        site.events(),
-        [ServerEvent::Overflowed, ServerEvent::Cancelled { call }]
-    );
+    let [first, second] = site.events().try_into().unwrap();
+    assert!(matches!(first, ServerEvent::Overflowed { .. }));
+    assert_eq!(second, ServerEvent::Cancelled { call });
     let rest = site.read(exchange);
     assert_eq!((&*rest.body, rest.is_over, site.held()), ("", true, 0));
 }

@@ -46,7 +46,7 @@ impl Run<'_> {
                     self.read_request(call, &written(&request))
                 }
                 ServerEvent::Cancelled { call } => _ = self.working.remove(&call),
-                ServerEvent::Overflowed => self.tally.note("overflowed"),
+                ServerEvent::Overflowed { .. } => self.tally.note("overflowed"),
                 _ => {}
             }
         }
