@@ -7,7 +7,8 @@ use mcp_wire::bridge::CallError;
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum ConnectError {
-    /// The program cannot be started, or a revision, the URL, the token or the HTTP client is unusable.
+    /// The program cannot be started. Or a revision, the URL, the token, the proxy, a certificate or the
+    /// HTTP client is unusable.
     Setup(io::Error),
     /// The server was not reached, refused, ended or was silent.
     #[non_exhaustive]

@@ -11,6 +11,7 @@ use futures_util::future::BoxFuture;
 use http::{HeaderMap, Request};
 use mcp_wire::bridge::{ClientEvent, ClientSession, Limits};
 use mcp_wire::streamable::{self, Action, Challenge, ExchangeId, Failure};
+use reqwest::{Certificate, Url};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
@@ -29,24 +30,62 @@ const PIECE_BYTES: usize = 16 << 10;
 
 type Authorizer = Arc<dyn Fn(Challenge) -> BoxFuture<'static, Option<String>> + Send + Sync>;
 
+#[derive(Default)]
 pub(super) struct Settings {
     token: Option<String>,
     headers: HeaderMap,
     authorizer: Option<Authorizer>,
-    library: reqwest::ClientBuilder,
+    proxy: Option<String>,
+    /// Each is PEM, which is read on connecting, where it can fail.
+    certificates: Vec<Vec<u8>>,
 }
 
-impl Default for Settings {
-    fn default() -> Self {
+impl Settings {
+    fn library(&self, url: &str) -> Result<reqwest::Client, Box<dyn Error>> {
         let agent = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
-        let library = reqwest::Client::builder().user_agent(agent);
-        Self {
-            token: None,
-            headers: HeaderMap::new(),
-            authorizer: None,
-            library: library.connect_timeout(CONNECT_TIMEOUT),
+        // Its retries stay: they are only for what HTTP/2 has refused unread, as when a proxy retires a connection.
+        let mut library = (reqwest::Client::builder().user_agent(agent))
+            .connect_timeout(CONNECT_TIMEOUT)
+            .redirect(reqwest::redirect::Policy::none());
+        let mut needs_tls = Url::parse(url)?.scheme() != "http";
+        if let Some(proxy) = &self.proxy {
+            // The message leaves out the URL, which may hold a password.
+            let proxy =
+                proxy_url(proxy).map_err(|it| format!("The proxy's URL is unusable: {it}"))?;
+            needs_tls |= proxy.scheme() == "https";
+            library = library.proxy(reqwest::Proxy::all(proxy)?);
         }
+        for pem in &self.certificates {
+            let roots = certificates_in(pem)
+                .map_err(|it| format!("The root certificates are unusable: {it}"))?;
+            library = library.tls_certs_merge(roots);
+        }
+        // It never leaves its origin, and a slim container has no certificates to load.
+        if !needs_tls {
+            library = library.tls_certs_only([]);
+        }
+        Ok(library.build()?)
     }
+}
+
+fn proxy_url(text: &str) -> Result<Url, Box<dyn Error>> {
+    let url = Url::parse(text)?;
+    match url.scheme() {
+        "http" | "https" => Ok(url),
+        // reqwest would pass over a scheme that it does not know, and connect directly.
+        _ => Err("it must begin with http:// or https://".into()),
+    }
+}
+
+fn certificates_in(pem: &[u8]) -> Result<Vec<Certificate>, &'static str> {
+    let roots = Certificate::from_pem_bundle(pem).or(Err("the PEM is malformed"))?;
+    if roots.is_empty() {
+        return Err("there is no `BEGIN CERTIFICATE` section of PEM");
+    }
+    // reqwest reads them only as it builds a client, and its error then seems to blame the server.
+    let trial = reqwest::Client::builder().tls_certs_only(roots.clone());
+    trial.build().or(Err("one is no X.509 certificate"))?;
+    Ok(roots)
 }
 
 impl ClientBuilder {
@@ -79,15 +118,19 @@ impl ClientBuilder {
         self
     }
 
-    /// Lets `edit` change the settings of `reqwest` 0.13, as for a proxy or a certificate.
+    /// Sends every HTTP request through the proxy at this `http` or `https` URL, which may have a user and
+    /// a password. [`Self::connect_url`] fails if it is no such URL.
     ///
-    /// Its redirects are switched off, as the client follows them itself. Set no `timeout`, which would cut
-    /// a stream, and no `retry`, which could run a call twice.
-    pub fn with_reqwest(
-        mut self,
-        edit: impl FnOnce(reqwest::ClientBuilder) -> reqwest::ClientBuilder,
-    ) -> Self {
-        self.http.library = edit(self.http.library);
+    /// Without this, the environment's `HTTP_PROXY`, `HTTPS_PROXY`, `ALL_PROXY` and `NO_PROXY` hold.
+    pub fn with_proxy(mut self, url: &str) -> Self {
+        self.http.proxy = Some(url.to_owned());
+        self
+    }
+
+    /// Trusts the certificates in `pem`, beside the system's and any that you gave before.
+    /// [`Self::connect_url`] fails if it has none, or one that cannot be read.
+    pub fn with_root_certificates(mut self, pem: &[u8]) -> Self {
+        self.http.certificates.push(pem.to_vec());
         self
     }
 
@@ -95,7 +138,7 @@ impl ClientBuilder {
     ///
     /// # Errors
     ///
-    /// If the URL or the token is unusable, or the server is not reached or refuses.
+    /// If the URL, the token, the proxy or a certificate is unusable, or the server is not reached or refuses.
     pub async fn connect_url(mut self, url: &str) -> Result<Client, ConnectError> {
         let settings = std::mem::take(&mut self.http);
         let http = Http::new(self.session()?, &self.limits(), url, settings);
@@ -135,20 +178,15 @@ impl Http {
         settings: Settings,
     ) -> Result<Self, Box<dyn Error>> {
         let mut client = streamable::Client::new(session, url)?;
+        let library = settings.library(url)?;
         client.set_headers(settings.headers);
         if let Some(token) = settings.token {
             (client.set_bearer_token(&token))
                 .or(Err("The token has a character that no header can hold"))?;
         }
-        // Its retries stay: they are only for what HTTP/2 has refused unread, as when a proxy retires a connection.
-        let mut library = (settings.library).redirect(reqwest::redirect::Policy::none());
-        // It never leaves its origin, and a slim container has no certificates to load.
-        if reqwest::Url::parse(url)?.scheme() == "http" {
-            library = library.tls_certs_only([]);
-        }
         Ok(Self {
             client,
-            library: library.build()?,
+            library,
             driver: Weak::new(),
             runtime: Handle::current(),
             requests: HashMap::new(),
