@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::sync::mpsc::channel;
 use std::time::Duration;
 
-use futures_util::future::try_join_all;
+use futures_util::future::{FutureExt, TryFutureExt, join, try_join_all};
 use mcp_wire::bridge::{CallError, Limits};
 use mcp_wire::v2026_07_28::*;
 use mcp_wire_tests::lab;
 use mcp_wire_tokio::{ConnectError, Server};
+use tokio::io::{copy_bidirectional, duplex, split};
 use tokio::runtime::Handle;
 use tokio::time::{sleep, timeout};
 
@@ -229,6 +230,41 @@ async fn a_time_limit_holds_while_a_call_waits_its_turn() {
         client.call_tool("hang", NONE).within(limit, None).await,
         Err(CallError::TimedOut(limit))
     );
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_wait_for_a_turn_counts_towards_the_time_limit() {
+    let server = lab::builder().build().unwrap();
+    let ((ours, mut near), (mut far, theirs)) = (duplex(1 << 16), duplex(1 << 16));
+    let (input, output) = split(theirs);
+    tokio::spawn(async move { server.serve("", input, output).await });
+    let (input, output) = split(ours);
+    let builder = speaking(&PROTOCOL_VERSION).with_limits(Limits::new().with_max_requests(1));
+    // Nothing is passed on after the opening, so the server is silent even to a ping.
+    let client = tokio::select! {
+        client = builder.connect_streams(input, output) => client.unwrap(),
+        ended = copy_bidirectional(&mut near, &mut far) => panic!("{ended:?}"),
+    };
+
+    let seconds = Duration::from_secs;
+    let call = |timeout, hard_limit: Option<u64>| {
+        let call = client.call_tool("hang", NONE);
+        call.within(seconds(timeout), hard_limit.map(seconds))
+            .map_ok(drop)
+            .boxed()
+    };
+    for (second, limit, end) in [
+        (call(10, None), 10, 10),
+        (client.ping(seconds(10)).boxed(), 10, 10),
+        (call(10, Some(12)), 12, 12),
+        (call(10, Some(60)), 10, 16),
+        (call(10, Some(3)), 3, 3),
+    ] {
+        let start = tokio::time::Instant::now();
+        let second = second.map(|outcome| (outcome, start.elapsed().as_secs()));
+        let (_, ended) = join(call(6, None), second).await;
+        assert_eq!(ended, (Err(CallError::TimedOut(seconds(limit))), end));
+    }
 }
 
 #[test]

@@ -44,15 +44,6 @@ impl Sent {
         })
     }
 
-    pub async fn complete(
-        client: &Client,
-        timeout: Option<Duration>,
-        send: impl FnOnce(&mut ClientSession, Instant) -> CallId,
-    ) -> Result<Reply, CallError> {
-        let _turn = client.turn(timeout).await?;
-        Self::begin(client, None, send)?.outcome().await
-    }
-
     /// `None` if the client was closed meanwhile.
     pub async fn failure(mut self) -> Option<CallError> {
         (&mut self.outcome).await.ok()?.err()
@@ -100,11 +91,16 @@ impl Plan<'_> {
             (self.client.look(|it| it.edit_meta(&mut self.request, ask)))
                 .map_err(CallError::Refused)?;
         }
-        let _turn = self.client.turn(self.time.map(|(it, _)| it)).await?;
+        // The wait comes off the whole, as a shorter `timeout` would also hold between reports of progress.
+        let time = self
+            .time
+            .map(|(timeout, hard_limit)| (timeout, hard_limit.unwrap_or(timeout)));
+        let patience = time.map(|(timeout, whole)| timeout.min(whole));
+        let turn = self.client.turn(patience).await?;
         let (sender, updates) = (!self.listeners.is_empty()).then(driver::updates).unzip();
-        let mut sent = Sent::begin(&self.client, sender, |session, now| match self.time {
-            Some((timeout, hard_limit)) => {
-                session.request_within(self.request, timeout, hard_limit, now)
+        let mut sent = Sent::begin(&self.client, sender, |session, now| match time {
+            Some((timeout, whole)) => {
+                session.request_within(self.request, timeout, Some(turn.left_of(whole)), now)
             }
             None => session.request(self.request, now),
         })?;
@@ -119,7 +115,10 @@ impl Plan<'_> {
                 }
             }
         }
-        sent.outcome().await
+        sent.outcome().await.map_err(|error| match time {
+            Some((_, whole)) => turn.restate(error, whole),
+            None => error,
+        })
     }
 }
 
@@ -167,8 +166,12 @@ impl<'a, T> Call<'a, T> {
         Self { stage, parse }
     }
 
-    /// Gives the call `timeout` in place of the client's, for all its rounds and its task. That stands
-    /// still while a question is open. With a `hard_limit`, progress starts it anew until then.
+    /// Gives the call `timeout` in place of the client's, for all its rounds and its task. The time stands
+    /// still while a question is open. It runs while the call waits for its turn among
+    /// [too many calls](crate::Limits::max_requests).
+    ///
+    /// With a `hard_limit`, getting its turn and any progress start `timeout` anew, until the call has
+    /// taken that long in all.
     pub fn within(self, timeout: Duration, hard_limit: Option<Duration>) -> Self {
         self.plan(|it| it.time = Some((timeout, hard_limit)))
     }

@@ -28,6 +28,7 @@ use mcp_wire::bridge::{CallError, ClientSession};
 use mcp_wire::v2026_07_28::*;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
+use crate::runtime::now;
 use call::Sent;
 use driver::Driver;
 
@@ -53,6 +54,26 @@ struct Connection {
 impl Drop for Connection {
     fn drop(&mut self) {
         self.driver.close();
+    }
+}
+
+/// A call's place among those in flight.
+struct Turn<'a> {
+    _permit: SemaphorePermit<'a>,
+    waited: Duration,
+}
+
+impl Turn<'_> {
+    fn left_of(&self, limit: Duration) -> Duration {
+        limit.saturating_sub(self.waited)
+    }
+
+    /// The session names what was left of `limit`, but the user knows only the whole.
+    fn restate(&self, error: CallError, limit: Duration) -> CallError {
+        match error {
+            CallError::TimedOut(it) if it == self.left_of(limit) => CallError::TimedOut(limit),
+            other => other,
+        }
     }
 }
 
@@ -159,7 +180,9 @@ impl Client {
     where
         R: Paged + Into<RequestFromClient>,
     {
-        let reply = Sent::complete(self, None, |session, now| session.list(request, now)).await?;
+        let _turn = self.turn(None).await?;
+        let mut sent = Sent::begin(self, None, |session, now| session.list(request, now))?;
+        let reply = sent.outcome().await?;
         Ok(R::into_items(
             reply.parse::<R>().map_err(CallError::Unreadable)?,
         ))
@@ -188,13 +211,14 @@ impl Client {
     ///
     /// # Errors
     ///
-    /// If it does not answer within `timeout`.
+    /// If it is gone, gives an error, or does not answer within `timeout`. A wait for its turn among
+    /// [too many calls](crate::Limits::max_requests) counts towards that.
     pub async fn ping(&self, timeout: Duration) -> Result<(), CallError> {
-        let _reply = Sent::complete(self, Some(timeout), |session, now| {
-            session.ping(timeout, now)
-        })
-        .await?;
-        Ok(())
+        let turn = self.turn(Some(timeout)).await?;
+        let left = turn.left_of(timeout);
+        let mut sent = Sent::begin(self, None, |session, now| session.ping(left, now))?;
+        let outcome = sent.outcome().await;
+        outcome.map(drop).map_err(|it| turn.restate(it, timeout))
     }
 
     /// Changes the roots that you began [with](ClientBuilder::with_roots).
@@ -237,11 +261,14 @@ impl Client {
     }
 
     /// A call with a `timeout` of its own waits no longer than that.
-    async fn turn(&self, timeout: Option<Duration>) -> Result<SemaphorePermit<'_>, CallError> {
-        let timeout = timeout.unwrap_or(Duration::MAX);
-        let turn = tokio::time::timeout(timeout, self.0.turns.acquire()).await;
-        turn.or(Err(CallError::TimedOut(timeout)))?
-            .or(Err(CallError::Closed))
+    async fn turn(&self, timeout: Option<Duration>) -> Result<Turn<'_>, CallError> {
+        let (timeout, start) = (timeout.unwrap_or(Duration::MAX), now());
+        let permit = tokio::time::timeout(timeout, self.0.turns.acquire()).await;
+        let permit = permit.or(Err(CallError::TimedOut(timeout)))?;
+        Ok(Turn {
+            _permit: permit.or(Err(CallError::Closed))?,
+            waited: now().saturating_duration_since(start),
+        })
     }
 
     fn first_page(&self) -> PaginatedRequestParams {

@@ -90,7 +90,7 @@ pub enum CallError {
     Refused(RpcError),
     /// The server's response cannot be read.
     Unreadable(RpcError),
-    /// No final response came within this time. The server has been told to stop.
+    /// No final response came within this time. If the server has the call, it has been told to stop.
     TimedOut(Duration),
     /// The server is gone, or ended the call's stream without a response. The call may have run.
     Closed,
