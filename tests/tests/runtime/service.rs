@@ -340,3 +340,9 @@ async fn a_caller_who_is_disconnected_loses_all_that_is_open_and_may_come_back()
         eventually("none runs", || server.state().hanging() == 0).await;
     }
 }
+
+#[test]
+fn a_callers_name_can_be_read_and_be_a_key() {
+    let names = std::collections::HashSet::from(["ada", "ada"].map(CallerName::new));
+    assert!(names.iter().map(CallerName::as_str).eq(["ada"]));
+}

@@ -31,13 +31,18 @@ use response::Exchange;
 /// A legacy session then serves only this name, and handlers have it as
 /// [`Context::caller`](crate::Context::caller). So it must be the user's alone and outlast a token, as an
 /// issuer with a subject does. Without it, whoever has a session's id has that session.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct CallerName(Arc<str>);
 
 impl CallerName {
     /// The name is never sent to a client.
     pub fn new(name: impl AsRef<str>) -> Self {
         Self(name.as_ref().into())
+    }
+
+    /// The name, as for a later middleware that logs or limits by it.
+    pub fn as_str(&self) -> &str {
+        &self.0
     }
 }
 
