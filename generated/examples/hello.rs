@@ -23,9 +23,7 @@ fn handle(request: RequestFromClient) -> Result<ResultFromServer, RpcError> {
                 Err(mistake) => Ok(CallToolResult::from_error(&mistake).into()),
             }
         }
-        RequestFromClient::CallToolRequest(_) => {
-            Err(RpcError::invalid_params().with_message("Unknown tool"))
-        }
+        RequestFromClient::CallToolRequest(call) => Err(call.params.unknown_tool()),
         _ => Err(RpcError::method_not_found()),
     }
 }
