@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::calls::{Call, CallState};
+use super::call_state::{Call, CallState};
 use super::questions::{Asker, is_acceptance};
 use super::waiter::{Plan, Waiter};
 use super::{CallError, ClientSession, Help, Reply};

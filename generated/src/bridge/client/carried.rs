@@ -1,6 +1,6 @@
 //! What an HTTP client needs of the session that it carries.
 
-use super::calls::CallState;
+use super::call_state::CallState;
 use super::lifetime::Outgoing;
 use super::reopening::{GoesOn, Probe};
 use super::state::{State, Step};

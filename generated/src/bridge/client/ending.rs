@@ -1,6 +1,6 @@
 //! What follows a response, and how a call ends.
 
-use super::calls::{Call, CallState};
+use super::call_state::{Call, CallState};
 use super::lifetime::belonging_to;
 use super::waiter::{Plan, Waiter};
 use super::{CallError, ClientEvent, ClientSession, Reply};

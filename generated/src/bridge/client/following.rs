@@ -10,7 +10,7 @@
 
 use std::time::Duration;
 
-use super::calls::{Call, CallState};
+use super::call_state::{Call, CallState};
 use super::polls::Asked;
 use super::waiter::Plan;
 use super::{CallError, ClientEvent, ClientSession, Help, Reply};

@@ -1,6 +1,6 @@
 //! Sorts what the server sends.
 
-use super::calls::CallState;
+use super::call_state::CallState;
 use super::state::State;
 use super::waiter::Plan;
 use super::{CallError, ClientEvent, ClientSession, Help, Reply};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::calls::{Call, CallState, Rounds};
+use super::call_state::{Call, CallState, Rounds};
 use super::clock::Clock;
 use super::state::{Legacy, State};
 use super::tokens::Tokens;

@@ -2,6 +2,7 @@
 
 mod asking;
 mod cache;
+mod call_state;
 mod calls;
 mod carriage;
 #[cfg(feature = "streamable")]
@@ -272,7 +273,7 @@ impl ClientSession {
     #[cfg(feature = "_invariants")]
     #[doc(hidden)]
     pub fn check_invariants(&self) -> Result<usize, &'static str> {
-        use calls::CallState;
+        use call_state::CallState;
         let (calls, mut streams) = (self.calls.check()?, self.check_questions()?);
         for call in calls.values() {
             let fits_state = match (&call.state, &self.state) {

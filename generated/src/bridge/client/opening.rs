@@ -1,6 +1,6 @@
 //! Finds the server's era: `server/discover` first, and `initialize` unless the answer is modern.
 
-use super::calls::{Call, CallState};
+use super::call_state::{Call, CallState};
 use super::lifetime::Outgoing;
 use super::state::{Asked, Attempt, Discovered, Legacy, State, Step};
 use super::task_tools::TaskTools;

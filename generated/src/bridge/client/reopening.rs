@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::calls::CallState;
+use super::call_state::CallState;
 use super::carriage::Carriage;
 use super::lifetime::Outgoing;
 use super::state::{Opening, State};

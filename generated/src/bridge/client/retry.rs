@@ -1,6 +1,6 @@
 //! Takes the user's retry to the legacy server that waits for its answers.
 
-use super::calls::{CallState, Question, Round, ServerSide};
+use super::call_state::{CallState, Question, Round, ServerSide};
 use super::lifetime::Outgoing;
 use super::questions::{answers, is_acceptance};
 use super::tokens::PREFIX;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::calls::{CallState, Question, Round, ServerSide};
+use super::call_state::{CallState, Question, Round, ServerSide};
 use super::questions::check;
 use super::retry::request_state;
 use super::{CallError, ClientSession, Reply};

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::ClientSession;
-use super::calls::{Call, CallState};
+use super::call_state::{Call, CallState};
 use super::following::text_in;
 use super::waiter::Plan;
 use crate::bridge::ids::OurId;

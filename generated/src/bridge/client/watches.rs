@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::ClientSession;
-use super::calls::{Call, CallState, Listener};
+use super::call_state::{Call, CallState, Listener};
 use super::waiter::Waiter;
 use crate::bridge::Instant;
 use crate::bridge::ids::OurId;
