@@ -318,3 +318,20 @@ async fn a_tool_that_a_caller_is_not_shown_is_unknown_to_them() {
         assert_eq!(error.message, "Unknown tool: greet");
     }
 }
+
+#[tokio::test]
+async fn each_side_learns_the_others_whole_identity() {
+    let titled = |title: &str| Implementation::from_name_and_version("name", "2").with_title(title);
+    let title = async |Nothing {}, context: ToolContext| {
+        let client = context.params().meta.client_info.clone();
+        client.unwrap().title.unwrap()
+    };
+    let server = Server::builder("plain", "1").with_identity(titled("The server"));
+    let server = server.with_tool("title", title).build().unwrap();
+    for version in &ERAS {
+        let builder = speaking(version).with_identity(titled("The client"));
+        let client = builder.connect_in_memory(&server).await.unwrap();
+        assert_eq!(client.server_info(), Some(titled("The server")));
+        assert_eq!(text(client.call_tool("title", NONE)).await, "The client");
+    }
+}

@@ -54,6 +54,17 @@ fn a_silent_handler_gets_a_stream_with_keep_alives() {
 }
 
 #[test]
+fn a_log_message_of_a_wanted_level_goes_on_its_calls_stream() {
+    let mut site = Site::new();
+    let params = json!({"name": "tool", "_meta": {LOG_LEVEL: "info"}});
+    let exchange = site.post_modern("tools/call", params, &[]);
+    let (call, now) = (site.request().0, site.now);
+    assert!(!site.endpoint.log(call, LoggingLevel::Debug, "note", now));
+    assert!(site.endpoint.log(call, LoggingLevel::Error, "note", now));
+    assert_eq!(site.read(exchange).messages(), [log("error")]);
+}
+
+#[test]
 fn a_client_that_accepts_only_json_gets_no_stream() {
     let only_json = [("accept", "application/json")];
     let mut site = Site::new();
