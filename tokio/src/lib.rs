@@ -29,7 +29,7 @@
 //!
 //! # Features
 //!
-//! Either side always runs on a pair of streams.
+//! With no feature, either side can run on a pair of streams.
 //!
 //! | feature | gives |
 //! |---|---|

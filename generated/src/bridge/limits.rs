@@ -21,7 +21,7 @@ pub struct Limits {
     ///
     /// Each round starts it anew, and a subscription's acknowledgement ends it.
     pub response_timeout: Duration,
-    /// Lets progress start [`Self::response_timeout`] anew, until a call has taken this long.
+    /// The longest that a call may take. Until then, progress starts [`Self::response_timeout`] anew.
     ///
     /// The default is `None`: progress extends nothing, and a task is followed however long it takes.
     pub hard_limit: Option<Duration>,

@@ -41,8 +41,6 @@
 //! | one message at a time | a 2025-03-26 batch and its reply |
 //! | progress, cancellation, custom methods | the same, under the right id also after a retry |
 //!
-//! With a peer of a later revision than 2026-07-28, each message is converted and nothing else differs.
-//!
 //! For a host, a [`ClientSession`] also plays the rounds, answers for the roots, follows tasks and
 //! pages, keeps a cache and outlives its server.
 //!

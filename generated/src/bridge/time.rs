@@ -2,9 +2,9 @@
 
 /// A reading of a clock that never goes back: that of `std`, except on `wasm32-unknown-unknown`.
 ///
-/// That target has no clock, so there it is a type of this crate, which you make from the time since
-/// any fixed start: `Instant::from(Duration::from_millis(date_now))`. It can be compared, and takes
-/// `+`, `-`, `checked_add`, `checked_sub` and `saturating_duration_since` as that of `std` does.
+/// That target has no clock, so there it is a type of this crate. Make it from the time since any fixed
+/// start: `Instant::from(Duration::from_millis(date_now))`. You can compare two, subtract one from
+/// another and add a `Duration`. It also has `checked_add`, `checked_sub` and `saturating_duration_since`.
 #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 pub type Instant = std::time::Instant;
 

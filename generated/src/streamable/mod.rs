@@ -51,7 +51,8 @@ pub use crate::http::challenge::Challenge;
 pub use client::{Action, Client, Failure, InvalidUrl};
 pub use endpoint::{Caller, Endpoint, EndpointLimits, Incoming, ResponsePart};
 
-/// One HTTP request with its response. Neither side gives the same one twice.
+/// One HTTP request with its response, at an [`Endpoint`] or a [`Client`]. Neither gives the same id twice.
+/// It takes the place of a session's [`StreamId`](crate::bridge::StreamId).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ExchangeId(u64);
 

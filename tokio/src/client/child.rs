@@ -31,9 +31,10 @@ impl ClientBuilder {
     /// Starts a server, and connects to its standard input and output. `command` is that of `std` or tokio.
     ///
     /// Its standard error is logged. If it ends, the calls in flight fail, and it is started anew for
-    /// the next call or for a subscription. When the client is closed, so is the server's input. If
-    /// it is still there after 2 seconds it gets SIGTERM, and after 2 more SIGKILL. So do the processes
-    /// that it has started.
+    /// the next call or for a subscription. After 3 quick deaths in a row, the subscriptions fail.
+    ///
+    /// To close the client closes the server's input. On Unix, the server and the processes that it has
+    /// started get SIGTERM after 2 seconds at most, and SIGKILL after 2 more. Windows ends them after the first 2.
     ///
     /// # Errors
     ///

@@ -35,7 +35,8 @@ use driver::Driver;
 /// One user's connection to an MCP server of any revision. [`Client::builder`] begins one.
 ///
 /// A clone is a handle on the same connection, and calls on it run side by side. Each call ends with its
-/// final result: pages, rounds of questions and tasks are followed. To drop its future cancels it.
+/// final result: rounds of questions and tasks are followed. The `list` methods also follow pages.
+/// To drop a call's future cancels it.
 ///
 /// When the last handle, call and subscription is dropped, the connection is [closed](Self::close) in
 /// the background.

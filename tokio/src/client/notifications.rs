@@ -24,7 +24,7 @@ pub enum NotificationError {
     /// after a restart. Read again what you watch. The stream goes on.
     #[non_exhaustive]
     Missed,
-    /// The subscription has failed, or the server is gone for good. The stream ends with this.
+    /// A [`Subscription`] has failed, as when its server is gone for good. Its stream ends with this.
     Failed(CallError),
 }
 
@@ -53,7 +53,8 @@ fn items(updates: Updates) -> impl Stream<Item = Item> {
     })
 }
 
-/// The [`Stream`] that [`Client::notifications`] gives. It ends when the client is closed.
+/// The [`Stream`] that [`Client::notifications`] gives. It ends without an error when the client is
+/// closed, or its pair of streams has ended.
 #[must_use]
 pub struct Notifications(Exclusive<BoxStream<'static, Item>>);
 
@@ -90,8 +91,9 @@ impl fmt::Debug for Notifications {
 
 /// The [`Stream`] of changes that [`Client::subscribe`] gives. To drop it unsubscribes.
 ///
-/// It outlasts an outage and a restart of the server. It ends without an error when you close the
-/// client, or when a modern server ends it, as in a shutdown. You may subscribe anew then.
+/// It outlasts an HTTP outage and a child's restart. It fails if a pair of streams ends, or if a child
+/// keeps dying. It ends without an error when you close the client, or when a modern server ends it,
+/// as in a shutdown. You may subscribe anew then.
 #[derive(Debug)]
 #[must_use]
 pub struct Subscription {

@@ -64,9 +64,9 @@ impl ServerBuilder {
 impl<S: Send + Sync + 'static> ServerBuilder<S> {
     /// Adds a tool whose arguments are an `A`. `tool` is its name, or a whole [`Tool`](IntoTool).
     ///
-    /// Its input schema, its description and the arguments that HTTP mirrors in headers come from `A`, and
-    /// its output schema from a [`Json`](super::Json) output. Arguments that do not fit get a failed
-    /// result that names the member. [`ToolOutput`] has what `run` may return.
+    /// With a name, the input schema, the description and the arguments that HTTP mirrors in headers come
+    /// from `A`. The output schema comes from a [`Json`](super::Json) output. Arguments that do not fit
+    /// get a failed result that names the member. [`ToolOutput`] lists what `run` may return.
     ///
     /// Each call is a task of its own, which is dropped when the call is cancelled.
     pub fn with_tool<A, R>(

@@ -35,7 +35,8 @@ pub enum ClientEvent {
         /// What is wrong with it, or the error that it holds.
         error: RpcError,
     },
-    /// A message lost something between the revisions, or got a stand-in for it.
+    /// A message lost something between the revisions, or got a stand-in for it. Or an item of a
+    /// [whole list](super::ClientSession::list) could not be read, and was left out.
     Lost {
         /// The method of the message, or of the request that it answers.
         method: String,
@@ -79,7 +80,7 @@ pub enum ClientEvent {
     Challenged(crate::http::challenge::Challenge),
 }
 
-/// Why a call has no result. Only [`Self::Server`] comes from the server.
+/// Why a call has no result. Only [`Self::Server`] is an error that the server has sent in the protocol.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CallError {
@@ -94,8 +95,8 @@ pub enum CallError {
     TimedOut(Duration),
     /// The server is gone, or ended the call's stream without a response. The call may have run.
     Closed,
-    /// The server was gone before it had the call, as when the session is
-    /// [reopened](super::ClientSession::reopen). It has not run, so it is safe to send again.
+    /// The call never reached the server: that was gone, as when the session is
+    /// [reopened](super::ClientSession::reopen), or the client was closed. It is safe to send again.
     NotSent,
     /// HTTP gave no response of the protocol: there was no connection, or a status that refuses.
     #[non_exhaustive]

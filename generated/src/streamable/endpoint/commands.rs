@@ -24,7 +24,7 @@ impl<C> Endpoint<C> {
         self.command(call, now, |session| session.fail(call, error));
     }
 
-    /// Sends a notification that belongs to `call`, and says whether the client asked for it. See
+    /// Sends a notification that belongs to `call`, and says whether it was sent. See
     /// [`ServerSession::notify`].
     pub fn notify(
         &mut self,

@@ -21,7 +21,8 @@ pub(super) enum Closing {
 }
 
 impl<C> Endpoint<C> {
-    /// Begins the server's end: new work gets 503, and subscriptions and GET streams end.
+    /// Begins the server's end: new work gets 503, and subscriptions end. A GET stream ends when its
+    /// session has no more calls.
     ///
     /// The calls in flight go on for [`shutdown_grace`](crate::bridge::Limits::shutdown_grace), and then
     /// get an error, also one that waits for a form. Answers, cancellations and a call's resumed stream are
