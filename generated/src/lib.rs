@@ -32,9 +32,9 @@
 //! | **call** servers of every revision | `bridge::ClientSession` |
 //! | do either **over HTTP** | `streamable::Endpoint` and `streamable::Client` |
 //!
-//! Those two sessions are **the bridge**, behind the feature `bridge`. You write for 2026-07-28, and
-//! they do the handshake, the conversions and the errors for whatever revision the peer speaks. A
-//! server or a client should start there.
+//! `ServerSession` and `ClientSession` are **the bridge**, behind the feature `bridge`. You write for
+//! 2026-07-28, and they do the handshake, the conversions and the errors for whatever revision the peer
+//! speaks. On tokio, start with the crate `mcp-wire-tokio`, which adds the I/O. Elsewhere, start with the bridge.
 //!
 //! The rest is for special needs:
 //!
@@ -67,9 +67,9 @@
 // `cargo xtask regen` writes to here.
 //! | feature | gives |
 //! |---|---|
-//! | `bridge` | the module `bridge`: sessions that let 2026-07-28 code talk to a peer of any revision. It turns on them all |
+//! | `bridge` | the module `bridge`: sessions that let 2026-07-28 code talk to a peer of any revision. It turns on every revision |
 //! | `streamable` | the module `streamable`: all of Streamable HTTP, as an endpoint and a client on the bridge |
-//! | `http` | the module `http`: only its mirrored headers and statuses, for a transport of your own |
+//! | `http` | the module `http`: only the mirrored headers and the statuses of Streamable HTTP, for a transport of your own |
 //! | `schemars` | a tool's schemas, a prompt's arguments and a form from Rust types, and `JsonSchema` for ours |
 //! | `validate_tools` | `ToolValidator`: a call's arguments and its result against the tool's schemas |
 //! | `base64` | images, audio and blobs from bytes and back |

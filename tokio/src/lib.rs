@@ -4,6 +4,8 @@
 //! revision. [`mcp_wire`] holds the rules of the protocol. This crate moves the bytes, keeps the time
 //! and runs your handlers.
 //!
+//! Depend on `mcp-wire` and `tokio` too, and for a server's tools on `serde` and `schemars` 1.
+//!
 //! ```
 //! use mcp_wire::v2026_07_28::*;
 //! use mcp_wire_tokio::{Client, Server};
@@ -25,7 +27,8 @@
 //! # Ok(()) }
 //! ```
 //!
-//! Start at [`Server`] or [`Client`]. The manuals are `docs/tokio-server.md` and `docs/tokio-client.md`.
+//! Start at [`Server`] or [`Client`]. The manuals are `docs/tokio-server.md` and `docs/tokio-client.md`
+//! in the repository.
 //!
 //! # Features
 //!

@@ -36,7 +36,7 @@ pub struct Limits {
     pub shutdown_grace: Duration,
     /// The bytes that wait for `poll_transmit`, with 256 more for each message. The default is 64 MiB.
     ///
-    /// Past it, notifications and new requests are refused. What was promised is still queued.
+    /// Past it, notifications and new requests are refused. Responses to calls in flight are still queued.
     pub max_unsent_bytes: usize,
     /// The size limit of one input, and the heap limit of decoding it, which the messages of a batch
     /// share by their lengths. The default is [`Decoder::new`], which has no heap limit.

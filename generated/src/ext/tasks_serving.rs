@@ -82,7 +82,8 @@ impl DetailedTask {
         self.change(|task| waiting_for(task, requests.into(), now))
     }
 
-    /// Takes what the request's handler gave, as [`Task::into_finished`] does. The last report goes.
+    /// Ends the task with what its handler gave, or asks the questions of an `InputRequiredResult`. See
+    /// [`Task::into_finished`]. The message of [`Self::report`] is cleared.
     pub fn finish(
         &mut self,
         outcome: Result<impl Into<ResultFromServer>, RpcError>,
@@ -91,14 +92,13 @@ impl DetailedTask {
         self.change(|task| unreported(task).into_finished(outcome, now))
     }
 
-    /// Ends the task without a result. The last report goes.
+    /// Ends the task without a result. The message of [`Self::report`] is cleared.
     pub fn cancel(&mut self, now: SystemTime) -> bool {
         self.change(|task| unreported(task).into_cancelled(now))
     }
 
-    /// Gives the answers in `update` to questions that are open, and closes those. With the last
-    /// one the task is working again. Any other answer is passed over, so the task has changed
-    /// unless this gives none.
+    /// Gives the answers in `update` to questions that are open, and closes those questions. When none is
+    /// left, the task is working again. Other answers are ignored. If this gives any, the task has changed.
     ///
     /// # Errors
     ///

@@ -1,7 +1,7 @@
 //! Streamable HTTP for both eras, without I/O: an [`Endpoint`] for a server, and a [`Client`].
 //!
 //! Each stands on the [`bridge`](crate::bridge), and takes and gives the types of the `http` and `bytes`
-//! crates. You move those to and from your HTTP library. `docs/http.md` is the manual.
+//! crates. You move those to and from your HTTP library. The manual is `docs/http.md` in the repository.
 //!
 //! Here the two talk to each other, as far as whole responses go:
 //!

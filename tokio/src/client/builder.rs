@@ -155,7 +155,7 @@ impl ClientBuilder {
     ///
     /// # Errors
     ///
-    /// As for that.
+    /// As for [`Self::connect_in_memory`].
     pub async fn connect_in_memory_as<S>(
         self,
         server: &Server<S>,

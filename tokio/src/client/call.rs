@@ -193,7 +193,8 @@ impl<'a, T> Call<'a, T> {
 
     /// Asks the server for its log messages from `level` up, and gives each to `take`.
     ///
-    /// Except on HTTP a log message names no call, and goes to the oldest in flight that asked for its level.
+    /// On stdio or any pair of streams, a log message does not name its call. It goes to the oldest call
+    /// in flight that asked for its level.
     pub fn on_log(
         self,
         level: LoggingLevel,

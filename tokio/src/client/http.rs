@@ -103,10 +103,12 @@ impl ClientBuilder {
 
     /// Asks `authorize` for a new bearer token when an HTTP server answers 401, or 403 for a scope.
     ///
-    /// It runs once for all the calls that were refused, which wait for it within their time limit. With
-    /// a token they are sent again, and if that is refused too it runs again, 3 times in all.
-    /// With `None`, or without this, they fail with that status. It is dropped
-    /// after [`input_timeout`](Limits::input_timeout), so that a user who has walked away is asked anew.
+    /// The refused calls wait, within their time limits, for one run of `authorize`. If that gives a token,
+    /// they are sent again. If the token is refused too, `authorize` runs again, up to 3 times in all.
+    /// If it gives `None`, or you set none, the calls fail with the HTTP status.
+    ///
+    /// A run is dropped after [`input_timeout`](Limits::input_timeout), so that a user who has walked away
+    /// is asked anew.
     pub fn with_challenges<R>(
         mut self,
         authorize: impl Fn(Challenge) -> R + Send + Sync + 'static,

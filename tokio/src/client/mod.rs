@@ -233,23 +233,28 @@ impl Client {
         self.look(ClientSession::meta)
     }
 
-    /// The revision that the server speaks. Like the three below, it is `None` from a server's
-    /// restart until the next call.
+    /// The revision that the server speaks. It is `None` from a server's restart until the next call.
     pub fn version(&self) -> Option<ProtocolVersion> {
         self.look(ClientSession::version)
     }
 
     /// Who the server says that it is. A modern one need not say.
+    ///
+    /// It is `None` from a server's restart until the next call.
     pub fn server_info(&self) -> Option<Implementation> {
         self.look(|it| it.server_info().cloned())
     }
 
     /// What the server can do.
+    ///
+    /// It is `None` from a server's restart until the next call.
     pub fn server_capabilities(&self) -> Option<ServerCapabilities> {
         self.look(|it| it.server_capabilities().cloned())
     }
 
     /// What the server would have the model know of it.
+    ///
+    /// It is `None` from a server's restart until the next call.
     pub fn instructions(&self) -> Option<String> {
         self.look(|it| it.instructions().map(str::to_owned))
     }

@@ -157,8 +157,8 @@ impl<S> ToolContext<S> {
         Self { context, params }
     }
 
-    /// All that the client sent: its capabilities in `meta`, its answers for `input_response`, and the
-    /// state for `open_state`.
+    /// The call's params. Their `meta` has the client's capabilities. On a retry, their `input_response`
+    /// gives the client's answers, and their `open_state` gives the state that you sealed.
     pub fn params(&self) -> &CallToolRequestParams {
         &self.params
     }

@@ -108,8 +108,8 @@ impl<S> Server<S> {
         stdio::serve(&self.core).await
     }
 
-    /// Serves one client on a pair of streams, with a message on each line. Its
-    /// [`caller`](Context::caller) has the name `caller`, which is empty where there are no users.
+    /// Serves one client on a pair of streams, with a message on each line. Handlers get `caller` as
+    /// [`Context::caller`]. Pass `""` if the server has no users.
     ///
     /// It returns when `input` has ended or the server is shut down, and what was in flight is
     /// answered; or at once when the client no longer takes `output`. To drop it cancels every call.
@@ -159,8 +159,8 @@ impl<S> Server<S> {
             .broadcast(&|it| callers.contains(it), &change.into());
     }
 
-    /// Ends all that this [`caller`](Context::caller) has open, which would else outlive a revoked token:
-    /// their calls, subscriptions, sessions and pairs of streams. Refuse them in your middleware first.
+    /// Ends this [`caller`](Context::caller)'s calls, subscriptions, sessions and pairs of streams. Use it
+    /// when you revoke a token, as those would go on. Refuse the caller in your middleware first.
     pub fn disconnect(&self, caller: &str) {
         self.core.command_each(|it, now| it.disconnect(caller, now));
     }
@@ -175,8 +175,8 @@ impl<S> Server<S> {
     /// Ends the server on all its transports, and waits for that.
     ///
     /// New work is refused and subscriptions end. The calls in flight have
-    /// [`shutdown_grace`](Limits::shutdown_grace), and then get an error and are dropped. It takes a
-    /// second more at most. From a handler, spawn it: it would wait for that handler.
+    /// [`shutdown_grace`](Limits::shutdown_grace), and then get an error and are dropped. This returns at
+    /// most a second after that. In a handler, spawn it: if awaited there, it would wait for that handler.
     pub async fn shut_down(&self) {
         let ends = lock(&self.core.links).close();
         self.core.command_each(|it, now| it.shut_down(now));
@@ -190,7 +190,7 @@ impl<S> Server<S> {
 impl<S: Send + Sync + 'static> Server<S> {
     /// Adds a tool as [`ServerBuilder::with_tool`] does, or replaces that of its name, and announces it.
     ///
-    /// A server that begins without tools must [declare](ServerBuilder::with_capabilities) them.
+    /// A server that begins without tools must [declare](ServerBuilder::with_capabilities) the capability `tools`.
     ///
     /// # Errors
     ///

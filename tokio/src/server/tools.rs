@@ -19,9 +19,11 @@ use crate::runtime::lock;
 /// What names a tool: a string, or a [`Tool`] with more to say, such as
 /// `Tool::for_input::<Search>("search").with_title("Search the notes")`.
 ///
-/// A `Tool` is listed as it is, but for an output schema that it lacks, so make it from the type that the
-/// function takes. For a schema that is known only
-/// at run time, take the arguments as a [`JsonObject`]. It cannot be implemented outside this crate.
+/// A `Tool` is listed as you give it, so make it from the type that your function takes. If it has no
+/// output schema, it gets that of a [`Json`](super::Json) output. For a schema that is known only at run
+/// time, take the arguments as a [`JsonObject`].
+///
+/// This trait cannot be implemented outside this crate.
 pub trait IntoTool: Naming {}
 
 impl<T: Naming> IntoTool for T {}

@@ -196,7 +196,8 @@ impl ClientSession {
     /// Keeps up to `max_bytes` of a modern server's lists and resources for as long as it says that
     /// they are fresh, and answers the same request from those.
     ///
-    /// A change that the server announces clears what it is about, so subscribe to hear of them.
+    /// When the server announces a change, the results that it concerns are forgotten. It announces only to
+    /// a subscriber, so subscribe.
     #[must_use]
     pub fn with_cache(mut self, max_bytes: usize) -> Self {
         self.cache.max_bytes = max_bytes;

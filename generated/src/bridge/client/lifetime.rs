@@ -76,10 +76,10 @@ impl ClientSession {
         self.begin_call(request.into(), None, clock, now)
     }
 
-    /// Asks whether the server is alive, with `server/discover` or a legacy `ping`. It is if the
-    /// call's outcome is `Ok`, which has the result of `server/discover` in either era.
+    /// Asks whether the server is alive, with `server/discover` or a legacy `ping`. An outcome of `Ok`
+    /// says that it is. The reply is a result of `server/discover` in either era.
     ///
-    /// An open question does not stop its time.
+    /// `timeout` runs on while a question is open.
     pub fn ping(&mut self, timeout: Duration, now: Instant) -> CallId {
         let request = DiscoverRequest::new(RequestParams::new(self.meta()));
         let clock = Clock::start(timeout, None, now);

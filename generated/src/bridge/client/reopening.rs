@@ -94,7 +94,8 @@ impl ClientSession {
     ///
     /// Each call fails, with [`CallError::NotSent`] if the server never had it and else with
     /// [`CallError::Closed`]. None is sent twice. Subscriptions are made anew under their `CallId`s,
-    /// and each is acknowledged again. After [`Self::handle_close`] there are neither.
+    /// and each is acknowledged again. [`Self::handle_close`] ends calls and subscriptions alike, so do not
+    /// call it first if they are to go on.
     ///
     /// If the server [may have died of the probe](Self::may_have_died_of_probe), the session opens
     /// with `initialize` instead, and the calls that waited for that go on.

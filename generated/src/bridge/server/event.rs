@@ -35,8 +35,8 @@ pub enum ServerEvent {
     StreamEnded(StreamId),
     /// More than [`max_unsent_bytes`](crate::bridge::Limits::max_unsent_bytes) wait to be sent, and
     /// the client will miss something: a notification that it asked for, or the response to a
-    /// request that there was no room to refuse. Close the connection if it must not. This comes
-    /// once until you have drained `poll_transmit`.
+    /// request that there was no room to refuse. If the client must miss nothing, close the connection.
+    /// The event does not come again until you have drained `poll_transmit`.
     #[non_exhaustive]
     Overflowed,
     /// A message lost something between the revisions, or got a stand-in for it.

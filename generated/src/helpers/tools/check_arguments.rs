@@ -18,7 +18,8 @@ impl Tool {
 
 impl CallToolRequestParams {
     /// Checks the arguments against the tool's input schema, its formats too. As in
-    /// [`Self::parse_arguments`], none count as `{}`, and a `null` that a property cannot be as absent.
+    /// [`Self::parse_arguments`], missing arguments count as `{}`. A `null` counts as absent where the
+    /// schema does not allow it.
     ///
     /// # Errors
     ///

@@ -47,8 +47,8 @@ impl Client {
         Ok(())
     }
 
-    /// Like [`Self::set_bearer_token`] for any headers, such as an API key. These take the place of all
-    /// that you set before, and each is treated as a secret.
+    /// Sends these headers from now on, such as an API key. Each is treated as a secret. They take the place
+    /// of all that you set before, a bearer token too. The rest is as for [`Self::set_bearer_token`].
     pub fn set_headers(&mut self, mut headers: HeaderMap) {
         headers.values_mut().for_each(|it| it.set_sensitive(true));
         let credentials = &mut self.credentials;

@@ -13,7 +13,7 @@ impl<C> Caller<C> {
         Self(Arc::new((name.into(), context)))
     }
 
-    /// The name, which also suits `seal_state`.
+    /// The name. You can pass it to `seal_state`, to bind a request's state to this caller.
     pub fn name(&self) -> &str {
         &self.0.0
     }

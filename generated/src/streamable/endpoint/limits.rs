@@ -5,7 +5,7 @@ use crate::bridge::limits::setters;
 /// What an [`Endpoint`](super::Endpoint) holds at most, and how long it waits. `Duration::MAX` waits
 /// for ever.
 ///
-/// Each of its sessions also has the [`Limits`](crate::bridge::Limits) of the one that it was made from.
+/// Each of its sessions also has the [`Limits`](crate::bridge::Limits) of the endpoint's `template`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EndpointLimits {
@@ -19,12 +19,13 @@ pub struct EndpointLimits {
     /// What one stream holds for a client that does not read. Past it, that stream ends. The default
     /// is 4 MiB. A question or a response always fits.
     pub max_unread_bytes: usize,
-    /// A legacy session keeps an event, in case its stream breaks, until this many bytes of others have
-    /// followed it. Each counts 64 more. The default is 1 MiB.
+    /// The events that a legacy session keeps in case a stream breaks. An event is forgotten once this many
+    /// bytes of others have followed it. Each counts as its size plus 64 bytes. The default is 1 MiB.
     pub max_replay_bytes: usize,
-    /// The same for the events of calls whose client has yet to come back for them. The default is 16 MiB.
+    /// Like [`Self::max_replay_bytes`], for the events of calls whose client has lost its stream and has
+    /// yet to come back. The default is 16 MiB.
     pub max_awaited_bytes: usize,
-    /// How long it keeps an event at most. The default is 2 minutes.
+    /// How long a legacy session keeps an event for a replay, at most. The default is 2 minutes.
     pub replay_timeout: Duration,
     /// How long a legacy session is kept with no request, call or open stream. The default is 30 minutes.
     pub idle_timeout: Duration,

@@ -55,7 +55,7 @@ use sites::Sites;
 /// | a connection can take more | [`poll_response`](Self::poll_response), until it gives `None` |
 /// | a connection is gone before its response has ended | [`handle_hangup`](Self::handle_hangup) |
 /// | the time of [`poll_timeout`](Self::poll_timeout) has come | [`handle_timeout`](Self::handle_timeout) |
-/// | you have called anything that takes the time | [`poll_event`](Self::poll_event) and [`poll_readable`](Self::poll_readable), until they give `None` |
+/// | you have called any method that takes `now` | [`poll_event`](Self::poll_event) and [`poll_readable`](Self::poll_readable), until they give `None` |
 pub struct Endpoint<C = ()> {
     template: ServerSession,
     keeps_sessions: bool,

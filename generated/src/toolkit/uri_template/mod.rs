@@ -150,7 +150,8 @@ impl UriTemplate {
             .transpose()
     }
 
-    /// A matched value as a path to join to a folder, which it cannot leave but by a link in there.
+    /// Makes a path of a matched value. Joined to a folder, it stays in that folder, unless a symbolic link
+    /// there leads out.
     ///
     /// ```
     /// use mcp_wire::UriTemplate;

@@ -54,7 +54,7 @@ const LARGE_MEMBER: usize = 16 << 10;
 /// ```
 ///
 /// It knows the drafts 4, 6, 7, 2019-09 and 2020-12, which is the default. It fetches no `$ref`,
-/// and matches a `pattern` without backtracking. `docs/arguments.md` has its limits.
+/// and matches a `pattern` without backtracking. `docs/arguments.md` in the repository has its limits.
 pub struct ToolValidator {
     input: Compiled,
     output: Option<Compiled>,

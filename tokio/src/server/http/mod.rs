@@ -29,8 +29,9 @@ use response::Exchange;
 /// Who sent an HTTP request. Your middleware authenticates them, and puts this among its extensions.
 ///
 /// A legacy session then serves only this name, and handlers have it as
-/// [`Context::caller`](crate::Context::caller). So it must be the user's alone and outlast a token, as an
-/// issuer with a subject does. Without it, whoever has a session's id has that session.
+/// [`Context::caller`](crate::Context::caller). So no two users may share it, and it must stay the same
+/// when a token is renewed. A token's issuer and subject together will do. Without a name, whoever has
+/// a session's id has that session.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct CallerName(Arc<str>);
 

@@ -7,7 +7,7 @@ use mcp_wire::streamable::{Endpoint, EndpointLimits};
 
 use crate::runtime::now;
 
-/// The settings of an [`HttpService`](super::HttpService). Each is that of an [`Endpoint`], which says more.
+/// The settings of an [`HttpService`](super::HttpService). [`Endpoint`] has methods of the same names, and says more.
 ///
 /// By default only loopback names are served, so a deployed server needs [`Self::with_allowed_hosts`].
 #[derive(Clone, Debug, Default)]
