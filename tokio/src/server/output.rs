@@ -26,10 +26,15 @@ pub struct Json<T>(pub T);
 /// | [`CallToolOutcome`] | a result, or questions, after which the tool is called again with the answers |
 /// | [`ResultFromServer`] | the same, or an extension's result such as a task |
 /// | `Result<T, E>` of any of these | for an [`RpcError`], that error. For any other error or a string, a failed result with its text and that of its sources, which the model sees |
+#[diagnostic::on_unimplemented(
+    message = "a tool cannot return `{Self}`",
+    note = "return text, `mcp_wire_tokio::Json(value)` for a serde type, a `CallToolResult`, or a `Result` of one of these"
+)]
 pub trait ToolOutput: Output {}
 
 impl<T: Output> ToolOutput for T {}
 
+// rustc takes the message from here for a type inside a `Result`, and else from `ToolOutput`.
 #[diagnostic::on_unimplemented(
     message = "a tool cannot return `{Self}`",
     note = "return text, `mcp_wire_tokio::Json(value)` for a serde type, a `CallToolResult`, or a `Result` of one of these"

@@ -24,14 +24,14 @@ use crate::runtime::lock;
 /// time, take the arguments as a [`JsonObject`].
 ///
 /// This trait cannot be implemented outside this crate.
-pub trait IntoTool: Naming {}
-
-impl<T: Naming> IntoTool for T {}
-
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot name a tool",
     note = "give a `&str`, a `String` or a `Tool`. For a `&String`, use `as_str()`"
 )]
+pub trait IntoTool: Naming {}
+
+impl<T: Naming> IntoTool for T {}
+
 pub trait Naming {
     fn into_tool<A: JsonSchema>(self, _: Private) -> Tool;
 }
