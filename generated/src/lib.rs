@@ -44,7 +44,7 @@
 //! | route a message without building its payload | [`Envelope`] |
 //! | handle arguments and other free-form JSON | [`JsonObject`], [`JsonValue`] |
 //! | check the letter of the schema, or find slips | [`Validate`] |
-//! | change the size limit | [`Decoder`] |
+//! | change the size limit, or bound the heap | [`Decoder`] |
 //! | convert lines, or to a revision that is known only at run time | `Converter` |
 //!
 //! # Features
