@@ -175,6 +175,8 @@ impl Outbox {
     /// Frees the room of what was sent.
     pub fn shrink(&mut self) {
         self.queue.shrink_to_fit();
+        self.batches.shrink_to_fit();
+        self.ended.shrink_to_fit();
     }
 
     /// Whether there is room for what was not promised.

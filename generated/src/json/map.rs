@@ -6,7 +6,7 @@ use std::iter::once_with;
 use serde::{Serialize, Serializer};
 
 use crate::syntax::read::{Problem, Read, Reader, Step};
-use crate::syntax::write::{Sink, Write};
+use crate::syntax::write::{Map, View, Write};
 
 /// Up to this many members, a search beats hashing.
 const SEARCHED: usize = 16;
@@ -305,10 +305,19 @@ impl<V: Serialize> Serialize for JsonMap<V> {
 }
 
 impl<V: Write> Write for JsonMap<V> {
-    fn json_members(&self, sink: &mut dyn Sink) -> Step {
-        for (key, value) in &self.members {
-            sink.member(key, value.json_view())?;
-        }
-        Ok(())
+    #[inline]
+    fn json_view(&self) -> View<'_> {
+        View::Map(self)
+    }
+}
+
+impl<V: Write> Map for JsonMap<V> {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn member(&self, index: usize) -> (&str, View<'_>) {
+        let member = self.members.get(index);
+        member.map_or(("", View::Null), |(key, value)| (key, value.json_view()))
     }
 }

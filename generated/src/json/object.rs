@@ -242,11 +242,7 @@ impl Write for JsonObject {
 
 impl Serialize for JsonObject {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.json_view() {
-            // A format may need to know the number of members.
-            View::Object(_) => self.deref().serialize(serializer),
-            view => view.serialize(serializer),
-        }
+        self.json_view().serialize(serializer)
     }
 }
 

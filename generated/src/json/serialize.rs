@@ -19,12 +19,15 @@ impl Serialize for View<'_> {
             Self::String(text) => serializer.serialize_str(text),
             Self::Json(json) => raw::text_or(json, &Pieces(json), serializer),
             Self::JsonObject(json) => raw::text_or(json, &Members(json), serializer),
-            Self::List(_) | Self::Object(_) if raw::takes_text::<S>() => {
+            Self::List(_) | Self::Map(_) | Self::Object(_) if raw::takes_text::<S>() => {
                 let json = json_of(*self).map_err(|fault| S::Error::custom(fault.describe()))?;
                 raw::as_raw_value(&json, serializer)
             }
             Self::List(list) => {
                 serializer.collect_seq((0..list.count()).map(|index| list.element(index)))
+            }
+            Self::Map(map) => {
+                serializer.collect_map((0..map.count()).map(|index| map.member(index)))
             }
             Self::Object(object) => {
                 let map = serializer.serialize_map(None)?;

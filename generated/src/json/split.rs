@@ -37,3 +37,9 @@ pub fn members(json: &str) -> impl Iterator<Item = (Cow<'_, str>, &str)> {
     let mut parts = elements(json);
     std::iter::from_fn(move || Some((unquote(parts.next()?), parts.next()?)))
 }
+
+/// No fewer than the members and elements at all depths.
+pub fn most_items(json: &str) -> usize {
+    let starts = json.bytes().filter(|it| matches!(it, b',' | b'[' | b'{'));
+    starts.count()
+}

@@ -104,6 +104,12 @@ impl DecodeError {
         }
     }
 
+    /// For a heap that is spent outside the reader.
+    pub(crate) fn too_large(path: &str, problem: Problem) -> Self {
+        let reason = Fault { at: 0, problem }.describe("");
+        Self::new(RpcError::INVALID_REQUEST, path.to_owned(), &reason)
+    }
+
     /// Explains a fault in a value that is no whole message. Broken JSON outranks it.
     pub(crate) fn in_value(text: &str, fault: Fault) -> Self {
         let fault = Reader::check(text).err().unwrap_or(fault);

@@ -2,7 +2,7 @@
 
 use super::diagnosis::explain;
 use super::{DecodeError, RpcError};
-use crate::syntax::read::{Framing, Heap, Read, Reader};
+use crate::syntax::read::{Framing, Heap, INDEXED_MEMBER, Read, Reader};
 
 /// A type that this crate reads from JSON, with a [`DecodeError`] that names any fault.
 ///
@@ -33,13 +33,15 @@ impl<T: Read> Decode for T {}
 pub struct Decoder {
     max_bytes: usize,
     max_heap_bytes: Option<usize>,
+    /// The part of that limit that the other messages of a batch have.
+    heap_of_others: usize,
 }
 
 impl Decoder {
     /// The default size limit: 128 MiB.
     pub const DEFAULT_MAX_BYTES: usize = 128 << 20;
 
-    /// A heap limit far above what any real message takes: 256 MiB.
+    /// A heap limit that no usual message comes near: 256 MiB.
     ///
     /// The HTTP endpoint and `mcp-wire-tokio` use it where your decoder has none.
     pub const RECOMMENDED_MAX_HEAP_BYTES: usize = 256 << 20;
@@ -52,6 +54,7 @@ impl Decoder {
         Self {
             max_bytes: Self::DEFAULT_MAX_BYTES,
             max_heap_bytes: None,
+            heap_of_others: 0,
         }
     }
 
@@ -64,8 +67,8 @@ impl Decoder {
     /// Bounds the heap that decoding one message takes. Reading stops before it would take more.
     ///
     /// Without it, a long list of nearly empty values can take 72 times its size. The input's own
-    /// length counts, as its strings are copied. Free-form JSON counts as its text, whatever you
-    /// later make of it.
+    /// length counts, as its strings are copied. An unknown member counts as 320 bytes and three times
+    /// its length. Free-form JSON counts as its text, whatever you later make of it.
     ///
     /// ```
     /// use mcp_wire::Decoder;
@@ -94,20 +97,23 @@ impl Decoder {
         self.with_max_bytes(usize::MAX)
     }
 
-    /// For one message of a batch, whose messages share the heap limit by their lengths.
+    /// For one message of a batch. They share the heap limit by their lengths, but a short one has
+    /// enough beside a long one.
     pub(crate) fn share(self, length: usize, of_batch: usize) -> Self {
-        let share =
-            |limit: usize| (limit as u128 * length as u128 / of_batch.max(1) as u128) as usize;
-        let max_heap_bytes = self.max_heap_bytes.map(share);
+        const LEAST_PART: usize = 1024;
+        let limit = self.max_heap_bytes.unwrap_or_default();
+        let share = (limit as u128 * length as u128 / of_batch.max(1) as u128) as usize;
+        let heap_of_others = limit.saturating_sub(share.max(limit / LEAST_PART));
         Self {
-            max_heap_bytes,
+            heap_of_others,
             ..self
         }
     }
 
     #[inline]
     pub(crate) fn heap_for(&self, text: &str) -> Heap {
-        Heap::new(self.max_heap_bytes.unwrap_or(usize::MAX), text.len())
+        let taken = self.heap_of_others.saturating_add(text.len());
+        Heap::new(self.max_heap_bytes.unwrap_or(usize::MAX), taken)
     }
 
     pub(crate) const fn max_bytes(&self) -> usize {
@@ -136,16 +142,15 @@ impl Decoder {
         fill_within(value, text, framing, &mut self.heap_for(text))
     }
 
-    /// Refuses free-form `json` that would pass the heap limit when it is later read as a `T`.
-    pub(crate) fn admit_heap<T: Read>(&self, json: &str) -> Result<(), DecodeError> {
-        let mut heap = self.heap_for(json);
-        match self
-            .max_heap_bytes
-            .map(|_| decode_part::<T>(json, &mut heap))
-        {
-            Some(Err(error)) if heap.check().is_err() => Err(error),
-            _ => Ok(()),
-        }
+    /// Refuses free-form JSON at `path` that has too many items, before it is indexed or typed.
+    pub(crate) fn admit_items(
+        &self,
+        path: &str,
+        count: impl FnOnce() -> usize,
+    ) -> Result<(), DecodeError> {
+        let items = self.max_heap_bytes.map_or(0, |_| count());
+        let taken = self.heap_for("").take(items.saturating_mul(INDEXED_MEMBER));
+        taken.map_err(|problem| DecodeError::too_large(path, problem))
     }
 
     /// Reads `bytes` as UTF-8.

@@ -31,7 +31,7 @@ fn once(reader: &mut Reader<'_>, seen: &mut bool) -> Step {
 /// Skips a member that routing does not depend on, in an object that it does depend on.
 #[inline]
 fn pass(reader: &mut Reader<'_>, key: &str) -> Step {
-    // Whoever reads a custom call's `_meta` indexes its params.
+    // A custom call's params stay text, but whoever looks for its `_meta` indexes them.
     reader.take_heap(INDEXED_MEMBER)?;
     match is_private_key(key) {
         true => reader.fail(PRIVATE_KEY),

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{DecodeError, Decoder, McpResponse, RequestId, ResultMessage, RpcError};
-use crate::json::JsonObject;
+use crate::json::{JsonObject, split};
 use crate::syntax::read::Read;
 use crate::syntax::write::{self, View, Write};
 
@@ -68,11 +68,14 @@ pub trait McpRequest {
             McpResponse::<JsonObject>::Result(message) => message,
             McpResponse::Error(message) => return Ok(McpResponse::Error(message)),
         };
-        match super::payload::parse_result(&result) {
+        let admitted = decoder.admit_items("/result", || split::members(&result.to_json()).count());
+        let parsed = admitted.and_then(|()| {
+            super::payload::parse_result(&result)
+                .map_err(|it| it.with_code(RpcError::INTERNAL_ERROR))
+        });
+        match parsed {
             Ok(result) => Ok(McpResponse::Result(ResultMessage { id, result, extra })),
-            Err(error) => Err(error
-                .with_code(RpcError::INTERNAL_ERROR)
-                .in_message(Some(id), false)),
+            Err(error) => Err(error.in_message(Some(id), false)),
         }
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::message::{
     Decode, DecodeError, Decoder, McpRequest, McpResponse, ResultMessage, RpcError, decode_part,
 };
-use crate::syntax::read::{Fault, Reader, located};
+use crate::syntax::read::{Reader, located};
 
 /// An error takes far more memory than the shortest item that causes one.
 const MAX_BAD_ITEMS: usize = 10_000;
@@ -142,12 +142,7 @@ fn sift<R: Paged>(
         heap.check().is_ok() && errors.len() <= MAX_BAD_ITEMS
     });
     if let Err(problem) = heap.check() {
-        let (at, list) = (0, format!("/result/{}", R::ITEMS));
-        let error = DecodeError::new(
-            RpcError::INVALID_REQUEST,
-            list,
-            &Fault { at, problem }.describe(""),
-        );
+        let error = DecodeError::too_large(&format!("/result/{}", R::ITEMS), problem);
         return Err(error.beside(&refusal));
     }
     if errors.len() > MAX_BAD_ITEMS {

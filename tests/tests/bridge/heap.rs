@@ -9,17 +9,17 @@ use crate::support::*;
 const LIMIT: usize = 100_000;
 const LIMITS: Limits = Limits::new().with_decoder(Decoder::new().with_max_heap_bytes(LIMIT));
 
-/// About the size of a dense value.
-const BYTES: usize = 20_000;
+/// About the sizes of a dense value. The shorter gets further before it is refused.
+const SIZES: [usize; 2] = [20_000, 70_000];
 
 /// What a session may take beside the limit, as `docs/decoding.md` states it.
-const COPIES: usize = 8;
+const COPIES: usize = 10;
 
 /// Each way to make one list or object of `value` dense, with that one's path.
-fn dense_forms(value: &Value, path: &str) -> Vec<(String, String)> {
+fn dense_forms(value: &Value, path: &str, bytes: usize) -> Vec<(String, String)> {
     let repeated = |item: &Value| {
         let item = item.to_string();
-        format!("[{}]", vec![&*item; BYTES / (item.len() + 1)].join(","))
+        format!("[{}]", vec![&*item; bytes / (item.len() + 1)].join(","))
     };
     let (own, children): (Vec<String>, Vec<(String, &Value)>) = match value {
         Value::Array(items) => {
@@ -31,7 +31,7 @@ fn dense_forms(value: &Value, path: &str) -> Vec<(String, String)> {
             )
         }
         Value::Object(members) => {
-            let keys = (0..BYTES / 9).map(|key| format!(r#""{key:x}":{{}}"#));
+            let keys = (0..bytes / 9).map(|key| format!(r#""{key:x}":{{}}"#));
             let own = members
                 .iter()
                 .map(|(key, value)| format!("{key:?}:{value}"));
@@ -48,7 +48,7 @@ fn dense_forms(value: &Value, path: &str) -> Vec<(String, String)> {
     };
     let below = children
         .iter()
-        .flat_map(|(key, child)| dense_forms(child, &format!("{path}/{key}")));
+        .flat_map(|(key, child)| dense_forms(child, &format!("{path}/{key}"), bytes));
     own.into_iter()
         .map(|form| (path.to_owned(), form))
         .chain(below)
@@ -57,7 +57,7 @@ fn dense_forms(value: &Value, path: &str) -> Vec<(String, String)> {
 
 /// Gives each dense form of `message`, compact and with a space, to a session from `prepare`.
 fn sweep<S>(message: &Value, prepare: impl Fn() -> S, read: impl Fn(&mut S, &[u8])) {
-    for (path, form) in dense_forms(message, "") {
+    for (path, form) in SIZES.map(|bytes| dense_forms(message, "", bytes)).concat() {
         let mut holed = message.clone();
         *holed.pointer_mut(&path).unwrap() = json!("@");
         for form in [form.replacen(',', ", ", 1), form] {
@@ -84,6 +84,13 @@ fn to_server(server: &mut Server, line: &[u8]) {
     server.session.handle_input(line, server.now);
 }
 
+struct OwnRequest;
+
+impl McpRequest for OwnRequest {
+    const METHOD: &'static str = "a/b";
+    type Result = JsonValue;
+}
+
 /// The user parses a result as its call's type.
 fn to_client(client: &mut Client, line: &[u8]) {
     client.session.handle_input(line, client.now);
@@ -94,6 +101,7 @@ fn to_client(client: &mut Client, line: &[u8]) {
         {
             drop(reply.parse::<CallToolRequest>());
             drop(reply.parse::<ListToolsRequest>());
+            drop(reply.parse::<OwnRequest>());
         }
     }
 }
@@ -200,7 +208,13 @@ fn a_servers_messages_stay_within_it() {
                 .list(typed::<ListToolsRequest>(request), client.now);
             client
         };
+        let asking_own = || {
+            let mut client = Client::open(version, LIMITS);
+            client.ask(OwnRequest::METHOD, json!({}));
+            client
+        };
         let id = calling().1;
+        sweep(&response(&id, json!({})), asking_own, to_client);
         let mut visits = failure(&id, -32042);
         visits["error"]["data"] = json!({"elicitations": [visit]});
         for message in [
@@ -267,5 +281,16 @@ fn the_requests_of_a_batch_share_it() {
     let mut server = Server::open(BATCHING, LIMITS);
     server.read(batch(50));
     assert!(server.events().is_empty());
-    assert_error(&only(server.sent())[49], 49, -32600, "heap limit");
+    assert_error(
+        &only(server.sent())[49],
+        49,
+        -32600,
+        "heap limit of 100000 bytes",
+    );
+
+    let long = request(1, "tools/call", json!({"name": "a".repeat(200_000)}));
+    let limits = LIMITS.with_decoder(Decoder::new().with_max_heap_bytes(1 << 20));
+    let mut server = Server::open(BATCHING, limits);
+    server.read(json!([long, request(2, "a/b", json!({"a": 1, "b": 2}))]));
+    assert_eq!(server.events().len(), 2);
 }

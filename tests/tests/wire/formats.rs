@@ -129,6 +129,18 @@ fn cbor_gets_plain_values_and_gives_them_back() {
 }
 
 #[test]
+fn a_format_is_told_the_length_of_a_map() {
+    for (params, end) in [
+        (JsonObject::new(), &b"\xa0\xff"[..]),
+        ([("a", 1)].into(), b"\xa1\x61a\x01\xff"),
+    ] {
+        let mut cbor = Vec::new();
+        ciborium::into_writer(&CustomRequest::new("m").with_params(params), &mut cbor).unwrap();
+        assert!(cbor.ends_with(end), "{cbor:x?}");
+    }
+}
+
+#[test]
 fn what_json_cannot_hold_is_refused_from_cbor() {
     for value in [
         ciborium::Value::Float(f64::NAN),

@@ -143,6 +143,18 @@ fn the_limit_holds_for_each_way_that_takes_a_decoder() {
 }
 
 #[test]
+fn the_limit_holds_for_a_result_of_your_own_type() {
+    struct Own;
+    impl McpRequest for Own {
+        const METHOD: &'static str = "a/b";
+        type Result = ();
+    }
+    let text = response(&format!("{{{}}}", members("0")));
+    refusal(|| Own::parse_response_with(&BOUNDED, &text));
+    Own::parse_response(&text).unwrap();
+}
+
+#[test]
 fn the_messages_of_a_batch_share_the_limit() {
     let blocks = vec![r#"{"type":""}"#; 200].join(",");
     let message = response(&format!(r#"{{"content":[{blocks}]}}"#));

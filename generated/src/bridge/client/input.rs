@@ -132,7 +132,7 @@ impl ClientSession {
         let opening = opening.filter(|_| envelope.request_id().is_none());
         let id = named.or(stream).or(opening).ok_or_else(|| error.clone())?;
         let dialect = self.state.dialect().unwrap_or(Dialect::MODERN);
-        let converted = dialect.error_up(error.clone());
+        let converted = dialect.error_up(error.clone(), envelope.decoder());
         let visits =
             visits_up(error, envelope.decoder()).filter(|it| dialect.is_legacy() && !it.is_empty());
         let is_asked = visits.is_some_and(|visits| match self.help {

@@ -13,9 +13,9 @@ use crate::syntax::read::excerpt;
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
 
-fn versions_in(error: &CallError) -> Vec<ProtocolVersion> {
+fn versions_in(error: &CallError, decoder: &Decoder) -> Vec<ProtocolVersion> {
     match error {
-        CallError::Server(error) => dialect::supported_in(error).unwrap_or_default(),
+        CallError::Server(error) => dialect::supported_in(error, decoder).unwrap_or_default(),
         _ => Vec::new(),
     }
 }
@@ -186,7 +186,7 @@ impl ClientSession {
             CallError::Server(refusal)
                 if refusal.code == RpcError::UNSUPPORTED_PROTOCOL_VERSION =>
             {
-                let offered = versions_in(&error);
+                let offered = versions_in(&error, &self.limits.decoder);
                 match (self.nearest_modern(&offered), attempt) {
                     (Some(dialect), Attempt::First) => {
                         self.probe(None, dialect, Attempt::Second, now)
@@ -278,7 +278,7 @@ impl ClientSession {
         if self.open_by_late_probe(now) {
             return;
         }
-        let mut offered = versions_in(error);
+        let mut offered = versions_in(error, &self.limits.decoder);
         offered.retain(|it| it != asked.version() && self.versions.contains(it));
         let modern = self
             .nearest_modern(&offered)

@@ -119,10 +119,11 @@ impl ClientSession {
     }
 
     fn error_of(&self, task: &JsonValue) -> RpcError {
-        let error =
-            object_in(task, "error").and_then(|it| Decoder::UNLIMITED.decode(it.as_json()).ok());
+        let decoder = &self.limits.decoder;
+        let error = object_in(task, "error").and_then(|it| decoder.decode(it.as_json()).ok());
+        let error = error.unwrap_or_else(|| stopped(task, "The task failed"));
         let dialect = self.state.dialect().unwrap_or(Dialect::MODERN);
-        dialect.error_up(error.unwrap_or_else(|| stopped(task, "The task failed")))
+        dialect.error_up(error, decoder)
     }
 
     fn requests_up(&mut self, requests: &JsonValue) -> Result<InputRequests, CallError> {

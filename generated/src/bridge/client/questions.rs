@@ -9,7 +9,7 @@ use super::{CallError, ClientEvent, ClientSession, Help};
 use crate::bridge::abilities::Abilities;
 use crate::bridge::dialect::Dialect;
 use crate::bridge::ids::OurId;
-use crate::bridge::indexes::{Groups, IdMap, Timers};
+use crate::bridge::indexes::{Groups, IdMap, Timers, set_of};
 use crate::bridge::limits::{admit_to_round, id_in_flight, internal, timed_out};
 use crate::bridge::outbox::Origin;
 use crate::bridge::results::write;
@@ -366,7 +366,7 @@ impl ClientSession {
 
     /// The server is gone, so it is told nothing.
     pub(super) fn withdraw_all_questions(&mut self) {
-        for question in std::mem::take(&mut self.questions).entries.into_keys() {
+        for question in set_of(std::mem::take(&mut self.questions).entries.into_keys()) {
             self.events.push(ClientEvent::Withdrawn { question });
         }
     }

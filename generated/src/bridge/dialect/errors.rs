@@ -8,12 +8,12 @@ const REQUIRED_CAPABILITIES: &str = "requiredCapabilities";
 
 impl Dialect {
     /// A server's error, as a client of 2026-07-28 expects it.
-    pub fn error_up(self, error: RpcError) -> RpcError {
+    pub fn error_up(self, error: RpcError, decoder: &Decoder) -> RpcError {
         let means_the_same = match error.code {
             RpcError::MISSING_REQUIRED_CLIENT_CAPABILITY => missing_in(&error).is_some(),
             _ => {
                 error.code == RpcError::UNSUPPORTED_PROTOCOL_VERSION
-                    && supported_in(&error).is_some()
+                    && supported_in(&error, decoder).is_some()
             }
         };
         match self.is_legacy() && error.has_reserved_code() && !means_the_same {
@@ -86,14 +86,9 @@ fn unwrap(error: &RpcError) -> Option<RpcError> {
 }
 
 /// The versions that an error lists, whatever its code: a legacy server's is -32602.
-pub fn supported_in(error: &RpcError) -> Option<Vec<ProtocolVersion>> {
-    /// Room for 300 dates. A longer list is not worth the heap that it would take.
-    const MAX_BYTES: usize = 4096;
+pub fn supported_in(error: &RpcError, decoder: &Decoder) -> Option<Vec<ProtocolVersion>> {
     let listed = error.data.as_ref()?.get("supported")?;
-    (Decoder::new()
-        .with_max_bytes(MAX_BYTES)
-        .decode(listed.as_json()))
-    .ok()
+    decoder.decode(listed.as_json()).ok()
 }
 
 fn missing_in(error: &RpcError) -> Option<JsonValue> {

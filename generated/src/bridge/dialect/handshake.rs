@@ -5,6 +5,7 @@ use super::{CONVERTER, Dialect, READ_AS, lines};
 use crate::bridge::ids::OurId;
 use crate::bridge::results::{result_in, write};
 use crate::convert::tables::Sender;
+use crate::json::split::most_items;
 use crate::message::payload::decode_at;
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::meta_legacy_session_helpers::LegacySession;
@@ -20,8 +21,8 @@ impl Dialect {
         decoder: &Decoder,
     ) -> Result<RequestMetaObject, RpcError> {
         // Some of what is free-form there is typed in 2026-07-28.
-        let admitted = decoder.admit_heap::<ClientCapabilities>(&write(&hello.capabilities)?);
-        admitted.map_err(|error| error.below("/params/capabilities"))?;
+        let capabilities = write(&hello.capabilities)?;
+        decoder.admit_items("/params/capabilities", || most_items(&capabilities))?;
         let message = old::ClientMessage::request(0, old::InitializeRequest::new(hello));
         let line = CONVERTER.encode(&message, self.0)?.value;
         drop(message);

@@ -21,6 +21,7 @@ use super::results::write;
 use crate::convert::menders::Menders;
 use crate::convert::tables::{Sender, Sent, Tables};
 use crate::convert::{Conversion, Converter, Convertible, Lines, MessageFamily, SessionMeta};
+use crate::json::split::most_items;
 use crate::message::meta_keys::LOG_LEVEL;
 use crate::message::{Keys, read_request};
 use crate::shape::{Path, Shape, Shaped, Violation, written};
@@ -294,10 +295,8 @@ impl Dialect {
             ..
         }) = &*value
         {
-            let meta = envelope
-                .decoder()
-                .admit_heap::<RequestMetaObject>(params[META].as_json());
-            meta.map_err(|error| error.below("/params/_meta"))?;
+            let count = || most_items(params[META].as_json());
+            envelope.decoder().admit_items("/params/_meta", count)?;
         }
         Ok(Translated { value, lost })
     }

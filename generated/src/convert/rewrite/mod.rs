@@ -146,6 +146,7 @@ enum Halt {
     Unclean,
     /// [`Rewrite::error`] says what.
     Unsayable,
+    /// The list of changes would pass the limit of its paths, or of the heap.
     TooManyPaths,
 }
 

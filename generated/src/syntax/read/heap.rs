@@ -20,9 +20,7 @@ pub struct Heap {
 impl Heap {
     pub const UNLIMITED: Self = Self::new(usize::MAX, 0);
 
-    /// For an input of `length` bytes.
-    pub const fn new(limit: usize, length: usize) -> Self {
-        let taken = length;
+    pub const fn new(limit: usize, taken: usize) -> Self {
         Self { limit, taken }
     }
 
@@ -44,14 +42,14 @@ impl Heap {
     #[inline]
     pub fn make_room<T>(&mut self, list: &mut Vec<T>) -> Result<(), Problem> {
         if list.len() == list.capacity() {
-            list.reserve_exact(self.growth(list.capacity(), size_of::<T>())?);
+            list.reserve_exact(self.take_growth(list.capacity(), size_of::<T>())?);
         }
         Ok(())
     }
 
-    /// How many items a full list grows by. For a moment it may hold both blocks.
+    /// Takes the heap for a full list to grow, and says by how many items. For a moment it may hold both blocks.
     #[inline(never)]
-    fn growth(&mut self, capacity: usize, item: usize) -> Result<usize, Problem> {
+    fn take_growth(&mut self, capacity: usize, item: usize) -> Result<usize, Problem> {
         let more = match capacity {
             0 if item > SMALL_BLOCK / 4 => 1,
             0 => 4,

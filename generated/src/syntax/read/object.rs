@@ -16,7 +16,7 @@ pub struct Object<'r, 'a> {
 
 /// What reads the members of one object.
 pub trait Members<'a> {
-    /// Reads the value of the member with this `index` in the layout. An unknown one has none of those.
+    /// Reads the value of the member with this `index` in the layout, or else [`UNKNOWN`].
     fn read_member(&mut self, index: usize, object: &mut Object<'_, 'a>) -> Step;
 }
 

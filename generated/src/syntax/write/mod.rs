@@ -7,7 +7,7 @@ mod view;
 mod writer;
 
 pub(crate) use super::read::Step;
-pub(crate) use view::{Sink, View, Write, object, optional};
+pub(crate) use view::{Map, Sink, View, Write, object, optional};
 pub(crate) use writer::require_finite;
 
 use serde::Serialize;

@@ -19,12 +19,13 @@ pub enum View<'a> {
     /// A compact object, in which the last of two equal keys counts.
     JsonObject(&'a str),
     List(&'a dyn List),
+    Map(&'a dyn Map),
     Object(&'a dyn Write),
     /// Why there is no JSON form.
     Unwritable(&'a str),
 }
 
-/// A type with a JSON form. An object has [`Self::json_members`], and all else has [`Self::json_view`].
+/// A type with a JSON form. Define one method: [`Self::json_members`] for a struct, and else [`Self::json_view`].
 ///
 /// A user's bound can reach these methods, so their names are ones that no other trait has.
 pub trait Write {
@@ -44,6 +45,12 @@ pub trait Write {
 pub trait List {
     fn count(&self) -> usize;
     fn element(&self, index: usize) -> View<'_>;
+}
+
+/// An object that can tell the number of its members, which some formats write ahead of them.
+pub trait Map {
+    fn count(&self) -> usize;
+    fn member(&self, index: usize) -> (&str, View<'_>);
 }
 
 /// Takes the members of one object. Once it has stopped, it holds the reason.

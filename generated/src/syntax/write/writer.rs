@@ -46,6 +46,13 @@ impl Writer {
                 (0..list.count()).try_for_each(|index| self.item(list.element(index)))?;
                 self.close("]");
             }
+            View::Map(map) => {
+                self.json.push('{');
+                for (key, value) in (0..map.count()).map(|index| map.member(index)) {
+                    self.member(key, value)?;
+                }
+                self.close("}");
+            }
             View::Object(object) => {
                 self.json.push('{');
                 object.json_members(self)?;

@@ -162,6 +162,18 @@ fn a_question_is_withdrawn_once_however_it_ends() {
 }
 
 #[test]
+fn the_questions_of_a_server_that_is_gone_are_withdrawn_oldest_first() {
+    let mut host = Host::asking(LATEST_LEGACY);
+    (1..=9).for_each(|id| host.read(elicit(id)));
+    let asked = host.questions();
+    host.session.handle_close();
+    assert_eq!(asked.len(), 9);
+    for (question, _) in asked {
+        host.assert_withdrawn(question);
+    }
+}
+
+#[test]
 fn a_wrong_answer_leaves_the_question_open() {
     for version in ERAS {
         let mut host = Host::asking(version);
