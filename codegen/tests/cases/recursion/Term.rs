@@ -43,23 +43,25 @@ impl read::Read for Term {
         Self::Leaf(read::Read::blank())
     }
     fn read(&mut self, reader: &mut read::Reader<'_>) -> read::Step {
-        reader.choose(
-            &read::Choice {
-                clues: &[(0, read::Clue::Has("value")), (1, read::Clue::Has("not"))],
-                clueless: 0b0,
-                otherwise: None,
-                expected: "an object with one of `value`, `not`",
-            },
-            &mut |reader, arm| {
-                self.read_as(
-                    match arm {
-                        0 => Self::Leaf(read::Read::blank()),
-                        _ => Self::Not(read::Read::blank()),
-                    },
-                    reader,
-                )
-            },
-        )
+        reader
+            .choose(
+                &read::Choice {
+                    clues: &[(0, read::Clue::Has("value")), (1, read::Clue::Has("not"))],
+                    clueless: 0b0,
+                    otherwise: None,
+                    expected: "an object with one of `value`, `not`",
+                },
+                &mut |reader, arm| {
+                    self
+                        .read_as(
+                            match arm {
+                                0 => Self::Leaf(read::Read::blank()),
+                                _ => Self::Not(read::Read::blank()),
+                            },
+                            reader,
+                        )
+                },
+            )
     }
 }
 

@@ -57,10 +57,13 @@ impl Note {
     }
     /// [`Self::with_tags`], from `&str`s or any iterator of strings.
     #[must_use]
-    pub fn with_tags_from(self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        self.with_tags(Vec::from_iter(
-            texts.into_iter().map(|text| text.as_ref().to_owned()),
-        ))
+    pub fn with_tags_from(
+        self,
+        texts: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        self.with_tags(
+            Vec::from_iter(texts.into_iter().map(|text| text.as_ref().to_owned())),
+        )
     }
     /// Sets [`Self::omit_mode`].
     #[must_use]
@@ -92,12 +95,14 @@ impl Note {
 }
 
 impl read::Members<'_> for Note {
-    fn read_member(&mut self, index: usize, object: &mut read::Object<'_, '_>) -> read::Step {
+    fn read_member(
+        &mut self,
+        index: usize,
+        object: &mut read::Object<'_, '_>,
+    ) -> read::Step {
         match index {
             0 => object.constant("note"),
-            1 => object
-                .optional_constant("plain")
-                .map(|came| self.omit_mode = !came),
+            1 => object.optional_constant("plain").map(|came| self.omit_mode = !came),
             2 => self.name.read(object.reader),
             3 => object.nullable(&mut self.due_at),
             4 => self.meta.read(object.reader),

@@ -55,7 +55,11 @@ impl Page {
 }
 
 impl read::Members<'_> for Page {
-    fn read_member(&mut self, index: usize, object: &mut read::Object<'_, '_>) -> read::Step {
+    fn read_member(
+        &mut self,
+        index: usize,
+        object: &mut read::Object<'_, '_>,
+    ) -> read::Step {
         match index {
             0 => object.optional_constant("complete").map(drop),
             1 => object.defaulted(&mut self.items),

@@ -43,23 +43,25 @@ impl read::Read for ByMember {
         Self::Text(read::Read::blank())
     }
     fn read(&mut self, reader: &mut read::Reader<'_>) -> read::Step {
-        reader.choose(
-            &read::Choice {
-                clues: &[(0, read::Clue::Has("blob")), (1, read::Clue::Has("text"))],
-                clueless: 0b0,
-                otherwise: None,
-                expected: "an object with one of `blob`, `text`",
-            },
-            &mut |reader, arm| {
-                self.read_as(
-                    match arm {
-                        0 => Self::Blob(read::Read::blank()),
-                        _ => Self::Text(read::Read::blank()),
-                    },
-                    reader,
-                )
-            },
-        )
+        reader
+            .choose(
+                &read::Choice {
+                    clues: &[(0, read::Clue::Has("blob")), (1, read::Clue::Has("text"))],
+                    clueless: 0b0,
+                    otherwise: None,
+                    expected: "an object with one of `blob`, `text`",
+                },
+                &mut |reader, arm| {
+                    self
+                        .read_as(
+                            match arm {
+                                0 => Self::Blob(read::Read::blank()),
+                                _ => Self::Text(read::Read::blank()),
+                            },
+                            reader,
+                        )
+                },
+            )
     }
 }
 
