@@ -69,9 +69,13 @@ impl Settings {
 }
 
 fn proxy_url(text: &str) -> Result<Url, Box<dyn Error>> {
-    let url = Url::parse(text)?;
-    match url.scheme() {
-        "http" | "https" => Ok(url),
+    match text
+        .trim()
+        .split_once("://")
+        .map(|(scheme, _)| scheme.to_ascii_lowercase())
+        .as_deref()
+    {
+        Some("http" | "https") => Ok(Url::parse(text)?),
         // reqwest would pass over a scheme that it does not know, and connect directly.
         _ => Err("it must begin with http:// or https://".into()),
     }

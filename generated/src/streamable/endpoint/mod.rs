@@ -125,7 +125,9 @@ impl<C> Endpoint<C> {
     }
 
     /// Allows these values of `Host` beside loopback: `mcp.example.com` on any port,
-    /// `mcp.example.com:8443` on that one, or `*` for all.
+    /// `mcp.example.com:8443` on that one, or `*` for all. There is no other wildcard, and no scheme.
+    ///
+    /// A second call adds to the first.
     #[must_use]
     pub fn with_allowed_hosts(
         mut self,
@@ -136,7 +138,9 @@ impl<C> Endpoint<C> {
     }
 
     /// Allows the web pages of these origins beside loopback, such as `https://app.example.com`, or
-    /// `*` for all. A client that is no browser sends no `Origin`, and needs none.
+    /// `*` for all. Each needs its scheme, and there is no other wildcard.
+    ///
+    /// A second call adds to the first. A client that is no browser sends no `Origin`, and needs none.
     #[must_use]
     pub fn with_allowed_origins(
         mut self,

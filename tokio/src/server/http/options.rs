@@ -27,7 +27,9 @@ impl HttpOptions {
     }
 
     /// Allows these values of `Host` beside loopback: `mcp.example.com` on any port,
-    /// `mcp.example.com:8443` on that one, or `*` for all.
+    /// `mcp.example.com:8443` on that one, or `*` for all. There is no other wildcard, and no scheme.
+    ///
+    /// A second call adds to the first.
     pub fn with_allowed_hosts(
         mut self,
         hosts: impl IntoIterator<Item = impl Into<String>>,
@@ -36,7 +38,10 @@ impl HttpOptions {
         self
     }
 
-    /// Allows the web pages of these origins beside loopback, such as `https://app.example.com`.
+    /// Allows the web pages of these origins beside loopback, such as `https://app.example.com`, or
+    /// `*` for all. Each needs its scheme, and there is no other wildcard.
+    ///
+    /// A second call adds to the first.
     pub fn with_allowed_origins(
         mut self,
         origins: impl IntoIterator<Item = impl Into<String>>,
