@@ -8,34 +8,43 @@ use crate::syntax::write::{Sink, View, json_of, raw, require_finite};
 
 impl Serialize for View<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match *self {
-            Self::Absent | Self::Null => serializer.serialize_none(),
-            Self::Boolean(value) => serializer.serialize_bool(value),
-            Self::Signed(number) => serializer.serialize_i64(number),
-            Self::Unsigned(number) => serializer.serialize_u64(number),
-            Self::Number(number) => {
+        let has_parts = matches!(self, Self::List(_) | Self::Map(_) | Self::Object(_));
+        match (has_parts && raw::may_take_text::<S>()).then(|| json_of(*self)) {
+            Some(Ok(json)) => raw::text_or(&json, &ByValue(*self), serializer),
+            // One that our writer refuses goes this way too, so that the serializer sees where it fails.
+            _ => ByValue(*self).serialize(serializer),
+        }
+    }
+}
+
+struct ByValue<'a>(View<'a>);
+
+impl Serialize for ByValue<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            View::Absent | View::Null => serializer.serialize_none(),
+            View::Boolean(value) => serializer.serialize_bool(value),
+            View::Signed(number) => serializer.serialize_i64(number),
+            View::Unsigned(number) => serializer.serialize_u64(number),
+            View::Number(number) => {
                 require_finite(number).and_then(|()| serializer.serialize_f64(number))
             }
-            Self::String(text) => serializer.serialize_str(text),
-            Self::Json(json) => raw::text_or(json, &Pieces(json), serializer),
-            Self::JsonObject(json) => raw::text_or(json, &Members(json), serializer),
-            Self::List(_) | Self::Map(_) | Self::Object(_) if raw::takes_text::<S>() => {
-                let json = json_of(*self).map_err(|fault| S::Error::custom(fault.describe()))?;
-                raw::as_raw_value(&json, serializer)
-            }
-            Self::List(list) => {
+            View::String(text) => serializer.serialize_str(text),
+            View::Json(json) => raw::text_or(json, &Pieces(json), serializer),
+            View::JsonObject(json) => raw::text_or(json, &Members(json), serializer),
+            View::List(list) => {
                 serializer.collect_seq((0..list.count()).map(|index| list.element(index)))
             }
-            Self::Map(map) => {
+            View::Map(map) => {
                 serializer.collect_map((0..map.count()).map(|index| map.member(index)))
             }
-            Self::Object(object) => {
+            View::Object(object) => {
                 let map = serializer.serialize_map(None)?;
                 let mut sink = MapSink { map, fault: None };
                 _ = object.json_members(&mut sink);
                 sink.fault.map_or_else(|| sink.map.end(), Err)
             }
-            Self::Unwritable(reason) => Err(S::Error::custom(reason)),
+            View::Unwritable(reason) => Err(S::Error::custom(reason)),
         }
     }
 }

@@ -129,6 +129,19 @@ fn cbor_gets_plain_values_and_gives_them_back() {
 }
 
 #[test]
+fn free_form_json_keeps_its_spelling_in_a_flattened_value() {
+    #[derive(Serialize)]
+    struct Wrapper {
+        #[serde(flatten)]
+        inner: CallToolResult,
+    }
+    let free = r#""structuredContent":{"\u0061":"\ud800","b":1.50}"#;
+    let inner = CallToolResult::from_json(&format!("{{{free}}}")).unwrap();
+    let line = McpResponse::new(1, Ok(Wrapper { inner })).to_string();
+    assert!(line.contains(free), "{line}");
+}
+
+#[test]
 fn a_format_is_told_the_length_of_a_map() {
     for (params, end) in [
         (JsonObject::new(), &b"\xa0\xff"[..]),

@@ -56,10 +56,16 @@ pub(super) fn ask_for_text() {
 
 /// Whether `S` is serde_json's compact writer.
 #[inline]
-pub fn takes_text<S: Serializer>() -> bool {
+fn takes_text<S: Serializer>() -> bool {
     let name = type_name::<S>();
     // A second type argument is a formatter, which must see each token.
     name.starts_with(JSON_WRITER) && (!name.contains(',') || name.ends_with("::CompactFormatter>"))
+}
+
+/// Whether [`text_or`] is likely to write its text, and so the text is worth making.
+#[inline]
+pub fn may_take_text<S: Serializer>() -> bool {
+    takes_text::<S>() || STATE.get() != State::Idle
 }
 
 /// Whether `S` is one of serde_json's serializers, or wraps one.

@@ -59,6 +59,11 @@ fn session_rows(options: &Options) -> Result<Vec<sessions::Row>> {
 
 fn one_round(options: &Options) -> Result<Times> {
     let (mut times, length) = (Times::new(), Duration::from_millis(options.millis));
+    // These come first, as the rivals' large inputs leave the heap in pieces.
+    if wants(options, BRIDGE) {
+        sessions::time(session_rows(options)?, length * 4, &mut times);
+        scaling::time(length, &mut times)?;
+    }
     if wants_cases(options) {
         let cases = cases::all(options)?;
         for row in cases.chunk_by(Case::shares_row_with) {
@@ -67,10 +72,6 @@ fn one_round(options: &Options) -> Result<Times> {
                 times.insert(case.id(), time / case.inputs.len() as f64);
             }
         }
-    }
-    if wants(options, BRIDGE) {
-        sessions::time(session_rows(options)?, length * 4, &mut times);
-        scaling::time(length, &mut times)?;
     }
     Ok(times)
 }
