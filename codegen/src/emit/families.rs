@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::module::version;
@@ -150,6 +150,21 @@ fn tables(revision: &Revision, all: &[Revision], rounds: &[Rounds<'_>]) -> Optio
         .and_then(|(_, body)| body.field("id"))
         .is_some_and(|id| id.is_argument());
     let names = renames::table(revision, all);
+    let answers = || methods.iter().copied().zip(&results);
+    let client_menders = revision.is_legacy().then(|| {
+        let is_asked = |method| {
+            revision
+                .calls()
+                .any(|(name, by, _)| name == method && by == Sender::Server)
+        };
+        let answers = answers().filter(|(method, _)| is_asked(*method));
+        let menders = menders(&[Sender::Client], answers, &generic);
+        quote! {
+            #[allow(dead_code, reason = "the bridge reads all legacy clients as one revision")]
+            pub static CLIENT_MENDERS: menders::Menders = #menders;
+        }
+    });
+    let menders = menders(&[Sender::Client, Sender::Server], answers(), &generic);
     Some(quote! {
         pub static TABLES: convert::tables::Tables = convert::tables::Tables {
             version: PROTOCOL_VERSION,
@@ -161,13 +176,29 @@ fn tables(revision: &Revision, all: &[Revision], rounds: &[Rounds<'_>]) -> Optio
             error_needs_id: #error_needs_id,
             names: &convert::renames::#names,
         };
-        pub static MENDERS: menders::Menders = menders::Menders {
-            client: menders::message::<ClientMessage>,
-            server: menders::message::<ServerMessage>,
-            answers: &[#((#methods, menders::response::<#results>())),*],
-            custom_answer: menders::response::<#generic>(),
-        };
+        pub static MENDERS: menders::Menders = #menders;
+        #client_menders
     })
+}
+
+/// The readers for the messages of `senders`, and for each method's result in `answers`.
+fn menders<'a>(
+    senders: &[Sender],
+    answers: impl Iterator<Item = (&'a str, &'a Ident)>,
+    generic: &Ident,
+) -> TokenStream {
+    let messages = senders.iter().map(|sender| {
+        let (message, sender) = (format_ident!("{sender}Message"), ident(&sender.to_string()));
+        quote!((convert::tables::Sender::#sender, menders::message::<#message>))
+    });
+    let answers = answers.map(|(method, result)| quote!((#method, menders::response::<#result>)));
+    quote! {
+        menders::Menders {
+            messages: &[#(#messages),*],
+            answers: &[#(#answers),*],
+            custom_answer: menders::response::<#generic>,
+        }
+    }
 }
 
 fn payload_family(side: &Side) -> TokenStream {

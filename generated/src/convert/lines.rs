@@ -142,7 +142,7 @@ impl<'a> Lines<'a> {
         if let Some(clean) = plan.rewrite_if_clean(params, Root::Params) {
             return Ok(clean);
         }
-        let mended = (self.menders_of(from, line)?.client)(&self.converter.decoder, line)?;
+        let mended = self.mended(line, from, |menders| menders.side(Sender::Client))?;
         let params = Cursor::new(&mended).get("params");
         let converted = plan.rewrite(params.map_or("{}", Cursor::json), Root::Params);
         converted.map_err(|error| refusal(error.in_request(), line))
@@ -165,14 +165,21 @@ impl<'a> Lines<'a> {
         {
             return Ok(clean);
         }
-        let mend = mender(self.menders_of(from, line)?, &plan, root, line);
-        let mended = mend(&self.converter.decoder, line)?;
+        let mended = self.mended(line, from, |menders| mender(menders, &plan, root, line))?;
         let converted = plan.rewrite_message(mended, root);
         converted.map_err(|error| refusal(error.in_request(), line))
     }
 
-    fn menders_of(&self, from: &ProtocolVersion, line: &str) -> Result<&Menders, DecodeError> {
-        (self.menders)(from).ok_or_else(|| refusal(ConvertError::not_enabled(from), line))
+    fn mended(
+        &self,
+        line: &str,
+        from: &ProtocolVersion,
+        pick: impl FnOnce(&Menders) -> Option<Mend>,
+    ) -> Result<String, DecodeError> {
+        match (self.menders)(from).and_then(pick) {
+            Some(mend) => mend(&self.converter.decoder, line),
+            None => Err(refusal(ConvertError::not_enabled(from), line)),
+        }
     }
 }
 
@@ -180,11 +187,11 @@ fn envelope(line: &str) -> Option<Envelope<'_>> {
     Envelope::parse_with(&Decoder::UNLIMITED, line).ok()
 }
 
-fn mender(menders: &Menders, plan: &Plan<'_>, root: Root, line: &str) -> Mend {
+fn mender(menders: &Menders, plan: &Plan<'_>, root: Root, line: &str) -> Option<Mend> {
     let is_call = || envelope(line).is_none_or(|found| found.method().is_some());
     match root {
         Root::Message(sender) if plan.answers.is_none() || is_call() => menders.side(sender),
-        _ => menders.answer(plan.source_answer().method),
+        _ => Some(menders.answer(plan.source_answer().method)),
     }
 }
 

@@ -4,7 +4,10 @@
 //! in a revision does not link them.
 
 use super::tables::Sender;
-use crate::message::{Decode, DecodeError, Decoder, McpResponse, ProtocolVersion, RpcError};
+use crate::message::{
+    Decode, DecodeError, Decoder, ProtocolVersion, ResultMessage, RpcError, read_response,
+};
+use crate::syntax::read::{Framing, Read};
 use crate::syntax::write::{self, View, Write};
 
 /// Reads a line and writes it back, which mends all that reading tolerates.
@@ -14,19 +17,17 @@ pub type Mend = fn(&Decoder, &str) -> Result<String, DecodeError>;
 pub type FindMenders = fn(&ProtocolVersion) -> Option<&'static Menders>;
 
 pub struct Menders {
-    pub client: Mend,
-    pub server: Mend,
+    /// A revision's `CLIENT_MENDERS` has only what a client sends, here and below.
+    pub messages: &'static [(Sender, Mend)],
     /// By the method that the response answers.
     pub answers: &'static [(&'static str, Mend)],
     pub custom_answer: Mend,
 }
 
 impl Menders {
-    pub fn side(&self, sender: Sender) -> Mend {
-        match sender {
-            Sender::Client => self.client,
-            Sender::Server => self.server,
-        }
+    pub fn side(&self, sender: Sender) -> Option<Mend> {
+        let known = self.messages.iter().find(|(it, _)| *it == sender);
+        known.map(|(_, mend)| *mend)
     }
 
     pub fn answer(&self, method: &str) -> Mend {
@@ -41,8 +42,41 @@ pub fn message<T: Decode + Write>(decoder: &Decoder, line: &str) -> Result<Strin
     rewritten(message.json_view())
 }
 
-pub const fn response<T: Decode + Write>() -> Mend {
-    message::<McpResponse<T>>
+pub fn response<T: Decode + Write>(decoder: &Decoder, line: &str) -> Result<String, DecodeError> {
+    any_response(decoder, line, &mut T::blank())
+}
+
+/// All results share this, so that each costs a program little code.
+#[inline(never)]
+fn any_response(
+    decoder: &Decoder,
+    line: &str,
+    result: &mut dyn AnyResult,
+) -> Result<String, DecodeError> {
+    let (mut id, mut extra) = (Read::blank(), Read::blank());
+    let error = decoder.run(line, Framing::Unanswered, |reader| {
+        read_response(reader, &mut id, result.to_fill(), &mut extra)
+    })?;
+    let result = result.view();
+    match error {
+        Some(error) => rewritten(error.json_view()),
+        None => rewritten(ResultMessage { id, result, extra }.json_view()),
+    }
+}
+
+trait AnyResult {
+    fn to_fill(&mut self) -> &mut dyn Read;
+    fn view(&self) -> View<'_>;
+}
+
+impl<T: Read + Write> AnyResult for T {
+    fn to_fill(&mut self) -> &mut dyn Read {
+        self
+    }
+
+    fn view(&self) -> View<'_> {
+        self.json_view()
+    }
 }
 
 fn rewritten(message: View<'_>) -> Result<String, DecodeError> {

@@ -2,7 +2,7 @@
 
 use super::diagnosis::explain;
 use super::{DecodeError, RpcError};
-use crate::syntax::read::{Framing, Heap, INDEXED_MEMBER, Read, Reader};
+use crate::syntax::read::{Framing, Heap, INDEXED_MEMBER, Read, Reader, Step};
 
 /// A type that this crate reads from JSON, with a [`DecodeError`] that names any fault.
 ///
@@ -138,8 +138,19 @@ impl Decoder {
         text: &str,
         framing: Framing,
     ) -> Result<(), DecodeError> {
+        self.run(text, framing, |reader| value.read(reader))
+    }
+
+    /// Has `read` take the one value in `text`, within the limits.
+    #[inline]
+    pub(crate) fn run<T>(
+        &self,
+        text: &str,
+        framing: Framing,
+        read: impl FnOnce(&mut Reader<'_>) -> Step<T>,
+    ) -> Result<T, DecodeError> {
         (self.admit(text.len())).map_err(|error| error.framed(framing))?;
-        fill_within(value, text, framing, &mut self.heap_for(text))
+        run_within(text, framing, &mut self.heap_for(text), read)
     }
 
     /// Refuses free-form JSON at `path` that has too many items, before it is indexed or typed.
@@ -199,15 +210,15 @@ impl Decoder {
 }
 
 #[inline]
-fn fill_within(
-    value: &mut dyn Read,
+fn run_within<T>(
     text: &str,
     framing: Framing,
     heap: &mut Heap,
-) -> Result<(), DecodeError> {
+    read: impl FnOnce(&mut Reader<'_>) -> Step<T>,
+) -> Result<T, DecodeError> {
     let mut reader = Reader::new(text);
     reader.heap = *heap;
-    let outcome = reader.read_all(|reader| reader.take_heap(0).and_then(|()| value.read(reader)));
+    let outcome = reader.read_all(|reader| reader.take_heap(0).and_then(|()| read(reader)));
     // What a refused value took is given back, unless it was too much.
     if outcome.is_ok() || reader.heap.check().is_err() {
         *heap = reader.heap;
@@ -218,7 +229,7 @@ fn fill_within(
 /// Reads one part of a message on its own, within the `heap` of the whole.
 pub fn decode_part<T: Read>(text: &str, heap: &mut Heap) -> Result<T, DecodeError> {
     let mut value = T::blank();
-    fill_within(&mut value, text, T::framing(), heap).map(|()| value)
+    run_within(text, T::framing(), heap, |reader| value.read(reader)).map(|()| value)
 }
 
 impl Default for Decoder {

@@ -38,6 +38,10 @@ mod methods;
 #[path = "../revisions/versions.rs"]
 mod versions;
 
+with_several_revisions! {
+    pub(crate) use response::read_response;
+}
+
 with_batches! {
     mod batch;
     pub use batch::Messages;

@@ -80,7 +80,8 @@ impl<T: Read> ResultMessage<T> {
     }
 }
 
-fn read_response(
+/// Fills the parts of a result, or gives the error that stands in its place.
+pub fn read_response(
     reader: &mut Reader<'_>,
     id: &mut RequestId,
     result: &mut dyn Read,

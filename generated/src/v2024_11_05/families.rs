@@ -52,26 +52,39 @@ pub static TABLES: convert::tables::Tables = convert::tables::Tables {
 };
 
 pub static MENDERS: menders::Menders = menders::Menders {
-    client: menders::message::<ClientMessage>,
-    server: menders::message::<ServerMessage>,
-    answers: &[
-        ("tools/call", menders::response::<CallToolResult>()),
-        ("completion/complete", menders::response::<CompleteResult>()),
-        ("sampling/createMessage", menders::response::<CreateMessageResult>()),
-        ("prompts/get", menders::response::<GetPromptResult>()),
-        ("initialize", menders::response::<InitializeResult>()),
-        ("prompts/list", menders::response::<ListPromptsResult>()),
-        ("resources/templates/list", menders::response::<ListResourceTemplatesResult>()),
-        ("resources/list", menders::response::<ListResourcesResult>()),
-        ("roots/list", menders::response::<ListRootsResult>()),
-        ("tools/list", menders::response::<ListToolsResult>()),
-        ("ping", menders::response::<EmptyResult>()),
-        ("resources/read", menders::response::<ReadResourceResult>()),
-        ("logging/setLevel", menders::response::<EmptyResult>()),
-        ("resources/subscribe", menders::response::<EmptyResult>()),
-        ("resources/unsubscribe", menders::response::<EmptyResult>()),
+    messages: &[
+        (convert::tables::Sender::Client, menders::message::<ClientMessage>),
+        (convert::tables::Sender::Server, menders::message::<ServerMessage>),
     ],
-    custom_answer: menders::response::<GenericResult>(),
+    answers: &[
+        ("tools/call", menders::response::<CallToolResult>),
+        ("completion/complete", menders::response::<CompleteResult>),
+        ("sampling/createMessage", menders::response::<CreateMessageResult>),
+        ("prompts/get", menders::response::<GetPromptResult>),
+        ("initialize", menders::response::<InitializeResult>),
+        ("prompts/list", menders::response::<ListPromptsResult>),
+        ("resources/templates/list", menders::response::<ListResourceTemplatesResult>),
+        ("resources/list", menders::response::<ListResourcesResult>),
+        ("roots/list", menders::response::<ListRootsResult>),
+        ("tools/list", menders::response::<ListToolsResult>),
+        ("ping", menders::response::<EmptyResult>),
+        ("resources/read", menders::response::<ReadResourceResult>),
+        ("logging/setLevel", menders::response::<EmptyResult>),
+        ("resources/subscribe", menders::response::<EmptyResult>),
+        ("resources/unsubscribe", menders::response::<EmptyResult>),
+    ],
+    custom_answer: menders::response::<GenericResult>,
+};
+
+#[allow(dead_code, reason = "the bridge reads all legacy clients as one revision")]
+pub static CLIENT_MENDERS: menders::Menders = menders::Menders {
+    messages: &[(convert::tables::Sender::Client, menders::message::<ClientMessage>)],
+    answers: &[
+        ("sampling/createMessage", menders::response::<CreateMessageResult>),
+        ("roots/list", menders::response::<ListRootsResult>),
+        ("ping", menders::response::<EmptyResult>),
+    ],
+    custom_answer: menders::response::<GenericResult>,
 };
 
 impl convert::Convertible for Annotated {

@@ -57,31 +57,49 @@ pub static TABLES: convert::tables::Tables = convert::tables::Tables {
 };
 
 pub static MENDERS: menders::Menders = menders::Menders {
-    client: menders::message::<ClientMessage>,
-    server: menders::message::<ServerMessage>,
-    answers: &[
-        ("tools/call", menders::response::<CallToolOutcome>()),
-        ("tasks/cancel", menders::response::<CancelTaskResult>()),
-        ("completion/complete", menders::response::<CompleteResult>()),
-        ("sampling/createMessage", menders::response::<CreateMessageOutcome>()),
-        ("elicitation/create", menders::response::<ElicitOutcome>()),
-        ("prompts/get", menders::response::<GetPromptResult>()),
-        ("tasks/result", menders::response::<GetTaskPayloadResult>()),
-        ("tasks/get", menders::response::<GetTaskResult>()),
-        ("initialize", menders::response::<InitializeResult>()),
-        ("prompts/list", menders::response::<ListPromptsResult>()),
-        ("resources/templates/list", menders::response::<ListResourceTemplatesResult>()),
-        ("resources/list", menders::response::<ListResourcesResult>()),
-        ("roots/list", menders::response::<ListRootsResult>()),
-        ("tasks/list", menders::response::<ListTasksResult>()),
-        ("tools/list", menders::response::<ListToolsResult>()),
-        ("ping", menders::response::<EmptyResult>()),
-        ("resources/read", menders::response::<ReadResourceResult>()),
-        ("logging/setLevel", menders::response::<EmptyResult>()),
-        ("resources/subscribe", menders::response::<EmptyResult>()),
-        ("resources/unsubscribe", menders::response::<EmptyResult>()),
+    messages: &[
+        (convert::tables::Sender::Client, menders::message::<ClientMessage>),
+        (convert::tables::Sender::Server, menders::message::<ServerMessage>),
     ],
-    custom_answer: menders::response::<GenericResult>(),
+    answers: &[
+        ("tools/call", menders::response::<CallToolOutcome>),
+        ("tasks/cancel", menders::response::<CancelTaskResult>),
+        ("completion/complete", menders::response::<CompleteResult>),
+        ("sampling/createMessage", menders::response::<CreateMessageOutcome>),
+        ("elicitation/create", menders::response::<ElicitOutcome>),
+        ("prompts/get", menders::response::<GetPromptResult>),
+        ("tasks/result", menders::response::<GetTaskPayloadResult>),
+        ("tasks/get", menders::response::<GetTaskResult>),
+        ("initialize", menders::response::<InitializeResult>),
+        ("prompts/list", menders::response::<ListPromptsResult>),
+        ("resources/templates/list", menders::response::<ListResourceTemplatesResult>),
+        ("resources/list", menders::response::<ListResourcesResult>),
+        ("roots/list", menders::response::<ListRootsResult>),
+        ("tasks/list", menders::response::<ListTasksResult>),
+        ("tools/list", menders::response::<ListToolsResult>),
+        ("ping", menders::response::<EmptyResult>),
+        ("resources/read", menders::response::<ReadResourceResult>),
+        ("logging/setLevel", menders::response::<EmptyResult>),
+        ("resources/subscribe", menders::response::<EmptyResult>),
+        ("resources/unsubscribe", menders::response::<EmptyResult>),
+    ],
+    custom_answer: menders::response::<GenericResult>,
+};
+
+#[allow(dead_code, reason = "the bridge reads all legacy clients as one revision")]
+pub static CLIENT_MENDERS: menders::Menders = menders::Menders {
+    messages: &[(convert::tables::Sender::Client, menders::message::<ClientMessage>)],
+    answers: &[
+        ("tasks/cancel", menders::response::<CancelTaskResult>),
+        ("sampling/createMessage", menders::response::<CreateMessageOutcome>),
+        ("elicitation/create", menders::response::<ElicitOutcome>),
+        ("tasks/result", menders::response::<GetTaskPayloadResult>),
+        ("tasks/get", menders::response::<GetTaskResult>),
+        ("roots/list", menders::response::<ListRootsResult>),
+        ("tasks/list", menders::response::<ListTasksResult>),
+        ("ping", menders::response::<EmptyResult>),
+    ],
+    custom_answer: menders::response::<GenericResult>,
 };
 
 impl convert::Convertible for Annotations {

@@ -50,24 +50,26 @@ pub static TABLES: convert::tables::Tables = convert::tables::Tables {
 };
 
 pub static MENDERS: menders::Menders = menders::Menders {
-    client: menders::message::<ClientMessage>,
-    server: menders::message::<ServerMessage>,
-    answers: &[
-        ("tools/call", menders::response::<CallToolOutcome>()),
-        ("completion/complete", menders::response::<CompleteResult>()),
-        ("sampling/createMessage", menders::response::<CreateMessageResult>()),
-        ("server/discover", menders::response::<DiscoverResult>()),
-        ("elicitation/create", menders::response::<ElicitResult>()),
-        ("prompts/get", menders::response::<GetPromptOutcome>()),
-        ("prompts/list", menders::response::<ListPromptsResult>()),
-        ("resources/templates/list", menders::response::<ListResourceTemplatesResult>()),
-        ("resources/list", menders::response::<ListResourcesResult>()),
-        ("roots/list", menders::response::<ListRootsResult>()),
-        ("tools/list", menders::response::<ListToolsResult>()),
-        ("resources/read", menders::response::<ReadResourceOutcome>()),
-        ("subscriptions/listen", menders::response::<SubscriptionsListenResult>()),
+    messages: &[
+        (convert::tables::Sender::Client, menders::message::<ClientMessage>),
+        (convert::tables::Sender::Server, menders::message::<ServerMessage>),
     ],
-    custom_answer: menders::response::<GenericResult>(),
+    answers: &[
+        ("tools/call", menders::response::<CallToolOutcome>),
+        ("completion/complete", menders::response::<CompleteResult>),
+        ("sampling/createMessage", menders::response::<CreateMessageResult>),
+        ("server/discover", menders::response::<DiscoverResult>),
+        ("elicitation/create", menders::response::<ElicitResult>),
+        ("prompts/get", menders::response::<GetPromptOutcome>),
+        ("prompts/list", menders::response::<ListPromptsResult>),
+        ("resources/templates/list", menders::response::<ListResourceTemplatesResult>),
+        ("resources/list", menders::response::<ListResourcesResult>),
+        ("roots/list", menders::response::<ListRootsResult>),
+        ("tools/list", menders::response::<ListToolsResult>),
+        ("resources/read", menders::response::<ReadResourceOutcome>),
+        ("subscriptions/listen", menders::response::<SubscriptionsListenResult>),
+    ],
+    custom_answer: menders::response::<GenericResult>,
 };
 
 impl convert::Convertible for Annotations {

@@ -45,8 +45,8 @@ impl Dialect {
 
     /// The result of `initialize`, with its version as the only supported one.
     pub fn welcome_up(line: &str, decoder: &Decoder) -> Result<DiscoverResult, RpcError> {
-        let welcome =
-            lines(CONVERTER, decoder).decode_response::<DiscoverRequest>(line, READ_AS)?;
+        let welcome = lines(Sender::Server, CONVERTER, decoder)
+            .decode_response::<DiscoverRequest>(line, READ_AS)?;
         welcome.value.into_result()
     }
 

@@ -20,7 +20,9 @@ use super::requests::META;
 use super::results::write;
 use crate::convert::menders::Menders;
 use crate::convert::tables::{Sender, Sent, Tables};
-use crate::convert::{Conversion, Converter, Convertible, Lines, MessageFamily, SessionMeta};
+use crate::convert::{
+    Conversion, Converter, Convertible, Lines, MessageFamily, SessionMeta, family,
+};
 use crate::json::split::most_items;
 use crate::message::meta_keys::LOG_LEVEL;
 use crate::message::{Keys, read_request};
@@ -46,14 +48,24 @@ const UPWARDS: Converter<'static> = {
     converter
 };
 
-/// Converts lines within `decoder`'s heap limit. The session has applied the size limit.
-fn lines<'a>(converter: Converter<'a>, decoder: &Decoder) -> Lines<'a> {
+/// Converts `sender`'s lines within `decoder`'s heap limit. The session has applied the size limit.
+///
+/// Each caller's `sender` is a constant, so a server links no reader for a legacy server's lines.
+#[inline(always)]
+fn lines<'a>(sender: Sender, converter: Converter<'a>, decoder: &Decoder) -> Lines<'a> {
     Lines {
         converter: converter.with_decoder(decoder.of_any_size()),
-        menders: |version| match version == READ_AS {
-            true => Some(&old::families::MENDERS),
-            false => Menders::find_modern(version),
+        menders: match sender {
+            Sender::Client => |version| menders(version, &old::families::CLIENT_MENDERS),
+            Sender::Server => |version| menders(version, &old::families::MENDERS),
         },
+    }
+}
+
+fn menders(version: &ProtocolVersion, legacy: &'static Menders) -> Option<&'static Menders> {
+    match version == READ_AS {
+        true => Some(legacy),
+        false => Menders::find_modern(version),
     }
 }
 
@@ -167,9 +179,9 @@ impl Dialect {
 
     /// A legacy request going up needs a `_meta`.
     #[inline]
-    fn upwards(self, envelope: &Envelope<'_>) -> Lines<'static> {
+    fn upwards<F: Sent>(self, envelope: &Envelope<'_>) -> Lines<'static> {
         let converter = if self.is_legacy() { UPWARDS } else { CONVERTER };
-        lines(converter, envelope.decoder())
+        lines(F::BY, converter, envelope.decoder())
     }
 
     /// Whether the revision has this capability to declare.
@@ -238,7 +250,7 @@ impl Dialect {
             return Ok(Translated::unchanged(envelope.decode()?));
         }
         Ok(self
-            .upwards(envelope)
+            .upwards::<M::Family>(envelope)
             .decode(envelope.as_json(), self.read_as())?
             .into())
     }
@@ -274,9 +286,11 @@ impl Dialect {
             ),
             false => {
                 let method = self.request_method_up(method)?;
-                let params =
-                    self.upwards(envelope)
-                        .params(envelope, self.read_as(), &PROTOCOL_VERSION)?;
+                let params = self.upwards::<family::ClientMessage>(envelope).params(
+                    envelope,
+                    self.read_as(),
+                    &PROTOCOL_VERSION,
+                )?;
                 (
                     method,
                     Translated::from(params).pick(|params| Some(Cow::Owned(params)))?,

@@ -2,6 +2,7 @@
 
 use super::{CONVERTER, Dialect, Outcome, READ_AS, lines};
 use crate::convert::Convertible;
+use crate::convert::tables::Sender;
 use crate::v2025_11_25 as old;
 use crate::v2026_07_28::*;
 
@@ -38,7 +39,7 @@ pub fn answer_up(response: &Envelope<'_>, method: &str) -> Result<InputResponse,
     where
         R: McpRequest<Result: Into<InputResponse>> + Convertible,
     {
-        let lines = lines(CONVERTER, response.decoder());
+        let lines = lines(Sender::Client, CONVERTER, response.decoder());
         let response = lines.decode_response::<R>(response.as_json(), READ_AS)?;
         Ok(response.value.into_result()?.into())
     }

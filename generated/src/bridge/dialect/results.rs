@@ -2,6 +2,7 @@
 
 use super::{CONVERTER, Dialect, Outcome, Translated, lines};
 use crate::bridge::results::ResultKind;
+use crate::convert::menders::Menders;
 use crate::convert::tables::Sender;
 use crate::convert::{Converter, Lines};
 use crate::v2025_11_25 as old;
@@ -29,8 +30,12 @@ impl Dialect {
         };
         let mut converter = converter_for(method, kind);
         converter.keeps_meta = keeps_meta;
+        let (converter, menders) = (
+            converter.with_decoder(Decoder::UNLIMITED),
+            Menders::find_modern,
+        );
         transcode(
-            lines(converter, &Decoder::UNLIMITED),
+            Lines { converter, menders },
             &line,
             &PROTOCOL_VERSION,
             self.0,
@@ -47,7 +52,7 @@ impl Dialect {
             None | Some(ResultKind::Other(_)) => Ok(Translated::unchanged(line.to_owned())),
             Some(kind) => {
                 let translated = transcode(
-                    lines(converter_for(method, &kind), decoder),
+                    lines(Sender::Server, converter_for(method, &kind), decoder),
                     line,
                     self.0,
                     &PROTOCOL_VERSION,
@@ -98,7 +103,7 @@ fn with_own_version(
 fn legacy_result_up(line: &str, method: &str, decoder: &Decoder) -> Outcome<String> {
     let up = |line: &str| {
         transcode(
-            lines(CONVERTER.answering(method), decoder),
+            lines(Sender::Server, CONVERTER.answering(method), decoder),
             line,
             super::READ_AS,
             &PROTOCOL_VERSION,

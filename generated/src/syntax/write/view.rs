@@ -97,6 +97,12 @@ pub fn optional<T: Write>(member: &Option<T>) -> View<'_> {
     }
 }
 
+impl Write for View<'_> {
+    fn json_view(&self) -> View<'_> {
+        *self
+    }
+}
+
 macro_rules! scalars {
     ($($scalar:ty => $view:ident),*) => {$(
         impl Write for $scalar {
