@@ -291,3 +291,38 @@ fn an_answer_reaches_the_handler_in_a_request_that_parses_or_is_refused() {
     // The message, its params, `inputResponses` and the answer are four levels.
     assert_eq!(retried, Vec::from_iter(120..=128 - 4));
 }
+
+#[test]
+fn a_legacy_client_s_answer_is_read_as_the_result_that_was_asked_for() {
+    let sampled = r#""role":"user","content":{"type":"text","text":""},"model":"a","model":"b""#;
+    let cases = [
+        (
+            "roots/list",
+            json!({}),
+            r#""roots":[],"roots":[]"#,
+            "/roots",
+        ),
+        (
+            "elicitation/create",
+            form(),
+            r#""action":"decline","action":"accept""#,
+            "/action",
+        ),
+        (
+            "sampling/createMessage",
+            sampling("none"),
+            sampled,
+            "/model",
+        ),
+    ];
+    for (method, params, members, repeated) in cases {
+        let mut server = Server::open(LATEST_LEGACY, Limits::new());
+        let call = server.call("c");
+        server.respond(call, asking_for(method, params));
+        let id = only(server.sent())["id"].take();
+        server.read_line(format!(
+            r#"{{"jsonrpc":"2.0","id":{id},"result":{{{members}}}}}"#
+        ));
+        assert_error(&only(server.sent()), "c", -32603, repeated);
+    }
+}
