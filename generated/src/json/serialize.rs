@@ -6,14 +6,23 @@ use super::{JsonObject, Node};
 use crate::syntax::read::{Step, Stop, excerpt, unquote};
 use crate::syntax::write::{Sink, View, json_of, raw, require_finite};
 
-impl Serialize for View<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+impl View<'_> {
+    /// Not the trait's method: a user's bound can reach a view, which must be of no use there.
+    pub(crate) fn serialize<S: Serializer>(self, serializer: S) -> Result<S::Ok, S::Error> {
         let has_parts = matches!(self, Self::List(_) | Self::Map(_) | Self::Object(_));
-        match (has_parts && raw::may_take_text::<S>()).then(|| json_of(*self)) {
-            Some(Ok(json)) => raw::text_or(&json, &ByValue(*self), serializer),
+        match (has_parts && raw::may_take_text::<S>()).then(|| json_of(self)) {
+            Some(Ok(json)) => raw::text_or(&json, &ByValue(self), serializer),
             // One that our writer refuses goes this way too, so that the serializer sees where it fails.
-            _ => ByValue(*self).serialize(serializer),
+            _ => ByValue(self).serialize(serializer),
         }
+    }
+}
+
+pub struct Serializable<'a>(pub View<'a>);
+
+impl Serialize for Serializable<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.serialize(serializer)
     }
 }
 
@@ -32,11 +41,11 @@ impl Serialize for ByValue<'_> {
             View::String(text) => serializer.serialize_str(text),
             View::Json(json) => raw::text_or(json, &Pieces(json), serializer),
             View::JsonObject(json) => raw::text_or(json, &Members(json), serializer),
-            View::List(list) => {
-                serializer.collect_seq((0..list.count()).map(|index| list.element(index)))
-            }
+            View::List(list) => serializer
+                .collect_seq((0..list.count()).map(|index| Serializable(list.element(index)))),
             View::Map(map) => {
-                serializer.collect_map((0..map.count()).map(|index| map.member(index)))
+                let members = (0..map.count()).map(|index| map.member(index));
+                serializer.collect_map(members.map(|(key, value)| (key, Serializable(value))))
             }
             View::Object(object) => {
                 let map = serializer.serialize_map(None)?;
@@ -56,7 +65,8 @@ struct MapSink<M: SerializeMap> {
 
 impl<M: SerializeMap> Sink for MapSink<M> {
     fn member(&mut self, key: &str, value: View<'_>) -> Step {
-        self.map.serialize_entry(key, &value).map_err(|fault| {
+        let written = self.map.serialize_entry(key, &Serializable(value));
+        written.map_err(|fault| {
             self.fault = Some(fault);
             Stop
         })

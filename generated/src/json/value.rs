@@ -4,6 +4,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
+use super::serialize::Serializable;
 use super::{JsonObject, Node, split};
 use crate::syntax::read::{self, Read, Reader, Step};
 use crate::syntax::write::{self, View, Write};
@@ -228,7 +229,7 @@ impl TryFrom<f64> for JsonValue {
     type Error = serde_json::Error;
 
     fn try_from(number: f64) -> serde_json::Result<Self> {
-        Self::from_serialize(&number.json_view())
+        Self::from_serialize(&Serializable(number.json_view()))
     }
 }
 

@@ -43,7 +43,12 @@ struct Builder {
 
 fn bounded(mut schema: Value, Bounds(min, max): Bounds, keywords: [&str; 2]) -> Value {
     for (keyword, limit) in keywords.into_iter().zip([min, max]) {
-        let limit = limit.and_then(|limit| serde_json::to_value(limit.json_view()).ok());
+        let limit = limit.and_then(|limit| {
+            limit
+                .json_view()
+                .serialize(serde_json::value::Serializer)
+                .ok()
+        });
         if let (Some(schema), Some(limit)) = (schema.as_object_mut(), limit) {
             schema.insert(keyword.to_owned(), limit);
         }

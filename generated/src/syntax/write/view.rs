@@ -27,7 +27,8 @@ pub enum View<'a> {
 
 /// A type with a JSON form. Define one method: [`Self::json_members`] for a struct, and else [`Self::json_view`].
 ///
-/// A user's bound can reach these methods, so their names are ones that no other trait has.
+/// A user's bound can reach these methods, so their names are ones that no other trait has, and
+/// nothing outside the crate can read a [`View`].
 pub trait Write {
     #[inline]
     fn json_view(&self) -> View<'_>
