@@ -2,7 +2,8 @@
 //!
 //! The subjects of a row take short turns, so a busy spell on the machine costs each the same, and the
 //! best turn counts. Where a process's stack and heap happen to lie moves a short time by a tenth, so
-//! each round is a process of its own, and the median round counts.
+//! each round is a process of its own, and the median round counts. For a load that outgrows the caches
+//! the best round counts, as what moves its time is other work on the machine.
 
 use std::collections::BTreeMap;
 use std::env;
@@ -58,13 +59,15 @@ pub fn take_turns(runs: &mut [impl FnMut()], length: Duration) -> Vec<f64> {
     taken.into_iter().map(|(best, _)| best).collect()
 }
 
-pub fn median(mut figures: Vec<f64>) -> f64 {
-    figures.sort_by(f64::total_cmp);
-    figures[figures.len() / 2]
+/// Each time as the rounds' median, and as their best.
+#[derive(Default)]
+pub struct Rounds {
+    pub median: Times,
+    pub best: Times,
 }
 
 /// Runs this program with `--one-round` for each round.
-pub fn all(shell: &Shell) -> Result<Times> {
+pub fn all(shell: &Shell) -> Result<Rounds> {
     let (program, mut rounds) = (env::current_exe()?, BTreeMap::<_, Vec<_>>::new());
     for round in 1..=ROUNDS {
         println!("round {round} of {ROUNDS}");
@@ -74,7 +77,11 @@ pub fn all(shell: &Shell) -> Result<Times> {
             rounds.entry(id).or_default().push(time);
         }
     }
-    Ok(Times::from_iter(
-        rounds.into_iter().map(|(id, times)| (id, median(times))),
-    ))
+    let mut all = Rounds::default();
+    for (id, mut times) in rounds {
+        times.sort_by(f64::total_cmp);
+        all.best.insert(id.clone(), times[0]);
+        all.median.insert(id, times[times.len() / 2]);
+    }
+    Ok(all)
 }

@@ -11,7 +11,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::rounds::median;
 use http::HttpLoad;
 use messages::Era;
 use process::Process;
@@ -23,7 +22,7 @@ const AXUM: &str = "axum-fixed";
 
 /// The subjects take turns, so that a busy spell on the machine costs each the same.
 const TURNS: u32 = 20;
-/// Each has new processes, and the median counts.
+/// Each has new processes for every row. A busy spell can outlast a round, so the best one counts.
 const ROUNDS: u32 = 7;
 const IDLE_SESSIONS: usize = 3_000;
 
@@ -67,17 +66,52 @@ fn measure<const N: usize>(mut loads: [impl Load; N], turn: Duration) -> Result<
     Ok(costs)
 }
 
-fn in_rounds<L: Load, const N: usize>(
-    start: impl Fn() -> Result<[L; N]>,
-    turn: Duration,
-) -> Result<[Cost; N]> {
-    let rounds = (0..ROUNDS).map(|_| measure(start()?, turn / 4));
-    let rounds = rounds.collect::<Result<Vec<_>>>()?;
-    let of = |figure: &dyn Fn(&[Cost; N]) -> f64| median(rounds.iter().map(figure).collect());
-    Ok(std::array::from_fn(|index| Cost {
-        microseconds: of(&|costs| costs[index].microseconds),
-        calls_a_second: of(&|costs| costs[index].calls_a_second),
-    }))
+/// One era's costs.
+#[derive(Clone, Copy)]
+struct Rows {
+    stdio: [Cost; 2],
+    http: [Cost; 3],
+    streams: [Cost; 2],
+}
+
+impl Rows {
+    fn measure(era: Era, turn: Duration) -> Result<Self> {
+        let stdio = |server| StdioLoad::start(server, era);
+        let http = |server| HttpLoad::start(server, era);
+        let streams = |count| http(OURS)?.with_streams(count);
+        Ok(Self {
+            stdio: measure([stdio(OURS)?, stdio(RMCP)?], turn / 4)?,
+            http: measure([http(AXUM)?, http(OURS)?, http(RMCP)?], turn / 4)?,
+            // Long turns, as keep-alives are seconds apart.
+            streams: measure([streams(10)?, streams(10_000)?], turn)?,
+        })
+    }
+
+    fn best(self, other: Self) -> Self {
+        Self {
+            stdio: best(self.stdio, other.stdio),
+            http: best(self.http, other.http),
+            streams: best(self.streams, other.streams),
+        }
+    }
+}
+
+fn best<const N: usize>(one: [Cost; N], other: [Cost; N]) -> [Cost; N] {
+    std::array::from_fn(|index| Cost {
+        microseconds: one[index].microseconds.min(other[index].microseconds),
+        calls_a_second: one[index].calls_a_second.max(other[index].calls_a_second),
+    })
+}
+
+fn in_rounds(turn: Duration) -> Result<[(Era, Rows); 2]> {
+    let [first, second] = Era::BOTH.map(|era| Rows::measure(era, turn).map(|rows| (era, rows)));
+    let mut eras = [first?, second?];
+    for _ in 1..ROUNDS {
+        for (era, rows) in &mut eras {
+            *rows = rows.best(Rows::measure(*era, turn)?);
+        }
+    }
+    Ok(eras)
 }
 
 fn idle_kibibytes(server: &str) -> Result<f64> {
@@ -91,16 +125,13 @@ fn idle_kibibytes(server: &str) -> Result<f64> {
 /// A subject's turn is `millis` long at most.
 pub fn report(millis: u64) -> Result<String> {
     rlimit::increase_nofile_limit(u64::MAX)?;
-    let (mut text, turn) = (String::new(), Duration::from_millis(millis));
+    let (mut text, eras) = (String::new(), in_rounds(Duration::from_millis(millis))?);
     let time = |cost: Cost| format!("{:.1} µs", cost.microseconds);
     let ratio = |of: Cost, to: Cost| format!("{:.2}×", of.microseconds / to.microseconds);
 
     text += "\n### A call on stdio\n\n| client | mcp-wire-tokio | rmcp | its time over ours | our calls a second over its |\n|---|--:|--:|--:|--:|\n";
-    for era in Era::BOTH {
-        let [ours, rmcp] = in_rounds(
-            || Ok([StdioLoad::start(OURS, era)?, StdioLoad::start(RMCP, era)?]),
-            turn,
-        )?;
+    for (era, rows) in eras {
+        let [ours, rmcp] = rows.stdio;
         let (speed_up, rate) = (ratio(rmcp, ours), ours.calls_a_second / rmcp.calls_a_second);
         writeln!(
             text,
@@ -111,10 +142,8 @@ pub fn report(millis: u64) -> Result<String> {
     }
 
     text += "\n### A call on HTTP\n\n| client | axum, fixed reply | mcp-wire-tokio | over axum | rmcp | over axum |\n|---|--:|--:|--:|--:|--:|\n";
-    for era in Era::BOTH {
-        let start = |server| HttpLoad::start(server, era);
-        let [axum, ours, rmcp] =
-            in_rounds(|| Ok([start(AXUM)?, start(OURS)?, start(RMCP)?]), turn)?;
+    for (era, rows) in eras {
+        let [axum, ours, rmcp] = rows.http;
         let cells = [
             time(axum),
             time(ours),
@@ -126,10 +155,8 @@ pub fn report(millis: u64) -> Result<String> {
     }
 
     text += "\n### A call beside open streams\n\n| client | 10 streams | 10,000 streams | ratio |\n|---|--:|--:|--:|\n";
-    for era in Era::BOTH {
-        let start = |streams| HttpLoad::start(OURS, era)?.with_streams(streams);
-        // One long round, as keep-alives are seconds apart.
-        let [few, many] = measure([start(10)?, start(10_000)?], turn)?;
+    for (era, rows) in eras {
+        let [few, many] = rows.streams;
         writeln!(
             text,
             "| {era} | {} | {} | {} |",

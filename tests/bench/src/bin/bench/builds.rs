@@ -10,7 +10,37 @@ use xshell::{Shell, cmd};
 
 use crate::report::table;
 
-const ROUNDS: usize = 2;
+const ROUNDS: usize = 3;
+
+struct Profile {
+    /// Cargo's name for its folder.
+    folder: &'static str,
+    time_row: &'static str,
+    size_row: Option<&'static str>,
+    arguments: &'static [&'static str],
+}
+
+const PROFILES: [Profile; 3] = [
+    // Cargo builds a crate incrementally only if it comes from a path, as ours do here.
+    Profile {
+        folder: "debug",
+        time_row: "debug time",
+        size_row: Some("debug binary"),
+        arguments: &["--config", r#"profile.dev.package."*".incremental=false"#],
+    },
+    Profile {
+        folder: "debug",
+        time_row: "debug time, ours from a path",
+        size_row: None,
+        arguments: &[],
+    },
+    Profile {
+        folder: "release",
+        time_row: "release time",
+        size_row: Some("release binary"),
+        arguments: &["--release"],
+    },
+];
 
 struct Comparison {
     title: &'static str,
@@ -39,49 +69,54 @@ const COMPARISONS: [Comparison; 2] = [
     },
 ];
 
-fn seconds_to_build(shell: &Shell, folder: &str, profile: &str, target: &Path) -> Result<f64> {
+fn seconds_to_build(shell: &Shell, folder: &str, profile: &Profile, target: &Path) -> Result<f64> {
     let programs = Path::new(env!("CARGO_MANIFEST_DIR")).join("programs");
     let manifest = programs.join(folder).join("Cargo.toml");
     let fetch = cmd!(shell, "cargo fetch --quiet --manifest-path {manifest}");
     fetch.quiet().run()?;
     shell.remove_path(target)?;
-    let release = (profile == "release").then_some("--release");
-    let start = Instant::now();
+    let (arguments, start) = (profile.arguments, Instant::now());
     cmd!(
         shell,
-        "cargo build --quiet {release...} --manifest-path {manifest} --target-dir {target}"
+        "cargo build --quiet {arguments...} --manifest-path {manifest} --target-dir {target}"
     )
     .run()?;
     Ok(start.elapsed().as_secs_f64())
 }
 
 /// Each figure, and then each of ours over the rival's.
-fn row(name: String, unit: &str, figures: &[f64]) -> Vec<String> {
+fn row(name: &str, unit: &str, figures: &[f64]) -> Vec<String> {
     let (ours, rival) = figures.split_at(figures.len() - 1);
     let ratios = ours.iter().map(|ours| format!("{:.2}×", ours / rival[0]));
     let figures = figures.iter().map(|figure| format!("{figure:.1} {unit}"));
-    [name].into_iter().chain(figures).chain(ratios).collect()
+    [name.to_owned()]
+        .into_iter()
+        .chain(figures)
+        .chain(ratios)
+        .collect()
 }
 
 impl Comparison {
     /// The programs take turns, and the best turn of each counts.
     fn measure(&self, shell: &Shell, target: &Path) -> Result<String> {
-        let mut rows = Vec::new();
-        for profile in ["debug", "release"] {
-            let binary = target
-                .join(profile)
-                .join([self.binary, EXE_SUFFIX].concat());
-            let mut seconds = vec![f64::MAX; self.programs.len()];
-            let mut megabytes = vec![0.0; self.programs.len()];
-            for _ in 0..ROUNDS {
+        let count = self.programs.len();
+        let mut figures =
+            PROFILES.map(|profile| (profile, vec![f64::MAX; count], vec![0.0; count]));
+        for _ in 0..ROUNDS {
+            for (profile, seconds, megabytes) in &mut figures {
+                let binary = [self.binary, EXE_SUFFIX].concat();
+                let binary = target.join(profile.folder).join(binary);
                 for (index, (_, folder)) in self.programs.iter().enumerate() {
                     seconds[index] =
                         seconds[index].min(seconds_to_build(shell, folder, profile, target)?);
                     megabytes[index] = fs::metadata(&binary)?.len() as f64 / 1e6;
                 }
             }
-            rows.push(row(format!("{profile} time"), "s", &seconds));
-            rows.push(row(format!("{profile} binary"), "MB", &megabytes));
+        }
+        let mut rows = Vec::new();
+        for (profile, seconds, megabytes) in figures {
+            rows.push(row(profile.time_row, "s", &seconds));
+            rows.extend(profile.size_row.map(|name| row(name, "MB", &megabytes)));
         }
         let names = self.programs.iter().map(|(name, _)| *name);
         let ours = names.clone().take(self.programs.len() - 1);

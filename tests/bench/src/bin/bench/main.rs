@@ -15,7 +15,7 @@ use clap::Parser;
 use mcp_wire_bench::cases::{self, Case};
 use mcp_wire_bench::messages::{self, Kind};
 use mcp_wire_bench::options::Options;
-use mcp_wire_bench::rounds::{self, Times};
+use mcp_wire_bench::rounds::{self, Rounds, Times};
 use mcp_wire_bench::{scaling, servers, sessions};
 use xshell::{Shell, cmd};
 
@@ -135,12 +135,12 @@ fn main() -> Result<()> {
     let target = program.ancestors().nth(2).context("no target folder")?;
     let (out, mut text) = (shell.create_dir(target.join("report"))?, String::new());
     if wants_cases(&options) || wants(&options, BRIDGE) {
-        let times = rounds::all(&shell)?;
+        let Rounds { median, best } = rounds::all(&shell)?;
         if wants_cases(&options) {
-            text += &report_cases(&shell, &options, &times, &out)?;
+            text += &report_cases(&shell, &options, &median, &out)?;
         }
         if wants(&options, BRIDGE) {
-            text += &(sessions::report(&times) + &scaling::report(&times)?);
+            text += &(sessions::report(&median) + &scaling::report(&best)?);
         }
     }
     if wants(&options, SERVERS) {
