@@ -16,8 +16,8 @@ pub type Mend = fn(&Decoder, &str) -> Result<String, DecodeError>;
 /// The menders of the revisions that a converter can read.
 pub type FindMenders = fn(&ProtocolVersion) -> Option<&'static Menders>;
 
+/// A revision's `MENDERS` lists all. A legacy one's `CLIENT_MENDERS` has only what a client sends.
 pub struct Menders {
-    /// A revision's `CLIENT_MENDERS` has only what a client sends, here and below.
     pub messages: &'static [(Sender, Mend)],
     /// By the method that the response answers.
     pub answers: &'static [(&'static str, Mend)],

@@ -1,5 +1,6 @@
 //! `schemars::JsonSchema` from the tables.
 
+use serde_json::value::Serializer;
 use serde_json::{Map, Value, json};
 
 use super::{Bounds, Object, Presence, Shape, Union};
@@ -43,12 +44,7 @@ struct Builder {
 
 fn bounded(mut schema: Value, Bounds(min, max): Bounds, keywords: [&str; 2]) -> Value {
     for (keyword, limit) in keywords.into_iter().zip([min, max]) {
-        let limit = limit.and_then(|limit| {
-            limit
-                .json_view()
-                .serialize(serde_json::value::Serializer)
-                .ok()
-        });
+        let limit = limit.and_then(|limit| limit.json_view().serialize(Serializer).ok());
         if let (Some(schema), Some(limit)) = (schema.as_object_mut(), limit) {
             schema.insert(keyword.to_owned(), limit);
         }

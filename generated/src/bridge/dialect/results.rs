@@ -30,16 +30,11 @@ impl Dialect {
         };
         let mut converter = converter_for(method, kind);
         converter.keeps_meta = keeps_meta;
-        let (converter, menders) = (
-            converter.with_decoder(Decoder::UNLIMITED),
-            Menders::find_modern,
-        );
-        transcode(
-            Lines { converter, menders },
-            &line,
-            &PROTOCOL_VERSION,
-            self.0,
-        )
+        let lines = Lines {
+            converter: converter.with_decoder(Decoder::UNLIMITED),
+            menders: Menders::find_modern,
+        };
+        transcode(lines, &line, &PROTOCOL_VERSION, self.0)
     }
 
     /// `line` is a whole response to `method`.
